@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Writes the lock files, *.txt, from the *.in files. Needs uv; passes its arguments on (--upgrade).
+set -euo pipefail
+cd "$(dirname "$0")"
+lock() { uv pip compile -q --python-version 3.12 --no-header --no-annotate "$@"; }
+
+# Ubuntu's ROS 2 is built against numpy 1.26, so the default environment has that.
+lock dev.in -c <(echo 'numpy==1.26.*') -o dev.txt "$@"
+lock base.in -c dev.txt -o base.txt "$@"
+python3 -c 'import tomllib; print(*tomllib.load(open("../t09_msgs/pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")' |
+  lock - -o msgs-build.txt "$@"

@@ -1,0 +1,33 @@
+"""Package metadata. It is here, not in pyproject.toml, because this is where colcon reads it."""
+
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+
+def requirements(name: str) -> list[str]:
+    lines = Path(f"requirements/{name}.in").read_text().splitlines()
+    return [line.partition("#")[0].strip() for line in lines if line[:1].isalpha()]
+
+
+def files(pattern: str) -> list[str]:
+    return sorted(map(str, Path().glob(pattern)))
+
+
+setup(
+    name="t09_sim",
+    version="0.1.0",
+    description="A simulated Unitree G1 for ROS 2: pick up a ball, put it on a table, get judged.",
+    license="Apache-2.0",
+    packages=find_packages(include=["t09_sim*"]),
+    package_data={"t09_sim": ["py.typed", "evidence/templates/*"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/t09_sim"]),
+        ("share/t09_sim", ["package.xml"]),
+        ("share/t09_sim/config", files("config/*")),
+        ("share/t09_sim/launch", files("launch/*.launch.py")),
+    ],
+    install_requires=requirements("base"),
+    extras_require={name: requirements(name) for name in ("ray", "isaaclab")},
+    entry_points={"console_scripts": ["t09 = t09_sim.cli.main:main"]},
+)

@@ -1,0 +1,6 @@
+# How a command ended. The fields mean what they do in CommandResult.
+string status  # empty before the first command
+string reason
+string message
+bool clipped
+uint32 steps

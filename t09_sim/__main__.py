@@ -1,0 +1,3 @@
+from t09_sim.cli.main import main
+
+main()

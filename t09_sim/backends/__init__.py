@@ -1,0 +1,1 @@
+"""Physics and pixels. Everything else is shared between the engines."""

@@ -1,0 +1,23 @@
+"""Choosing an engine by name."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from t09_sim.backends.protocol import Backend, World
+
+BACKENDS = ("mujoco", "isaaclab", "isaacsim")
+
+
+@dataclass(frozen=True)
+class EngineChoice:
+    name: str = "mujoco"
+    device: str = ""
+    window: bool = False
+
+
+def open_backend(choice: EngineChoice, world: "World") -> "Backend":
+    # Engines are imported late: each takes seconds, or is not installed.
+    from t09_sim.backends.mujoco.physics import MujocoBackend
+
+    return MujocoBackend(world)

@@ -1,0 +1,1 @@
+"""The `t09` command."""

@@ -1,0 +1,49 @@
+"""`t09 demo`."""
+
+import argparse
+import os
+from pathlib import Path
+
+from t09_sim.cli.flags import ENGINE, SCENE, add_flags, read_flags
+from t09_sim.cli.output import print_command, print_verdict
+from t09_sim.common.files import read_json, read_json_lines
+from t09_sim.evaluation.runner import launch_episode
+from t09_sim.evidence.folder import default_output
+from t09_sim.nodes.options import SimOptions
+from t09_sim.nodes.preparation import prepare_run
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    agent = ("agent", "label", "noise", "bias", "episode_timeout", "idle_timeout", "scale")
+    shown = ("record", "record_images", "rviz", "camera_rate", "max_speed", "out")
+    add_flags(parser, SimOptions, (*SCENE, *ENGINE, *agent, *shown), agent="scripted")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    options, _ = prepare_run(read_flags(arguments, SimOptions))
+    out = Path(options.out or default_output(f"s{options.seed}_l{options.layout}"))
+    domain = os.environ.get("ROS_DOMAIN_ID")
+    options = options.model_copy(update={"out": str(out)})
+    with launch_episode(options, int(domain) if domain else None) as episode:
+        print(
+            f"Seed {options.seed}, layout {options.layout}: {options.backend}, {options.policy}. "
+            f"ROS domain {episode.domain}; ground truth on {episode.options.truth_domain_id}.",
+            flush=True,
+        )
+        episode.wait(_Narrator(out).catch_up)
+    return print_verdict(out)
+
+
+class _Narrator:
+    def __init__(self, out: Path) -> None:
+        self._out, self._told = out, -1
+
+    def catch_up(self) -> None:
+        log = self._out / "commands.jsonl"
+        if log.exists():
+            if self._told < 0:
+                print(read_json(self._out / "protocol.json")["instruction"], flush=True)
+                self._told = 0
+            for row in list(read_json_lines(log))[self._told :]:
+                print_command(row)
+                self._told += 1

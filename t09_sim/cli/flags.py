@@ -1,0 +1,33 @@
+"""Command-line flags for the options that the launch files take."""
+
+import argparse
+from collections.abc import Iterable
+from typing import Any
+
+from t09_sim.nodes.options import Options
+
+SCENE = ("seed", "layout")
+ENGINE = ("backend", "device", "window", "policy", "policy_path", "config")
+
+
+def add_flags(
+    parser: argparse.ArgumentParser, kind: type[Options], names: Iterable[str], **defaults: object
+) -> None:
+    """Values stay text here: `read_flags` checks them, as it would launch arguments."""
+    for name in names:
+        field = kind.model_fields[name]
+        default = defaults.get(name, field.default)
+        shown = f" (default: {default})" if default not in ("", False, -1) else ""
+        settings: dict[str, Any] = {
+            "default": default,
+            "help": f"{field.description}{shown}".replace("%", "%%"),
+        }
+        if field.annotation is bool:
+            settings.update(nargs="?", const=True, metavar="0|1")
+        parser.add_argument(f"--{name.replace('_', '-')}", **settings)
+
+
+def read_flags[T: Options](arguments: argparse.Namespace, kind: type[T]) -> T:
+    return kind.parse(
+        {name: value for name, value in vars(arguments).items() if name in kind.model_fields}
+    )

@@ -1,0 +1,55 @@
+"""`t09 launch`."""
+
+import argparse
+from pathlib import Path
+
+from t09_sim.common.errors import InputError, describe_unknown
+from t09_sim.common.paths import share_dir
+from t09_sim.evidence.folder import prepare_output
+from t09_sim.nodes.options import Options, SimOptions
+from t09_sim.nodes.preparation import prepare_run
+
+_OPTIONS: dict[str, type[Options]] = {"sim": SimOptions}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", help=f"{', '.join(_OPTIONS)}, or the path of a launch file")
+    parser.add_argument(
+        "values", nargs="*", default=[], metavar="name:=value", help="launch arguments"
+    )
+    parser.add_argument("-s", "--show-args", action="store_true", help="list the file's arguments")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from t09_sim.nodes.launcher import run_launch_file
+
+    values = _split(arguments.values)
+    name = arguments.file.removesuffix(".launch.py")
+    if name not in _OPTIONS or Path(arguments.file).is_file():
+        if not Path(arguments.file).is_file():
+            raise InputError(
+                f"{describe_unknown('launch file', arguments.file, _OPTIONS)}, or a path"
+            )
+        return run_launch_file(Path(arguments.file), values)
+    kind = _OPTIONS[name]
+    if arguments.show_args:
+        for key, field in kind.model_fields.items():
+            print(f"{f'{key}:={field.default}':26} {field.description}")
+        return 0
+    # Launch would report bad input as a crash, and let a mistyped name pass.
+    options = kind.parse(values)
+    if name == "sim" and isinstance(options, SimOptions):
+        prepare_run(options)
+        if options.out:
+            prepare_output(Path(options.out))
+    values = {key.strip().lower(): value for key, value in values.items()}
+    return run_launch_file(share_dir() / "launch" / f"{name}.launch.py", values)
+
+
+def _split(words: list[str]) -> dict[str, str]:
+    values = {}
+    for word in words:
+        name, separator, values[name] = word.partition(":=")
+        if not separator:
+            raise InputError(f"launch arguments are written name:=value, not {word!r}")
+    return values

@@ -1,0 +1,56 @@
+"""The entry point. A command's module is imported only when it runs, so that `t09` starts fast."""
+
+import argparse
+import importlib
+import signal
+import sys
+from typing import NoReturn
+
+import t09_sim
+from t09_sim.common.errors import InputError, describe_unknown, report_errors
+
+# name: (needs ROS, summary). Each is a module of this package with add_arguments and run.
+COMMANDS = {
+    "demo": (True, "one judged episode through the real launch file and nodes"),
+    "launch": (True, "run a launch file, as `ros2 launch` does"),
+    "exec": (True, "run any program inside the ROS environment"),
+    "send": (False, "send one command to a running simulator"),
+    "run": (False, "run a list of commands in one process, without ROS"),
+    "check": (False, "check start states, or qualify a walking policy"),
+    "doctor": (False, "check this machine and its environment"),
+    "assets": (False, "list or fetch the third-party files"),
+    "test": (True, "run the checks and tests of a checkout"),
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See `{self.prog} --help`.")
+
+
+def main() -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as on Ctrl-C
+    sys.exit(report_errors(lambda: _dispatch(sys.argv[1:])))
+
+
+def _dispatch(words: list[str]) -> int | None:
+    if not words or words[0] in ("-h", "--help", "help"):
+        print("usage: t09 COMMAND [ARGUMENT ...]\n")
+        print(*(f"  {name:8} {summary}" for name, (_, summary) in COMMANDS.items()), sep="\n")
+        print("\n`t09 COMMAND --help` lists a command's arguments.")
+        return 0 if words else 2
+    if words[0] == "--version":
+        print(t09_sim.__version__)
+        return 0
+    if words[0] not in COMMANDS:
+        raise InputError(describe_unknown("command", words[0], COMMANDS))
+    needs_ros, summary = COMMANDS[words[0]]
+    command = importlib.import_module(f"t09_sim.cli.{words[0]}")
+    parser = Parser(prog=f"t09 {words[0]}", description=summary, allow_abbrev=False)
+    command.add_arguments(parser)
+    arguments = parser.parse_args(words[1:])
+    if needs_ros:
+        from t09_sim.cli.restart import enter_ros
+
+        enter_ros()
+    return command.run(arguments)

@@ -1,0 +1,26 @@
+"""Running the present command again, in an environment that has what it needs."""
+
+import os
+import sys
+from collections.abc import Mapping
+
+from t09_sim.provision.ros import ros_environment
+
+
+def enter_ros() -> None:
+    """The dynamic loader reads its search path once, so a change to it takes a new process."""
+    environment = ros_environment()
+    if any(
+        environment.get(name) != os.environ.get(name) for name in ("LD_LIBRARY_PATH", "PYTHONPATH")
+    ):
+        _restart(sys.executable, environment)
+    os.environ.update(environment)
+
+
+def enter_python(python: str) -> None:
+    if python != sys.executable:
+        _restart(python, os.environ)
+
+
+def _restart(python: str, environment: Mapping[str, str]) -> None:
+    os.execve(python, [python, "-P", "-m", "t09_sim", *sys.argv[1:]], environment)

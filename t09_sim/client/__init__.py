@@ -1,0 +1,29 @@
+"""What an agent imports.
+
+from t09_sim.client import Robot
+
+with Robot() as robot:
+    print(robot.episode.instruction)
+    robot.base(vx=0.3, duration=2)
+    image = robot.observe().cameras["cam_head"].image
+    robot.finish()
+"""
+
+from t09_sim.client.observation import CameraView, EpisodeInfo, Observation
+from t09_sim.client.robot import Robot, SimulatorUnavailableError
+from t09_sim.common.errors import T09Error
+from t09_sim.common.geometry import Pose
+from t09_sim.robot.reports import Budget, Feedback, RobotState
+
+__all__ = [
+    "Budget",
+    "CameraView",
+    "EpisodeInfo",
+    "Feedback",
+    "Observation",
+    "Pose",
+    "Robot",
+    "RobotState",
+    "SimulatorUnavailableError",
+    "T09Error",
+]

@@ -1,0 +1,63 @@
+"""A node in a ROS context of its own, which spins only while its owner waits for something."""
+
+import math
+import os
+import time
+import uuid
+from collections.abc import Callable
+
+from rclpy.context import Context
+from rclpy.exceptions import InvalidNamespaceException
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+
+from t09_sim.client.interface import DEFAULT_NAMESPACE
+from t09_sim.common.errors import InputError
+
+_POLL_TIME = 0.05
+
+
+class Connection:
+    """It leaves the program's own rclpy set-up and signal handlers alone."""
+
+    def __init__(self, name: str, namespace: str | None, domain_id: int | None) -> None:
+        if namespace is None:
+            namespace = os.environ.get("T09_NAMESPACE", DEFAULT_NAMESPACE)
+        self._context = Context()
+        self._context.init(args=[], domain_id=domain_id)
+        try:
+            self.node = Node(
+                f"{name}_{uuid.uuid4().hex[:8]}",
+                namespace=namespace,
+                context=self._context,
+                enable_rosout=False,
+                start_parameter_services=False,
+            )
+        except InvalidNamespaceException as error:
+            self._context.try_shutdown()
+            raise InputError(f"{namespace!r} is not a valid ROS namespace") from error
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self.node)
+
+    @property
+    def address(self) -> str:
+        return f"{self.node.get_namespace()} on ROS domain {self._context.get_domain_id()}"
+
+    def wait(self, condition: Callable[[], object], timeout: float = math.inf) -> bool:
+        deadline = time.monotonic() + timeout
+        while not condition():
+            if (left := deadline - time.monotonic()) <= 0:
+                return False
+            self._executor.spin_once(timeout_sec=min(left, _POLL_TIME))
+        return True
+
+    def drain(self) -> None:
+        """Handle what has arrived so far."""
+        for _ in range(8):
+            self._executor.spin_once(timeout_sec=0)
+
+    def close(self) -> None:
+        if self._context.ok():
+            self._executor.shutdown()
+            self.node.destroy_node()
+            self._context.try_shutdown()

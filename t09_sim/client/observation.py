@@ -1,0 +1,54 @@
+"""What an agent is told and shown."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from t09_sim.common.geometry import Array, Pixels, Pose, vector
+from t09_sim.robot.reports import RobotState
+
+
+@dataclass(frozen=True)
+class EpisodeInfo:
+    """See `t09_msgs/Episode`."""
+
+    episode_id: str
+    instruction: str
+    rules: str
+    manual: str
+    mode: str
+    cameras: tuple[str, ...]
+    ended: bool
+    end_reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class CameraView:
+    image: Pixels  # height x width x 3, RGB
+    K: Array
+    pose: Pose  # of the optical frame (x right, y down, z forwards) in the world
+
+    def project(self, point: ArrayLike) -> Array | None:
+        """The pixel (column, row) of a world point, or None if it is behind the camera."""
+        local = self.pose.to_local(point)
+        return (self.K @ local)[:2] / local[2] if local[2] > 0 else None
+
+    def rays(self, pixels: ArrayLike) -> Array:
+        """The unit directions in the world through one pixel (column, row), or through N x 2."""
+        flat = (vector(pixels) - self.K[:2, 2]) / self.K.diagonal()[:2]
+        local = np.concatenate([flat, np.ones_like(flat[..., :1])], axis=-1)
+        return vector(local @ self.pose.rotation.T / np.linalg.norm(local, axis=-1, keepdims=True))
+
+    def on_plane(self, pixels: ArrayLike, height: float) -> Array:
+        """Where those rays meet the level plane z = `height`; NaN for a ray that does not."""
+        rays = self.rays(pixels)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            lengths = (height - self.pose.position[2]) / rays[..., 2:]
+            return vector(self.pose.position + rays * np.where(lengths > 0, lengths, np.nan))
+
+
+@dataclass(frozen=True)
+class Observation:
+    state: RobotState
+    cameras: dict[str, CameraView]

@@ -1,0 +1,58 @@
+"""Errors that are shown to users as one or two lines, without a traceback."""
+
+import difflib
+import os
+import sys
+import traceback
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+ERROR_PREFIX = "t09: error: "
+
+
+class T09Error(Exception):
+    """A failure whose message names the cause and, if there is one, the cure."""
+
+    exit_status = 1
+
+
+class InputError(T09Error):
+    """The user's arguments or files are wrong."""
+
+    exit_status = 2
+
+
+def shorten(value: object, limit: int = 60) -> str:
+    """Quote a user's value for a message, however long it is."""
+    text = repr(value)
+    return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def describe_unknown(what: str, value: object, choices: Iterable[object]) -> str:
+    names = [str(choice) for choice in choices]
+    close = difflib.get_close_matches(str(value)[:80].lower(), names, n=1)
+    hint = f" (did you mean {close[0]!r}?)" if close else ""
+    return f"unknown {what} {shorten(value)}{hint}; choose from {', '.join(names)}"
+
+
+def describe_error(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    if isinstance(error, T09Error):
+        return str(error)
+    return f"unexpected {type(error).__name__}: {error} (T09_DEBUG=1 shows where)"
+
+
+def report_errors(job: Callable[[], int | None]) -> int:
+    """Run a program's job, and return its exit status."""
+    try:
+        return job() or 0
+    except KeyboardInterrupt:
+        message, status = "interrupted", 1
+    except Exception as error:
+        if os.environ.get("T09_DEBUG"):
+            traceback.print_exc()
+        message, status = describe_error(error), getattr(error, "exit_status", 1)
+    with suppress(OSError):  # whoever read our output may be the one that died
+        print(ERROR_PREFIX + message, file=sys.stderr, flush=True)
+    return status

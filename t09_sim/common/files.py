@@ -1,0 +1,95 @@
+"""Reading text as people save it, and writing files that appear whole or not at all."""
+
+import codecs
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from t09_sim.common.errors import InputError
+
+
+def decode_text(data: bytes) -> str:
+    """Decode UTF-8 or UTF-16, with or without a byte order mark. Raises UnicodeDecodeError."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16")
+    if b"\0" in data[:2]:
+        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le")
+    return data.decode("utf-8-sig")
+
+
+def read_user_text(path: Path) -> str:
+    try:
+        data = path.read_bytes()
+        text = decode_text(data)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        line = data[: error.start].count(b"\n") + 1
+        raise InputError(f"{path}, line {line}: not UTF-8 or UTF-16; save it as UTF-8") from error
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def staged(path: Path, *, overwrite: bool = True) -> Iterator[Path]:
+    """Yield a temporary name that becomes `path` if the block succeeds.
+
+    With `overwrite=False` the first writer wins, and later ones get FileExistsError.
+    """
+    temporary = path.with_name(f".{uuid.uuid4().hex[:8]}.{path.name}")
+    try:
+        yield temporary
+        if not overwrite:
+            try:
+                os.link(temporary, path)
+                return
+            except FileExistsError:
+                raise
+            except OSError:  # a file system without hard links
+                if path.exists():
+                    raise FileExistsError(path) from None
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, data: bytes, *, overwrite: bool = True) -> None:
+    with staged(path, overwrite=overwrite) as temporary:
+        temporary.write_bytes(data)
+
+
+def write_json(path: Path, value: object, *, overwrite: bool = True) -> None:
+    text = json.dumps(value, indent=2, allow_nan=False) + "\n"
+    write_bytes(path, text.encode(), overwrite=overwrite)
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except ValueError as error:
+        raise InputError(f"{path} is not valid JSON: {error}") from error
+
+
+def read_json_lines(path: Path) -> Iterator[Any]:
+    """The rows of a log of ours, without a last line that its writer has not finished."""
+    try:
+        with path.open("rb") as lines:
+            for number, line in enumerate(lines, 1):
+                if line.endswith(b"\n"):
+                    try:
+                        yield json.loads(line)
+                    except ValueError as error:
+                        raise InputError(f"{path}, line {number}: not valid JSON") from error
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -1,0 +1,28 @@
+"""Runs another program so that neither it nor its children outlive our owner.
+
+python -m t09_sim.common.leash PROGRAM [ARGUMENT ...]
+"""
+
+import subprocess
+import sys
+import time
+
+import psutil
+
+from t09_sim.common.errors import report_errors
+from t09_sim.common.lifetime import StopRequest, adopt_orphans, end_processes
+
+
+def main() -> int:
+    stop = StopRequest()
+    adopt_orphans()
+    program = subprocess.Popen(sys.argv[1:])
+    while program.poll() is None and not stop:
+        time.sleep(0.05)
+    end_processes(psutil.Process().children(recursive=True))
+    status = program.wait()
+    return 128 - status if status < 0 else status
+
+
+if __name__ == "__main__":
+    sys.exit(report_errors(main))

@@ -1,0 +1,1 @@
+"""Runs checked commands step by step, within the budget. No ROS."""

@@ -1,0 +1,65 @@
+"""An engine and the controller, stepped together."""
+
+from functools import cached_property
+
+from t09_sim.backends.catalog import EngineChoice, open_backend
+from t09_sim.backends.mujoco.physics import MujocoBackend
+from t09_sim.backends.mujoco.renderer import SceneRenderer
+from t09_sim.backends.protocol import World
+from t09_sim.common.geometry import vector
+from t09_sim.episode.config import Config
+from t09_sim.robot.cameras import make_cameras
+from t09_sim.robot.controller import Controller, joint_armature
+from t09_sim.robot.description import load_description
+from t09_sim.robot.policies.protocol import WalkingPolicy
+from t09_sim.robot.signals import Gains
+from t09_sim.task.truth import Scene
+
+_SETTLING_STEPS = 15  # before step 0, so that every episode starts at rest
+
+
+class Simulation:
+    """Lives through many episodes. One thread must own it."""
+
+    def __init__(self, config: Config, engine: EngineChoice, policy: WalkingPolicy) -> None:
+        self.config = config
+        self.description = load_description()
+        self.cameras = make_cameras(config.robot.cameras, self.description.links)
+        timing = config.task.timing
+        self.robot = Controller(config.robot, self.description, policy, 1 / timing.action_rate)
+        world = World(config.task, self.description, self.cameras, joint_armature(policy))
+        self.backend = open_backend(engine, world)
+        self._ticks = timing.control_rate // timing.action_rate
+        self._gains: Gains | None = None
+
+    def reset(self, scene: Scene) -> None:
+        pelvis, joints = self.robot.reset(vector(scene.robot_start), scene.robot_start_yaw)
+        self.backend.reset(scene, pelvis, joints)
+        self._body = self.backend.read_body()
+        for _ in range(_SETTLING_STEPS):
+            self.step()
+
+    def step(self) -> None:
+        """Simulate one action step."""
+        robot, backend = self.robot, self.backend
+        robot.prepare()
+        if robot.gains is not self._gains:
+            self._gains = robot.gains
+            backend.set_gains(self._gains)
+        for tick in range(1, self._ticks + 1):
+            self._body = backend.step(robot.targets(self._body, tick / self._ticks))
+        self.reading = backend.read_scene()
+        if self.reading.physics_ok:
+            robot.sense(self._body, self.reading.contact_forces)
+
+    @cached_property
+    def viewer(self) -> SceneRenderer:
+        """Draws saved states, whichever engine simulated them."""
+        if isinstance(self.backend, MujocoBackend):
+            return self.backend.renderer
+        return SceneRenderer(self.config.task, self.description, self.cameras)
+
+    def close(self) -> None:
+        if viewer := self.__dict__.pop("viewer", None):
+            viewer.close()
+        self.backend.close()

@@ -1,0 +1,1 @@
+"""Judged episodes in processes of their own: one for a demo, or many."""

@@ -1,0 +1,96 @@
+"""One episode through `sim.launch.py`, from outside."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from t09_sim.common.errors import ERROR_PREFIX, InputError, T09Error
+from t09_sim.common.files import read_json
+from t09_sim.common.leases import leased_domain
+from t09_sim.common.lifetime import owned_environment
+from t09_sim.evidence.folder import prepare_output
+from t09_sim.nodes.options import SimOptions
+
+_POLL_TIME = 0.05
+_TIME_TO_STOP = 30.0
+_START_AND_END_TIME = 900.0  # s on top of the agent's own limit, before the launch counts as hung
+
+
+class RunningEpisode:
+    def __init__(self, process: subprocess.Popen[bytes], options: SimOptions, domain: int) -> None:
+        self._process, self.options, self.domain = process, options, domain
+        self.out = Path(options.out)
+
+    @property
+    def is_running(self) -> bool:
+        return self._process.poll() is None
+
+    def wait(self, on_poll: Callable[[], None] = lambda: None) -> dict[str, Any]:
+        """The episode's result. Raises T09Error if the launch ended without one."""
+        limit = (
+            self.options.episode_timeout or self.options.load_config().task.timing.episode_timeout
+        )
+        deadline = time.monotonic() + limit + _START_AND_END_TIME
+        while self.is_running and time.monotonic() < deadline:
+            time.sleep(_POLL_TIME)
+            on_poll()
+        self.stop()
+        if (self.out / "result.json").exists():
+            return read_json(self.out / "result.json")
+        raise self.failure()
+
+    def failure(self) -> T09Error:
+        log = self.out / "launch.log"
+        lines = log.read_text(errors="replace").splitlines() if log.exists() else []
+        causes = (line.partition(ERROR_PREFIX)[2] for line in lines if ERROR_PREFIX in line)
+        kind = InputError if self._process.returncode == 2 else T09Error
+        return kind(f"{next(causes, 'the launch ended without a result')} (see {log})")
+
+    def stop(self) -> None:
+        if self.is_running:
+            self._process.send_signal(signal.SIGINT)
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(_TIME_TO_STOP)
+        with suppress(ProcessLookupError):  # the launcher leads a process group of its own
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+
+
+@contextmanager
+def launch_episode(options: SimOptions, domain: int | None = None) -> Iterator[RunningEpisode]:
+    """Start a launch whose ground truth has a domain of its own, as has its agent unless given."""
+    out = Path(options.out)
+    prepare_output(out)
+    with ExitStack() as stack:
+        domain = stack.enter_context(leased_domain()) if domain is None else domain
+        if options.truth_domain_id < 0:
+            options = options.model_copy(
+                update={"truth_domain_id": stack.enter_context(leased_domain())}
+            )
+        arguments = [f"{name}:={value}" for name, value in options.changed().items()]
+        scratch = stack.enter_context(
+            TemporaryDirectory(prefix="t09-launch-", ignore_cleanup_errors=True)
+        )
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "t09_sim", "launch", "sim", *arguments],
+            env={
+                **os.environ,
+                **owned_environment(),
+                "ROS_DOMAIN_ID": str(domain),
+                "ROS_LOG_DIR": scratch,
+            },
+            stdin=subprocess.DEVNULL,
+            stdout=stack.enter_context((out / "launch.log").open("ab")),
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+        episode = RunningEpisode(process, options, domain)
+        stack.callback(episode.stop)
+        yield episode

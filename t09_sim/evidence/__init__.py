@@ -1,0 +1,1 @@
+"""What a run leaves behind, and the tools that read it. No ROS."""

@@ -1,0 +1,80 @@
+"""A judged episode in one process, without ROS."""
+
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from t09_sim.common.errors import InputError
+from t09_sim.common.files import read_user_text
+from t09_sim.episode.episode import Episode
+from t09_sim.episode.simulation import Simulation
+from t09_sim.evidence.episode_log import EpisodeLog
+from t09_sim.evidence.results import LoggedJudge
+from t09_sim.robot.commands import means_done
+from t09_sim.robot.reports import CommandRecord
+from t09_sim.task.truth import EpisodeSetup
+
+
+def read_command_list(path: Path) -> list[str]:
+    """Each command's JSON text, from an array, from JSON Lines, or from a run's commands.jsonl."""
+    text, values, position = read_user_text(path), [], 0
+    decoder = json.JSONDecoder()
+    try:
+        while (position := _skip_space(text, position)) < len(text):
+            value, position = decoder.raw_decode(text, position)
+            values.append(value)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path}, line {error.lineno}, column {error.colno}: {error.msg}"
+        ) from error
+    except (RecursionError, ValueError) as error:
+        raise InputError(f"{path} holds a value that is nested too deep, or too long") from error
+    if len(values) == 1 and isinstance(values[0], list):
+        values = values[0]
+    if not text.strip():
+        raise InputError(f"{path} is empty; write [] for an episode without commands")
+    return [_command_text(value) for value in values]
+
+
+def _skip_space(text: str, position: int) -> int:
+    while position < len(text) and text[position].isspace():
+        position += 1
+    return position
+
+
+def _command_text(value: object) -> str:
+    if (
+        isinstance(value, dict)
+        and "feedback" in value
+        and isinstance(value.get("command_json"), str)
+    ):
+        return value["command_json"]
+    return json.dumps(value)
+
+
+def run_commands(
+    simulation: Simulation,
+    setup: EpisodeSetup,
+    commands: Iterable[str],
+    out: Path,
+    on_command: Callable[[CommandRecord], None] = lambda _record: None,
+) -> None:
+    log, judge = EpisodeLog(out, setup, simulation), LoggedJudge(setup, out)
+    try:
+        episode = Episode(simulation, setup, [log.add_state, judge.observe])
+        episode.begin()
+        log.add_keyframe(0, episode.capture())
+        for command in commands:
+            if means_done(command) or episode.is_broken:
+                break
+            record = episode.execute(command)
+            log.add_command(record)
+            if record.index and not episode.is_broken:
+                log.add_keyframe(record.index, episode.capture())
+            on_command(record)
+        episode.finish("physics" if episode.is_broken else "done")
+    except BaseException as error:
+        judge.abort(f"the run stopped: {str(error) or 'interrupted'}")
+        raise
+    finally:
+        log.close(judge.verdict)

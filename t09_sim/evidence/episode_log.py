@@ -1,0 +1,116 @@
+"""The files that the simulator writes."""
+
+import csv
+import json
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from t09_sim.common.errors import InputError
+from t09_sim.common.files import write_bytes, write_json
+from t09_sim.common.geometry import Pixels
+from t09_sim.episode.simulation import Simulation
+from t09_sim.evidence.folder import StoredEpisode, protocol_to_json, state_to_json
+from t09_sim.evidence.manifest import Manifest
+from t09_sim.evidence.summary import draw_summary
+from t09_sim.robot.reports import CommandRecord
+from t09_sim.task.judge import Verdict
+from t09_sim.task.truth import EpisodeSetup, SceneState
+
+_POINTS = ("ball", "left_palm", "right_palm", "pelvis")
+_STREAMS = ("states.jsonl", "commands.jsonl", "trajectory.csv")
+
+
+def encode_jpeg(image: Pixels, quality: int = 85) -> bytes:
+    bgr = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+
+
+def keyframe_path(folder: Path, command_index: int) -> Path:
+    return folder / "keyframes" / f"{command_index:04d}.jpg"
+
+
+class EpisodeLog:
+    def __init__(self, folder: Path, setup: EpisodeSetup, simulation: Simulation) -> None:
+        self.folder, self._simulation = folder, simulation
+        self._step_time = simulation.robot.step_time
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            write_json(folder / "protocol.json", protocol_to_json(setup), overwrite=False)
+        except FileExistsError:
+            raise InputError(f"{folder} already holds a run; choose another folder") from None
+        (folder / "keyframes").mkdir(exist_ok=True)
+        assets = {"robot": simulation.description.urdf_path, "policy": simulation.robot.policy.file}
+        self._manifest = Manifest(folder, assets)
+        self._open = ExitStack()
+        self._streams = [
+            self._open.enter_context((folder / name).open("w", newline="")) for name in _STREAMS
+        ]
+        self._states, self._commands, trajectory = self._streams
+        self._trajectory = csv.writer(trajectory)
+        points = [f"{name}_{axis}" for name in _POINTS for axis in "xyz"]
+        self._trajectory.writerow(["step", "time", *points, "crouch_level", "ball_contacts"])
+
+    def add_state(self, state: SceneState) -> None:
+        row = state_to_json(state)
+        self._states.write(json.dumps(row, separators=(",", ":")) + "\n")
+        numbers = [value for name in _POINTS for value in getattr(state, name).position.tolist()]
+        numbers = [state.step * self._step_time, *numbers, state.crouch_level]
+        contacts = " ".join(state.ball_contacts)
+        self._trajectory.writerow([state.step, *(f"{value:.5f}" for value in numbers), contacts])
+        if state.end:
+            self._flush()
+
+    def add_command(self, record: CommandRecord) -> None:
+        self._commands.write(json.dumps(asdict(record)) + "\n")
+        self._flush()
+
+    def add_keyframe(self, command_index: int, images: Mapping[str, Pixels]) -> None:
+        """The head camera, with the wrist cameras at half size beside it."""
+        head, *wrists = images.values()
+        height, width, _ = head.shape
+        column = cv2.resize(np.vstack(wrists), (width // 2, height), interpolation=cv2.INTER_AREA)
+        write_bytes(
+            keyframe_path(self.folder, command_index), encode_jpeg(np.hstack([head, column]))
+        )
+
+    def close(self, verdict: Verdict | None) -> None:
+        """`verdict` is None if no judge took part."""
+        self._open.close()
+        stored = StoredEpisode(self.folder)
+        write_json(self.folder / "events.json", _list_events(stored, verdict, self._step_time))
+        names = ("protocol.json", *_STREAMS, "events.json")
+        keyframes = sorted(self.folder.glob("keyframes/[0-9]*.jpg"))
+        self._manifest.seal([*(self.folder / name for name in names), *keyframes])
+        draw_summary(stored, verdict, self._simulation.viewer)
+
+    def _flush(self) -> None:
+        for stream in self._streams:
+            stream.flush()
+
+
+def _list_events(
+    stored: StoredEpisode, verdict: Verdict | None, step_time: float
+) -> list[dict[str, Any]]:
+    events: list[dict[str, Any]] = [
+        {
+            "step": record.start_step,
+            "event": "command",
+            "index": record.index,
+            "command_json": record.command_json,
+            "status": record.feedback.status,
+            "steps": record.feedback.steps,
+        }
+        for record in stored.commands
+    ]
+    for name, step in verdict.milestones.items() if verdict else ():
+        events.append({"step": step, "event": "milestone", "name": name})
+    if ending := next((state for state in stored.states if state.end_reason), None):
+        events.append({"step": ending.step - 1, "event": "end", "reason": ending.end_reason})
+    events.sort(key=lambda event: event["step"])
+    return [{"time": round(event["step"] * step_time, 6), **event} for event in events]

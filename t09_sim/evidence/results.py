@@ -1,0 +1,129 @@
+"""The files that the judge writes."""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from t09_sim.common.files import read_json, write_json
+from t09_sim.evidence.folder import FORMAT, episode_folder
+from t09_sim.task.judge import Judge, Verdict
+from t09_sim.task.truth import EpisodeSetup, SceneState
+
+_RESERVED_BYTES = 64 * 1024
+
+
+def result_to_json(
+    setup: EpisodeSetup, verdict: Verdict, last: SceneState | None
+) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "seed": setup.scene.seed,
+        "layout": setup.scene.layout,
+        "agent": setup.agent,
+        "privileged": setup.privileged,
+        "ranked": setup.mode == "lockstep",
+        "backend": setup.backend,
+        "policy": setup.policy,
+        "outcome": verdict.outcome,
+        "success": verdict.success,
+        "strict": verdict.strict,
+        "score": verdict.score,
+        "milestones": verdict.milestones,
+        "failure": verdict.failure,
+        "detail": verdict.detail,
+        "end_reason": (last and last.end_reason) or "lost",
+        "fallen": bool(last and last.fallen),
+        "commands": last.commands_used if last else 0,
+        "steps": last.steps_used if last else 0,
+    }
+
+
+def benchmark_result(results: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """The contents of `_result.json`. Errors are left out: they are not zeros."""
+    judged = [result for result in results if result["outcome"] == "judged"]
+    return {
+        "success_rate": fmean(result["success"] for result in judged) if judged else None,
+        "eval_time": len(judged),
+        "score": fmean(result["score"] for result in judged) if judged else None,
+        "details": {
+            str(index): {
+                "layout_id": result["layout"],
+                "seed": result["seed"],
+                "success": result["success"],
+                "score": result["score"] / 100,
+            }
+            for index, result in enumerate(judged)
+        },
+        "errors": len(results) - len(judged),
+    }
+
+
+def write_result(out: Path, setup: EpisodeSetup, verdict: Verdict, last: SceneState | None) -> None:
+    """Write the final verdict, unless there is one: others only stand in for a judge that died."""
+    folder, result = episode_folder(out, setup), result_to_json(setup, verdict, last)
+    (folder / ".reserve").unlink(missing_ok=True)
+    with suppress(FileExistsError):
+        detail, _, traceback = verdict.detail.partition("\n")
+        write_json(folder / "result.json", result | {"detail": detail}, overwrite=False)
+        agent = re.sub(r"[^A-Za-z0-9._-]+", "-", setup.agent)[:60].strip("-") or "agent"
+        extras = {
+            "instruction": setup.instruction,
+            "scene": asdict(setup.scene),
+            "rules": setup.rules.model_dump(),
+            "budget": {"commands_max": setup.commands_max, "steps_max": setup.steps_max},
+            "last_step": verdict.step,
+            "traceback": traceback or None,
+        }
+        name = f"result_s{setup.scene.seed}_l{setup.scene.layout}_{agent}.json"
+        write_json(folder / name, result | {"detail": detail} | extras)
+        files = [*out.glob("result.json"), *sorted(out.glob("episode_*/result.json"))]
+        write_json(out / "_result.json", benchmark_result([read_json(file) for file in files]))
+
+
+class LoggedJudge:
+    """A judge that logs each change of its verdict, and writes the result."""
+
+    def __init__(self, setup: EpisodeSetup, out: Path | None) -> None:
+        self.setup, self._judge, self._out = setup, Judge(setup), out
+        self._logged: tuple[object, ...] | None = None
+        if out:
+            folder = episode_folder(out, setup)
+            folder.mkdir(parents=True, exist_ok=True)
+            # Given up at the end, so that the result still fits on a disk that has filled up.
+            (folder / ".reserve").write_bytes(bytes(_RESERVED_BYTES))
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._judge.verdict
+
+    def observe(self, state: SceneState) -> bool:
+        """Returns whether the verdict changed."""
+        return self._log(self._judge.observe(state))
+
+    def abort(self, cause: str) -> bool:
+        return self._log(self._judge.abort(cause))
+
+    def _log(self, verdict: Verdict) -> bool:
+        gist = (verdict.outcome, len(verdict.milestones))
+        if gist == self._logged:
+            return False
+        self._logged = gist
+        if self._out:
+            if verdict.final:
+                write_result(self._out, self.setup, verdict, self._judge.last_state)
+            with (episode_folder(self._out, self.setup) / "judge_log.jsonl").open("a") as log:
+                log.write(json.dumps(asdict(verdict)) + "\n")
+        return True
+
+
+def describe_result(result: dict[str, Any]) -> str:
+    if result["outcome"] != "judged":
+        return f"ERROR, no score: {result['detail']}"
+    if result["success"]:
+        return f"SUCCESS{' (strict)' * result['strict']}, score {result['score']:g}"
+    return f"FAILURE ({result['failure']}), score {result['score']:g}: {result['detail']}"

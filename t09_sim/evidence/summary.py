@@ -1,0 +1,60 @@
+"""`summary.png`: an episode at a glance."""
+
+from itertools import pairwise
+
+from PIL import Image, ImageDraw
+
+from t09_sim.backends.mujoco.renderer import SceneRenderer
+from t09_sim.common.files import staged
+from t09_sim.evidence import views
+from t09_sim.evidence.folder import StoredEpisode
+from t09_sim.evidence.results import describe_result, result_to_json
+from t09_sim.task.judge import Verdict
+
+_TILE, _GAP, _HEADER, _CAPTION, _COLUMNS, _TILES = (400, 300), 8, 96, 30, 3, 6
+_PICTURED = ("hand_near_ball", "lifted", "standing_with_ball", "over_table")
+
+
+def draw_summary(episode: StoredEpisode, verdict: Verdict | None, renderer: SceneRenderer) -> None:
+    setup, scene = episode.setup, episode.setup.scene
+    states = [state for state in episode.states if state.physics_ok]
+    if not states:
+        return
+    width = _COLUMNS * (_TILE[0] + _GAP) + _GAP
+    picture = Image.new("RGB", (width, _HEADER + 2 * (_TILE[1] + _CAPTION)), views.BACKGROUND)
+    draw, last = ImageDraw.Draw(picture), episode.states[-1]
+    headline = describe_result(result_to_json(setup, verdict, last)) if verdict else "Not judged"
+    color = views.GOOD if verdict and verdict.success else views.BAD
+    views.write(draw, (_GAP, 10), headline, 24, color, width=width)
+    views.write(draw, (_GAP, 42), setup.instruction, 17)
+    facts = (
+        f"seed {scene.seed}, layout {scene.layout}  |  {last.commands_used} commands, "
+        f"{last.steps_used} steps  |  {setup.backend}, {setup.policy}  |  agent: {setup.agent}"
+    )
+    views.write(draw, (_GAP, 67), facts, 15, views.FAINT, width=width)
+
+    for index, (step, caption) in enumerate(_choose_moments(verdict, len(states) - 1)):
+        row, column = divmod(index, _COLUMNS)
+        x, y = _GAP + column * (_TILE[0] + _GAP), _HEADER + row * (_TILE[1] + _CAPTION)
+        views.show_state(renderer, scene, states[step])
+        view = Image.fromarray(views.third_person(renderer, scene, states[step], (640, 480)))
+        picture.paste(view.resize(_TILE, Image.Resampling.BILINEAR), (x, y))
+        seconds = step / episode.config.task.timing.action_rate
+        views.write(draw, (x, y + _TILE[1] + 4), f"{seconds:.1f} s   {caption}", 16)
+    with staged(episode.path / "summary.png") as file:
+        picture.save(file, compress_level=3)
+
+
+def _choose_moments(verdict: Verdict | None, last_step: int) -> list[tuple[int, str]]:
+    reached = verdict.milestones if verdict else {}
+    moments = [(0, "start"), (last_step, "end")]
+    moments += [
+        (min(reached[name], last_step), name.replace("_", " "))
+        for name in _PICTURED
+        if name in reached
+    ]
+    while len(moments) < _TILES:
+        steps = sorted(step for step, _ in moments)
+        start, end = max(pairwise(steps), key=lambda pair: pair[1] - pair[0])
+        moments.append(((start + end) // 2, ""))
+    return sorted(moments, key=lambda moment: moment[0])

@@ -1,0 +1,1 @@
+"""The ROS nodes: thin wrappers that hold no rules and no control."""

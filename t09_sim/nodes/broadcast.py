@@ -1,0 +1,118 @@
+"""Everything that the simulator publishes about an episode, and the time that stamps it."""
+
+from collections.abc import Mapping, Sequence
+
+from rclpy.node import Node
+from t09_msgs import msg
+from unique_identifier_msgs.msg import UUID
+
+from t09_sim.client import messages
+from t09_sim.common.geometry import Pixels
+from t09_sim.episode.episode import Episode
+from t09_sim.episode.simulation import Simulation
+from t09_sim.nodes.camera_topics import CameraTopics
+from t09_sim.nodes.motion_topics import MotionTopics
+from t09_sim.nodes.outlet import Outlet, Reminder
+from t09_sim.nodes.readers import QUEUE_DEPTH
+from t09_sim.nodes.truth_messages import fill_scene_state, setup_to_message
+from t09_sim.robot.manual import manual_for
+from t09_sim.robot.reports import CommandRecord
+from t09_sim.task.texts import rules_for
+from t09_sim.task.truth import SceneState
+
+_SECOND = 10**9
+
+
+class Broadcast:
+    def __init__(self, public: Sequence[Node], truth: Node, simulation: Simulation) -> None:
+        self._simulation = simulation
+        self._step_ns = _SECOND // simulation.config.task.timing.action_rate
+        self.cameras = CameraTopics(public, simulation.cameras)
+        self.motion = MotionTopics(public, simulation.description, simulation.cameras)
+        self._reminder = Reminder()
+        self._info = Outlet(public, msg.Episode, "episode", 1, self._reminder.request)
+        self._state = Outlet(public, msg.RobotState, "robot_state", 1, self._reminder.request)
+        self._log = Outlet(public, msg.CommandRecord, "command_log", QUEUE_DEPTH)
+        self._setup = Outlet([truth], msg.EpisodeSetup, "truth/episode")
+        self._scene = Outlet([truth], msg.SceneState, "truth/scene_state", QUEUE_DEPTH)
+        self._episode: Episode | None = None
+        self._start_ns = _SECOND  # tf2 reads a stamp of 0 as "the latest"
+
+    @property
+    def episode(self) -> Episode:
+        assert self._episode is not None
+        return self._episode
+
+    @property
+    def time_ns(self) -> int:
+        return self.time_of(self.episode.step)
+
+    def time_of(self, step: int) -> int:
+        return self._start_ns + step * self._step_ns
+
+    def announce(self, episode: Episode) -> None:
+        if self._episode:
+            self._start_ns = (self.time_ns // _SECOND + 2) * _SECOND
+        self._episode = episode
+        self._scene_message = msg.SceneState(episode_id=episode.setup.episode_id)
+        self._scene_message.header.frame_id = messages.WORLD_FRAME
+        self._setup.publish(setup_to_message(episode.setup, self._start_ns))
+
+    def publish_scene(self, state: SceneState) -> None:
+        self._scene_message.header.stamp = messages.to_time(self.time_ns)
+        fill_scene_state(self._scene_message, state)
+        self._scene.publish(self._scene_message)
+
+    def publish_motion(self) -> None:
+        self.motion.publish(self.time_ns, self._simulation.robot.body)
+
+    def publish_images(self, images: Mapping[str, Pixels]) -> None:
+        self.publish_motion()
+        self.cameras.publish(self.time_ns, images)
+
+    def publish_state(self) -> None:
+        episode = self.episode
+        self.state = messages.state_to_message(
+            episode.robot_state(), episode.setup.episode_id, self.time_ns
+        )
+        self._state.publish(self.state)
+
+    def publish_info(self) -> None:
+        config, episode, setup = self._simulation.config, self.episode, self.episode.setup
+        self._info_message = msg.Episode(
+            header=messages.to_header(self.time_ns),
+            episode_id=setup.episode_id,
+            instruction=setup.instruction,
+            rules=rules_for(config.task, setup.instruction, budgeted=setup.steps_max > 0),
+            manual=manual_for(config.robot, config.task.timing.action_rate),
+            mode=setup.mode,
+            cameras=[camera.name for camera in self._simulation.cameras],
+            ended=bool(episode.end_reason),
+            end_reason=episode.end_reason,
+        )
+        self._info.publish(self._info_message)
+
+    def publish_record(self, goal_id: UUID, record: CommandRecord) -> msg.CommandResult:
+        """Safe on any thread: it reads the last published state, and not the simulation."""
+        state = self.state
+        result = messages.result_to_message(record.feedback, state)
+        self._log.publish(
+            msg.CommandRecord(
+                header=state.header,
+                episode_id=state.episode_id,
+                goal_id=goal_id,
+                index=record.index,
+                command_json=record.command_json,
+                start_step=record.start_step,
+                cancel_step=-1 if record.cancel_step is None else record.cancel_step,
+                result=result,
+            )
+        )
+        return result
+
+    def serve_newcomers(self) -> None:
+        self.motion.repeat()
+        self.cameras.serve_newcomers()
+        if self._reminder.is_due():
+            self._state.publish(self.state)
+            self._info.publish(self._info_message)

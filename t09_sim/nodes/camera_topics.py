@@ -1,0 +1,77 @@
+"""Images and their intrinsics."""
+
+from array import array
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from rclpy.node import Node
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from std_msgs.msg import Header
+
+from t09_sim.client.messages import to_header
+from t09_sim.common.geometry import Pixels
+from t09_sim.evidence.episode_log import encode_jpeg
+from t09_sim.nodes.outlet import Outlet, Reminder
+from t09_sim.robot.cameras import Camera
+
+_DEPTH = 10
+
+
+def image_to_message(header: Header, pixels: Pixels) -> Image:
+    height, width, _ = pixels.shape
+    data = array("B")
+    data.frombytes(pixels.data)  # assigning bytes takes 20 times as long, a list 600 times
+    return Image(
+        header=header, height=height, width=width, encoding="rgb8", step=3 * width, data=data
+    )
+
+
+class _CameraTopic:
+    def __init__(self, nodes: Sequence[Node], camera: Camera) -> None:
+        self._camera, self._reminder = camera, Reminder()
+        self._raw, self._compressed, self._info = (
+            Outlet(nodes, kind, f"{camera.name}/{topic}", _DEPTH, self._reminder.request)
+            for kind, topic in (
+                (Image, "image_raw"),
+                (CompressedImage, "image_raw/compressed"),
+                (CameraInfo, "camera_info"),
+            )
+        )
+        self._calibration = CameraInfo(
+            width=camera.width,
+            height=camera.height,
+            distortion_model="plumb_bob",
+            d=[0.0] * 5,
+            k=camera.intrinsics.ravel(),
+            r=np.eye(3).ravel(),
+            p=np.hstack([camera.intrinsics, np.zeros((3, 1))]).ravel(),
+        )
+        self._latest: tuple[int, Pixels] | None = None
+
+    def publish(self, time_ns: int, pixels: Pixels) -> None:
+        self._latest = time_ns, pixels
+        self._calibration.header = header = to_header(time_ns, self._camera.frame)
+        self._info.publish(self._calibration)
+        self._raw.publish(image_to_message(header, pixels))
+        if self._compressed.has_subscribers:
+            jpeg = array("B", encode_jpeg(pixels))
+            self._compressed.publish(
+                CompressedImage(header=header, format="rgb8; jpeg compressed bgr8", data=jpeg)
+            )
+
+    def serve_newcomers(self) -> None:
+        if self._latest and self._reminder.is_due():
+            self.publish(*self._latest)
+
+
+class CameraTopics:
+    def __init__(self, nodes: Sequence[Node], cameras: Sequence[Camera]) -> None:
+        self._topics = {camera.name: _CameraTopic(nodes, camera) for camera in cameras}
+
+    def publish(self, time_ns: int, images: Mapping[str, Pixels]) -> None:
+        for name, pixels in images.items():
+            self._topics[name].publish(time_ns, pixels)
+
+    def serve_newcomers(self) -> None:
+        for topic in self._topics.values():
+            topic.serve_newcomers()

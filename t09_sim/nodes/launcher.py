@@ -1,0 +1,46 @@
+"""Runs a launch file, as `ros2 launch` does, and then makes sure that nothing is left running."""
+
+import signal
+from collections.abc import Mapping
+from pathlib import Path
+
+import psutil
+from launch import LaunchContext, LaunchDescription, LaunchService
+from launch.actions import IncludeLaunchDescription, RegisterEventHandler
+from launch.event_handlers import OnProcessExit
+from launch.events.process import ProcessExited
+from launch.launch_description_sources import AnyLaunchDescriptionSource
+
+from t09_sim.common.lifetime import adopt_orphans, end_processes, follow_owner
+
+
+def run_launch_file(file: Path, arguments: Mapping[str, str]) -> int:
+    """Returns 0, or what the first process to fail calls for: 2 for bad input, otherwise 1."""
+    failures: list[int] = []
+
+    def note_exit(event: ProcessExited, context: LaunchContext) -> None:
+        stopped_by_us = context.is_shutdown and event.returncode < 0
+        if event.returncode and not stopped_by_us:
+            failures.append(event.returncode)
+
+    follow_owner()
+    adopt_orphans()
+    # Noninteractive: launch signals its children itself, and does not count on a terminal to.
+    service = LaunchService(noninteractive=True)
+    source = AnyLaunchDescriptionSource(str(file))
+    service.include_launch_description(
+        LaunchDescription(
+            [
+                RegisterEventHandler(OnProcessExit(on_exit=note_exit)),
+                IncludeLaunchDescription(source, launch_arguments=arguments.items()),
+            ]
+        )
+    )
+    try:
+        status = service.run()
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        end_processes(
+            psutil.Process().children(recursive=True), patience=15
+        )  # launch leaves them on SIGTERM
+    return 2 if failures[:1] == [2] else int(bool(status or failures))

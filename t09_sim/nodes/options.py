@@ -1,0 +1,119 @@
+"""The options of a simulator run. Launch arguments, node parameters and flags all come from here."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, ValidationError
+
+from t09_sim.backends.catalog import BACKENDS, EngineChoice
+from t09_sim.common.errors import InputError, describe_unknown, shorten
+from t09_sim.common.settings import NonNegative, Number, Positive, Settings, known_keys
+from t09_sim.episode.config import Config
+from t09_sim.robot.policies.catalog import POLICIES, load_policy
+from t09_sim.task.layouts import check_seed_and_layout
+
+if TYPE_CHECKING:
+    from t09_sim.episode.simulation import Simulation
+
+
+def one_of(what: str, choices: tuple[str, ...]) -> BeforeValidator:
+    def check(value: object) -> str:
+        if (name := str(value).strip().lower()) not in choices:
+            raise InputError(describe_unknown(what, value, choices))
+        return name
+
+    return BeforeValidator(check)
+
+
+Text = Annotated[str, BeforeValidator(str)]  # ROS reads `label:=7` as a number
+
+
+class Options(Settings):
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(known_keys(dict(values), cls.model_fields, "options"))
+        except ValidationError as error:
+            first = error.errors()[0]
+            problem = (
+                first["msg"].removeprefix("Value error, ").removeprefix("Input ").split(",")[0]
+            )
+            raise InputError(
+                f"{first['loc'][0]} {problem}, not {shorten(first['input'])}"
+            ) from error
+
+    def changed(self) -> dict[str, Any]:
+        return self.model_dump(exclude_defaults=True)
+
+
+class SimOptions(Options):
+    seed: int = Field(0, description="the scene's seed")
+    layout: int = Field(0, description="0 baseline, 1 mirror, 2 hard")
+    backend: Annotated[str, one_of("backend", BACKENDS)] = Field(
+        "mujoco", description="mujoco, isaaclab (without Kit) or isaacsim"
+    )
+    device: Text = Field(
+        "", description="Isaac Lab's device, such as cuda:0; by default, its profile's"
+    )
+    window: bool = Field(False, description="show Isaac Sim's window")
+    policy: Annotated[str, one_of("policy", POLICIES)] = Field(
+        "auto", description="agile, holosoma, or auto: Agile if it has been fetched or supplied"
+    )
+    policy_path: Text = Field("", description="a file of weights, in place of the pinned one")
+    mode: Annotated[str, one_of("mode", ("lockstep", "realtime"))] = Field(
+        "lockstep", description="lockstep, or realtime, which has no budget and is unranked"
+    )
+    config: Text = Field("", description="a YAML file with changes to task.yaml and robot.yaml")
+    scale: Positive = Field(1.0, description="multiplies the budget")
+    idle_timeout: NonNegative = Field(
+        0.0, description="wall seconds without a command; 0: the config's"
+    )
+    camera_rate: NonNegative = Field(
+        0.0, description="frames per simulated second during motion; in realtime, 0 means 10"
+    )
+    max_speed: NonNegative = Field(
+        0.0, description="in lockstep, simulated seconds per wall second; 0: no limit (1 with rviz)"
+    )
+    dense_tf: bool = Field(False, description="publish TF and the clock at every step, for a bag")
+    out: Text = Field("", description="the episode folder; by default a new one under ./runs")
+    namespace: Text = Field("t09", description="of all names but /clock, /tf and /tf_static")
+    truth_domain_id: int = Field(
+        -1, ge=-1, le=232, description="a ROS domain for the ground truth; -1: the agent's"
+    )
+    agent: Text = Field(
+        "",
+        description="scripted, vision, null, a launch file or a command; the launch ends with it",
+    )
+    label: Text = Field("", description="the agent's name in the results")
+    noise: NonNegative = Field(0.005, description="of the scripted agent's ground truth, m")
+    bias: Number = Field(0.0, description="shifts the scripted agent's pickup target along x, m")
+    episode_timeout: NonNegative = Field(
+        0.0, description="wall seconds for the agent; 0: the config's"
+    )
+    record: bool = Field(False, description="write a rosbag2 bag")
+    record_images: Annotated[str, one_of("record_images", ("jpeg", "raw"))] = Field(
+        "jpeg", description="jpeg or raw"
+    )
+    rviz: bool = Field(False, description="start rviz2")
+
+    def load_config(self) -> Config:
+        config = Config.load(self.config).with_budget_scale(self.scale)
+        check_seed_and_layout(config.task, self.seed, self.layout)
+        return config
+
+    def open_simulation(self, config: Config | None = None) -> "Simulation":
+        from t09_sim.episode.simulation import (
+            Simulation,
+        )  # the launcher and the judge need no engine
+
+        engine = EngineChoice(self.backend, self.device, self.window)
+        return Simulation(
+            config or self.load_config(), engine, load_policy(self.policy, self.policy_path)
+        )
+
+
+class SimulatorOptions(SimOptions):
+    """What the launch file adds for the simulator node."""
+
+    readers: Text = Field("", description="to wait for, such as judge,recorder")
+    privileged: bool = Field(False, description="mark the result: the agent knows the ground truth")

@@ -1,0 +1,108 @@
+"""What every node's process does: options, signals, errors, and an executor beside the main thread."""
+
+import json
+import math
+import os
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.context import Context
+from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
+from rclpy.node import Node
+
+from t09_sim.common.errors import report_errors
+from t09_sim.common.lifetime import StopRequest
+from t09_sim.nodes.options import Options
+
+_ROS_PARAMETERS = ("use_sim_time", "start_type_description_service")
+
+
+class Host:
+    """A node in its own context, with an executor."""
+
+    def __init__(self, name: str, domain_id: int | None = None, *, silent: bool = False) -> None:
+        """A `silent` node shows no parameters and no logs on its domain."""
+        self.context = Context()
+        self.context.init(args=sys.argv, domain_id=domain_id)
+        self.node = Node(
+            name,
+            context=self.context,
+            enable_rosout=not silent,
+            start_parameter_services=not silent,
+            automatically_declare_parameters_from_overrides=not silent,
+        )
+        self.executor = SingleThreadedExecutor(context=self.context)
+        self.executor.add_node(self.node)
+        self._thread: threading.Thread | None = None
+        self._closing = False
+
+    def read_options[T: Options](self, kind: type[T]) -> T:
+        """The node's parameters, which are fixed from now on."""
+        node = self.node
+        given = {
+            name: parameter.value
+            for name, parameter in node.get_parameters_by_prefix("").items()
+            if name not in _ROS_PARAMETERS
+        }
+        options = kind.parse(given)
+        for name, field in kind.model_fields.items():
+            if name not in given:
+                description = ParameterDescriptor(description=field.description or "")
+                node.declare_parameter(name, getattr(options, name), description)
+        refusal = SetParametersResult(
+            reason="parameters are read once; truth/reset changes the scene"
+        )
+        node.add_on_set_parameters_callback(lambda _parameters: refusal)
+        return options
+
+    def spin_in_background(self) -> None:
+        self._thread = threading.Thread(target=self._spin, daemon=True)
+        self._thread.start()
+
+    def spin_until(self, condition: Callable[[], object], timeout: float = math.inf) -> bool:
+        deadline = time.monotonic() + timeout
+        while not condition():
+            if time.monotonic() > deadline:
+                return False
+            self.executor.spin_once(timeout_sec=0.1)
+        return True
+
+    def close(self) -> None:
+        self._closing = True
+        if self._thread:
+            self.executor.wake()
+            self._thread.join(1)
+        self.executor.shutdown(timeout_sec=1)
+        self.node.destroy_node()
+        self.context.try_shutdown()
+
+    def _spin(self) -> None:
+        while not self._closing:
+            try:
+                self.executor.spin_once()
+            except ExternalShutdownException:
+                return
+            except Exception:  # such as a response to a client that has gone; serve the others
+                traceback.print_exc()
+
+
+def parameter_arguments(values: Mapping[str, Any]) -> list[str]:
+    """ROS arguments that set these parameters. JSON is YAML, so any text stays text."""
+    return [
+        argument
+        for name, value in values.items()
+        for argument in ("-p", f"{name}:={json.dumps(value, ensure_ascii=False)}")
+    ]
+
+
+def run_node(main: Callable[[StopRequest], None]) -> NoReturn:
+    status = report_errors(lambda: main(StopRequest()))
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(status)  # the interpreter's own clean-up can hang on the threads of DDS and PhysX

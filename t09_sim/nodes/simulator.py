@@ -1,0 +1,125 @@
+"""The simulator node."""
+
+import time
+import traceback
+from typing import Any
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from std_srvs.srv import Trigger
+from t09_msgs.msg import CommandResult
+from t09_msgs.srv import EndEpisode, Reset
+
+from t09_sim.common.errors import InputError, T09Error, describe_error
+from t09_sim.common.leases import try_lease
+from t09_sim.common.lifetime import StopRequest
+from t09_sim.nodes.command_servers import CommandServers, Goal
+from t09_sim.nodes.inbox import Inbox
+from t09_sim.nodes.options import SimulatorOptions
+from t09_sim.nodes.runtime import Host, run_node
+from t09_sim.nodes.session import Session
+from t09_sim.robot.reports import Feedback
+from t09_sim.task.layouts import check_seed_and_layout
+
+_IDLE_POLL = 0.1
+_BUSY = Feedback("busy", "busy", "another command is running; wait for its result, or cancel it")
+
+
+class Simulator:
+    def __init__(self, stop: StopRequest) -> None:
+        self._stop, self._inbox = stop, Inbox()
+        # The node with the parameters shows the seed, so it belongs on the ground truth's domain.
+        self._public = Host("simulator", silent=True)
+        truth_domain = self._public.node.declare_parameter("truth_domain_id", -1).value
+        public_domain = self._public.context.get_domain_id()
+        if truth_domain in (-1, public_domain):
+            self._public.close()
+            self._public = self._truth = Host("simulator")
+        else:
+            self._truth = Host("simulator", truth_domain)
+        self._hosts = list(dict.fromkeys([self._public, self._truth]))
+        self._options = options = self._truth.read_options(SimulatorOptions)
+        namespace = self._public.node.get_namespace()
+        self._lease = try_lease(f"simulator {public_domain} {namespace}")
+        if self._lease is None:
+            raise InputError(
+                f"a simulator already runs under {namespace} on ROS domain {public_domain}; "
+                "stop it, or choose another ROS_DOMAIN_ID"
+            )
+        simulation = options.open_simulation()
+        nodes = [host.node for host in self._hosts]
+        self._session = Session(simulation, options, nodes, self._truth.node, stop)
+        self._idle_timeout = options.idle_timeout or simulation.config.task.timing.idle_timeout
+
+    def run(self) -> None:
+        session = self._session
+        try:
+            for host in self._hosts:
+                host.spin_in_background()
+            session.start(self._options.seed, self._options.layout)
+            self._offer_services()
+            while not self._stop:
+                self._inbox.run_next(_IDLE_POLL)
+                if time.monotonic() - session.active_at > self._idle_timeout:
+                    session.end("idle_timeout")
+                session.close_episode()
+                session.broadcast.serve_newcomers()
+            raise KeyboardInterrupt
+        except KeyboardInterrupt:
+            session.fail("interrupted", "the run was stopped before the episode ended")
+        except Exception as error:
+            trace = "" if isinstance(error, T09Error | OSError) else f"\n{traceback.format_exc()}"
+            session.fail("simulator_error", f"the simulator failed: {describe_error(error)}{trace}")
+            raise
+        finally:
+            for host in self._hosts:
+                host.close()
+
+    def _offer_services(self) -> None:
+        self._servers = CommandServers(self._public.node, self._inbox, self._run_goal, self._refuse)
+        for host, kind, name, callback in (
+            (self._truth, Reset, "truth/reset", self._on_reset),
+            (self._truth, EndEpisode, "truth/end", self._on_end),
+            (self._public, Trigger, "finish", self._on_finish),
+        ):
+            host.node.create_service(kind, name, callback, callback_group=ReentrantCallbackGroup())
+
+    def _run_goal(self, goal: Goal) -> CommandResult:
+        record = self._session.run(goal)
+        self._servers.release()
+        return self._session.broadcast.publish_record(goal.id, record)
+
+    def _refuse(self, goal: Goal) -> CommandResult:
+        return self._session.broadcast.publish_record(goal.id, self._session.uncounted(goal, _BUSY))
+
+    async def _end(self, host: Host, reason: str, error: str = "") -> bool:
+        self._session.ending_soon = reason
+        return bool(
+            await self._inbox.submit(host.executor, lambda: self._session.end(reason, error))
+        )
+
+    async def _on_finish(self, _request: Trigger.Request, response: Trigger.Response) -> Any:
+        response.success = await self._end(self._public, "done")
+        response.message = "the episode is over" if response.success else "it was over already"
+        return response
+
+    async def _on_end(self, request: EndEpisode.Request, response: EndEpisode.Response) -> Any:
+        response.success = await self._end(self._truth, request.reason or "ended", request.error)
+        return response
+
+    async def _on_reset(self, request: Reset.Request, response: Reset.Response) -> Any:
+        session = self._session
+        try:
+            check_seed_and_layout(session.simulation.config.task, request.seed, request.layout)
+        except InputError as error:
+            response.message = str(error)
+            return response
+        session.ending_soon = "reset"
+        episode_id = await self._inbox.submit(
+            self._truth.executor, lambda: session.reset(request.seed, request.layout)
+        )
+        response.success, response.episode_id = bool(episode_id), episode_id or ""
+        return response
+
+
+if __name__ == "__main__":
+    run_node(lambda stop: Simulator(stop).run())

@@ -1,0 +1,1 @@
+"""Pinned downloads, and a ROS runtime for machines that have none."""

@@ -1,0 +1,1 @@
+"""The robot: its description, command checks and controllers. No ROS, no back end."""

@@ -1,0 +1,76 @@
+"""Camera geometry and sensor noise, the same for every engine."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from t09_sim.common.errors import InputError, describe_unknown
+from t09_sim.common.geometry import Array, Pixels, Pose, rotation_from_rpy, vector
+from t09_sim.robot.config import Cameras
+
+# The optical axes (x right, y down, z forwards) in a frame with x forwards and z up.
+OPTICAL_AXES = vector([[0, 0, 1], [-1, 0, 0], [0, -1, 0]])
+
+
+@dataclass(frozen=True)
+class Camera:
+    name: str
+    link: str
+    mount: Pose  # of the optical frame, in the link's
+    fovy: float
+    width: int
+    height: int
+
+    @property
+    def frame(self) -> str:
+        return f"{self.name}_optical_frame"
+
+    @property
+    def intrinsics(self) -> Array:
+        """K. As in ROS and OpenCV, the first pixel's centre is at (0, 0)."""
+        focal = self.height / 2 / math.tan(self.fovy / 2)
+        center_x, center_y = (self.width - 1) / 2, (self.height - 1) / 2
+        return vector([[focal, 0, center_x], [0, focal, center_y], [0, 0, 1]])
+
+    def pose_on(self, link: Pose) -> Pose:
+        return Pose.from_rotation(
+            link.apply(self.mount.position), link.rotation @ self.mount.rotation
+        )
+
+
+def make_cameras(config: Cameras, links: list[str]) -> list[Camera]:
+    for name, mount in config.mounts.items():
+        if mount.link not in links:
+            raise InputError(f"{name}: {describe_unknown('link', mount.link, links)}")
+    return [
+        Camera(
+            name,
+            mount.link,
+            Pose.from_rotation(mount.position, rotation_from_rpy(mount.rpy) @ OPTICAL_AXES),
+            math.radians(mount.fovy_deg),
+            config.width,
+            config.height,
+        )
+        for name, mount in config.mounts.items()
+    ]
+
+
+def add_noise(image: Pixels, sigma: float, key: tuple[int, ...]) -> Pixels:
+    """Add Gaussian noise that depends on `key` alone, and not on which frames came before."""
+    if sigma == 0:
+        return image
+    # A random window of one long draw is 20 times as fast as a new draw for each frame.
+    bank = _noise_bank(2 * image.size, sigma)
+    start = int(np.random.SeedSequence(key).generate_state(1)[0]) % image.size
+    noise = bank[start : start + image.size].reshape(image.shape)
+    return np.asarray(cv2.add(image, noise, dtype=cv2.CV_8U), dtype=np.uint8)
+
+
+@cache
+def _noise_bank(size: int, sigma: float) -> NDArray[np.int8]:
+    draws = np.random.RandomState(0).standard_normal(size)
+    return np.asarray(np.rint(sigma * draws).clip(-127, 127), dtype=np.int8)

@@ -1,0 +1,168 @@
+"""The four commands, and the checks that turn a JSON object into one of them."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from t09_sim.common.errors import InputError, describe_unknown, shorten
+from t09_sim.robot.config import RobotConfig
+from t09_sim.robot.joints import SIDES
+from t09_sim.robot.reports import ZERO, Vector
+
+MAX_COMMAND_BYTES = 64 * 1024
+_MAX_DEPTH = 16
+
+
+@dataclass(frozen=True)
+class Base:
+    vx: float
+    vy: float
+    wz: float
+    duration: float
+
+
+@dataclass(frozen=True)
+class Squat:
+    level: float
+    duration: float
+
+
+@dataclass(frozen=True)
+class Eef:
+    arm: str
+    dpos: Vector
+    drpy: Vector
+    frame: str
+    duration: float
+    orient: str
+
+
+@dataclass(frozen=True)
+class Hand:
+    side: str
+    close: float
+
+
+Command = Base | Squat | Eef | Hand
+KINDS: dict[str, type[Command]] = {"base": Base, "squat": Squat, "eef": Eef, "hand": Hand}
+
+
+class RejectedError(InputError):
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+def parse_object(text: str) -> dict[str, Any]:
+    """The JSON object in `text`. What is refused here is not a command, and is not counted."""
+    if len(text.encode(errors="replace")) > MAX_COMMAND_BYTES:
+        raise RejectedError("too_large", f"a command may have {MAX_COMMAND_BYTES} bytes at most")
+    too_deep = RejectedError("too_deep", f"a command may be nested {_MAX_DEPTH} deep at most")
+    try:
+        value = json.loads(text, parse_int=_parse_integer)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        raise RejectedError("not_json", f"not valid JSON: {error}") from None
+    if not isinstance(value, dict):
+        raise RejectedError("not_an_object", f"a command is a JSON object, not {shorten(value)}")
+    if _is_deeper(value, _MAX_DEPTH):
+        raise too_deep
+    return value
+
+
+def means_done(text: str) -> bool:
+    try:
+        request = parse_object(text)
+    except RejectedError:
+        return False
+    return request.keys() == {"done"} and request["done"] is True
+
+
+def check_command(request: Mapping[str, Any], config: RobotConfig) -> tuple[Command, list[str]]:
+    """The command, and a note for each value that was clipped. Raises RejectedError."""
+    read = _Reader(request)
+    kind = read.choice("kind", tuple(KINDS), "base")
+    keys = ["kind", *(field.name for field in fields(KINDS[kind]))]
+    for key in request:
+        if key not in keys:
+            hint = '. To finish, send exactly {"done": true}' if key == "done" else ""
+            raise RejectedError("unknown_key", describe_unknown(f"{kind} key", key, keys) + hint)
+    command: Command
+    if kind == "base":
+        limits = zip(("vx", "vy", "wz"), config.base.max_speed, strict=True)
+        vx, vy, wz = (read.clipped(key, -limit, limit) for key, limit in limits)
+        command = Base(vx, vy, wz, read.duration(config.base.default_duration))
+    elif kind == "squat":
+        command = Squat(read.clipped("level", 0, 1), read.duration())
+    elif kind == "eef":
+        command = Eef(
+            arm=read.choice("arm", SIDES),
+            dpos=read.vector("dpos"),
+            drpy=read.vector("drpy"),
+            frame=read.choice("frame", ("base", "world"), "base"),
+            duration=read.duration(),
+            orient=read.choice("orient", ("hold", "free"), "hold"),
+        )
+    else:
+        command = Hand(read.choice("side", SIDES), read.clipped("close", 0, 1))
+    return command, read.notes
+
+
+class _Reader:
+    def __init__(self, request: Mapping[str, Any]) -> None:
+        self._request = request
+        self.notes: list[str] = []
+
+    def choice(self, key: str, choices: tuple[str, ...], default: str | None = None) -> str:
+        if key not in self._request and default is None:
+            raise RejectedError(f"unknown_{key}", f"{key} is missing; give {' or '.join(choices)}")
+        value = self._request.get(key, default)
+        if not isinstance(value, str) or value not in choices:
+            raise RejectedError(f"unknown_{key}", describe_unknown(key, value, choices))
+        return value
+
+    def clipped(self, key: str, low: float, high: float) -> float:
+        value = _number(key, self._request.get(key, 0.0))
+        kept = float(min(max(value, low), high))
+        if kept != value:
+            self.notes.append(f"{key} clipped from {value:g} to {kept:g}")
+        return kept
+
+    def duration(self, default: float = 0.0) -> float:
+        value = _number("duration", self._request.get("duration", default))
+        if value < 0:
+            raise RejectedError("negative_duration", f"duration must be 0 or more, not {value:g}")
+        return value
+
+    def vector(self, key: str) -> Vector:
+        value = self._request.get(key, ZERO)
+        if not isinstance(value, list | tuple) or len(value) != 3:
+            raise RejectedError("not_a_vector", f"{key} must be 3 numbers, not {shorten(value)}")
+        x, y, z = (_number(f"{key}[{index}]", part) for index, part in enumerate(value))
+        return x, y, z
+
+
+def _number(key: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise RejectedError("not_a_number", f"{key} must be a number, not {shorten(value)}")
+    try:
+        number = float(value)
+    except OverflowError:
+        number = math.inf
+    if not math.isfinite(number):
+        raise RejectedError("not_finite", f"{key} must be finite, not {number}")
+    return number
+
+
+def _parse_integer(digits: str) -> int | float:
+    return int(digits) if len(digits) < 300 else float(digits)  # int() refuses very long numbers
+
+
+def _is_deeper(value: object, depth: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    parts = value.values() if isinstance(value, dict) else value
+    return depth == 0 or any(_is_deeper(part, depth - 1) for part in parts)

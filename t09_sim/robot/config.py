@@ -1,0 +1,80 @@
+"""The contents of `config/robot.yaml`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from t09_sim.common.settings import Count, NonNegative, Number, Pair, Positive, Settings, Triple
+
+SevenAngles = Annotated[tuple[Number, ...], Field(min_length=7, max_length=7)]
+StiffnessAndDamping = tuple[Positive, NonNegative]
+
+
+class CameraMount(Settings):
+    link: str
+    position: Triple
+    rpy: Triple
+    fovy_deg: Annotated[Positive, Field(lt=170)]
+
+
+class Cameras(Settings):
+    width: Annotated[Count, Field(ge=16, le=4096)]
+    height: Annotated[Count, Field(ge=16, le=4096)]
+    noise: NonNegative
+    mounts: dict[str, CameraMount]
+
+
+class BaseLimits(Settings):
+    max_speed: tuple[Positive, Positive, Positive]
+    default_duration: Positive
+    braking_steps: Count
+    turn_extra_steps: Count
+    turn_tolerance: Positive
+    blocked_force: Positive
+
+
+class SquatLimits(Settings):
+    full_travel_time: Positive
+    stillness_timeout: Positive
+    settling_steps: Count
+    deepest: dict[str, Number]
+
+
+class EefLimits(Settings):
+    step_distance: Positive
+    step_angle: Positive
+    settling_steps: Count
+    max_distance: Positive
+    position_tolerance: Positive
+    angle_tolerance: Positive
+    blocked_force: Positive
+
+
+class HandPoses(Settings):
+    steps: Count
+    open: SevenAngles
+    closed: SevenAngles
+
+
+class Grasp(Settings):
+    ball_in_palm: Triple
+    palm_rpy: Triple
+    ball_from_pelvis: Pair
+    goal_from_pelvis: Pair
+
+
+class FallLimits(Settings):
+    drop: Positive
+    tilt: Positive
+
+
+class RobotConfig(Settings):
+    cameras: Cameras
+    base: BaseLimits
+    squat: SquatLimits
+    eef: EefLimits
+    hand: HandPoses
+    grasp: Grasp
+    arm_rest: SevenAngles
+    gains: dict[str, StiffnessAndDamping]
+    fall: FallLimits

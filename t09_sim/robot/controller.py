@@ -1,0 +1,199 @@
+"""Turns what the motions want into joint targets, and hands over between walking and stance."""
+
+import numpy as np
+
+from t09_sim.common.geometry import Array, Pose, norm, rotation_z, vector
+from t09_sim.robot.carry import Carry
+from t09_sim.robot.config import RobotConfig
+from t09_sim.robot.description import RobotDescription
+from t09_sim.robot.joints import (
+    ARMS,
+    BODY,
+    FOOT_LINK,
+    HAND,
+    HANDS,
+    JOINT_NAMES,
+    LOWER_BODY,
+    PALM_LINK,
+    SIDES,
+    arm_for,
+    hand_for,
+)
+from t09_sim.robot.kinematics import ANKLE_HEIGHT, Kinematics
+from t09_sim.robot.policies.protocol import WalkingPolicy
+from t09_sim.robot.signals import BodyState, Gains
+from t09_sim.robot.stance import Stance, support_center
+
+_ARM_ARMATURE, _FINGER_ARMATURE = 0.01, 0.001
+# Stance takes over from the policy once the robot could stop where it is, on two flat feet.
+_STILL_SPEED, _STILL_SPIN = 0.15, 0.6
+_LOADED_FOOT = 50.0  # N
+_FLAT_FOOT = 0.05  # rad
+_CAPTURE_TIME = 0.27  # s: sqrt(height of the centre of mass / g)
+_CAPTURE_RADIUS = 0.07
+_SWAY_DAMPING = 150.0  # N s/m on the pelvis: stiff legs alone would ring for seconds
+
+
+def joint_armature(policy: WalkingPolicy) -> Array:
+    armature = np.full(len(JOINT_NAMES), _ARM_ARMATURE)
+    armature[LOWER_BODY], armature[HANDS] = policy.armature, _FINGER_ARMATURE
+    return armature
+
+
+class Controller:
+    """Each action step: a motion acts, `prepare`, `targets` for each control tick, then `sense`."""
+
+    def __init__(
+        self,
+        config: RobotConfig,
+        description: RobotDescription,
+        policy: WalkingPolicy,
+        step_time: float,
+    ) -> None:
+        self.config, self.policy, self.step_time = config, policy, step_time
+        self.measured = Kinematics(description)
+        self._description = description
+        self._stance_gains, self._walking_gains = _make_gains(config, policy)
+        self._open = {side: hand_for(side, config.hand.open) for side in SIDES}
+        self._stroke = {
+            side: hand_for(side, config.hand.closed) - self._open[side] for side in SIDES
+        }
+
+    def reset(self, floor_position: Array, heading: float) -> tuple[Pose, Array]:
+        """Start standing there, and return the pose in which the engine has to put the robot."""
+        arms = [arm_for(side, self.config.arm_rest) for side in SIDES]
+        joints = np.concatenate([self.policy.default_pose, *arms, *self._open.values()])
+        rotation = rotation_z(heading)
+        self.measured.set(Pose.from_rotation(floor_position, rotation), joints)
+        lift = ANKLE_HEIGHT - self.measured.pose(FOOT_LINK["left"]).position[2]
+        pelvis = Pose.from_rotation(floor_position + vector([0, 0, lift]), rotation)
+        self.measured.set(pelvis, joints)
+        self._standing_height = float(pelvis.position[2])
+        self._goal, self._previous_goal = joints.copy(), joints.copy()
+        self._torques = np.zeros(len(joints))
+        self._torques_for: Array | None = None
+        self._still_steps = 0
+        self.closure = dict.fromkeys(SIDES, 0.0)
+        self.velocity: Array | None = None  # for the policy; None asks it to stand
+        self.heading: float | None = heading  # which stance completes, if a walk stops a little off
+        self.fallen = False
+        self.stance: Stance | None = self._new_stance()
+        while not self.stance.is_centered:
+            self.stance.advance({})
+        self._goal = self.stance.plan.joint_positions.copy()
+        self._plan_position = self.stance.plan.pelvis.position
+        return self.stance.plan.pelvis, self._goal.copy()
+
+    @property
+    def level(self) -> float:
+        return self.stance.level if self.stance else 0.0
+
+    @property
+    def gains(self) -> Gains:
+        return self._stance_gains if self.stance else self._walking_gains
+
+    @property
+    def obstacle_forces(self) -> Array:
+        """On the left arm, the right arm and the trunk."""
+        return self.contact_forces[2:]
+
+    def palm(self, side: str) -> Pose:
+        return self.measured.pose(PALM_LINK[side])
+
+    def measured_closure(self, side: str) -> float:
+        travel, stroke = (
+            self.body.joint_positions[HAND[side]] - self._open[side],
+            self._stroke[side],
+        )
+        return min(max(float(travel @ stroke / max(stroke @ stroke, 1e-9)), 0.0), 1.0)
+
+    def begin_walk(self, duration: float, velocity: Array) -> None:
+        if self.stance:
+            self._carry = Carry(self._description, self.stance.plan)
+            self.stance = None
+            self.policy.reset()
+        self.policy.begin_walk(duration, velocity)
+        self._still_steps = 0
+
+    def prepare(self) -> None:
+        """Fix this action step's joint goals."""
+        self._previous_goal, self._goal = self._goal, self._goal.copy()
+        for side in SIDES:
+            self._goal[HAND[side]] = self._open[side] + self.closure[side] * self._stroke[side]
+        if self.stance is None:
+            self._goal[ARMS], self._torques[ARMS] = self._carry.advance(self.body, self._goal)
+            return
+        self.stance.set_fingers(self._goal[HANDS])
+        plan = self.stance.plan
+        if not self.stance.is_centered and plan.joint_positions is self._torques_for:
+            self.stance.advance({})  # no motion has moved the plan in this step
+        self._plan_velocity = (plan.pelvis.position - self._plan_position) / self.step_time
+        self._plan_position = plan.pelvis.position
+        if plan.joint_positions is not self._torques_for:
+            self._torques_for = plan.joint_positions
+            self._torques[BODY], self._push_torques = self.stance.holding_torques()
+            self._goal[BODY] = plan.joint_positions[BODY]
+
+    def targets(self, body: BodyState, fraction: float) -> Array:
+        """For the control tick that ends at this fraction of the action step."""
+        gains, change = self.gains, self._goal - self._previous_goal
+        # Gravity and the drives' own damping are paid for by offsetting the targets.
+        feed_forward = self._torques + gains.damping * change / self.step_time
+        if self.stance:
+            push = _SWAY_DAMPING * (self._plan_velocity - body.linear_velocity)[:2]
+            feed_forward[BODY] += self._push_torques @ push
+        targets = self._previous_goal + fraction * change + feed_forward / gains.stiffness
+        if self.stance is None:
+            walking = self.policy.step(body, self.velocity)
+            targets[LOWER_BODY] = body.joint_positions[LOWER_BODY] if self.fallen else walking
+        return targets
+
+    def sense(self, body: BodyState, contact_forces: Array) -> None:
+        self.body, self.contact_forces = body, contact_forces
+        self.measured.set(body.pelvis, body.joint_positions)
+        limits = self.config.fall
+        height = self.stance.plan.pelvis.position[2] if self.stance else self._standing_height
+        self.fallen |= bool(body.pelvis.position[2] < height - limits.drop)
+        self.fallen |= self.lean > limits.tilt
+        if self.stance is None and self.velocity is None and not self.fallen:
+            self._still_steps = self._still_steps + 1 if self._could_stop_here() else 0
+            if self._still_steps >= 2:
+                self._goal[LOWER_BODY] = body.joint_positions[LOWER_BODY]
+                self.measured.set(body.pelvis, self._goal.copy())
+                self.stance = self._new_stance()
+                self._plan_position = body.pelvis.position
+                self._torques_for = None
+                self.measured.set(body.pelvis, body.joint_positions)
+
+    @property
+    def lean(self) -> float:
+        """By how much the pelvis is tipped from where it should be, rad."""
+        if self.stance is None:
+            return self.body.pelvis.tilt
+        up, planned_up = self.body.pelvis.rotation[2], self.stance.plan.pelvis.rotation[2]
+        return float(np.arccos(min(up @ planned_up, 1.0)))
+
+    def _new_stance(self) -> Stance:
+        standing = self.policy.default_pose
+        return Stance(self.config, self._description, standing, self.measured, self.heading)
+
+    def _could_stop_here(self) -> bool:
+        body = self.body
+        if norm(body.linear_velocity) > _STILL_SPEED or norm(body.angular_velocity) > _STILL_SPIN:
+            return False
+        feet = [self.measured.pose(FOOT_LINK[side]) for side in SIDES]
+        capture = (self.measured.center_of_mass + _CAPTURE_TIME * body.linear_velocity)[:2]
+        return bool(
+            self.contact_forces[:2, 2].min() > _LOADED_FOOT
+            and max(foot.tilt for foot in feet) < _FLAT_FOOT
+            and norm(capture - support_center(feet)) < _CAPTURE_RADIUS
+        )
+
+
+def _make_gains(config: RobotConfig, policy: WalkingPolicy) -> tuple[Gains, Gains]:
+    stance = vector(
+        [next(pair for part, pair in config.gains.items() if part in name) for name in JOINT_NAMES]
+    )
+    walking = stance.copy()
+    walking[LOWER_BODY, 0], walking[LOWER_BODY, 1] = policy.gains.stiffness, policy.gains.damping
+    return Gains(*stance.T.copy()), Gains(*walking.T.copy())

@@ -1,0 +1,147 @@
+"""The controller's own model of the robot. It uses MuJoCo's kinematics with every engine."""
+
+from functools import cache
+
+import mujoco
+import numpy as np
+
+from t09_sim.common.geometry import Array, Pose, vector
+from t09_sim.robot.description import RobotDescription
+from t09_sim.robot.joints import BODY, JOINT_NAMES, SIDES
+
+ANKLE_HEIGHT = 0.035  # of a flat foot's link, above the floor
+SOLE_CENTER = vector([0.035, 0, -ANKLE_HEIGHT])  # in the foot's link
+
+_SENSING_DISTANCE = 0.05
+_TRUNK, _LEFT_ARM, _RIGHT_ARM = 1, 2, 4
+# Capsules that enclose the links: link, one end, the other end, radius. "*" is either side.
+_TRUNK_CAPSULES = (
+    ("torso_link", (0.01, 0.04, 0.05), (0.01, 0.04, 0.25), 0.072),
+    ("torso_link", (0.01, -0.04, 0.05), (0.01, -0.04, 0.25), 0.072),
+    ("head_link", (0, 0, 0.38), (0, 0, 0.46), 0.08),
+    ("pelvis", (0, -0.1, -0.095), (0, 0.1, -0.095), 0.07),
+    ("pelvis", (0, 0, -0.06), (0, 0, 0.03), 0.07),
+    ("*_hip_roll_link", (0.025, 0, 0), (0.025, 0, -0.12), 0.06),
+    ("*_hip_yaw_link", (0, 0, -0.02), (-0.078, 0, -0.177), 0.058),
+    ("*_knee_link", (0.015, 0, -0.02), (0, 0, -0.29), 0.05),
+    ("*_ankle_roll_link", (-0.04, 0, -0.01), (0.11, 0, -0.01), 0.04),
+)
+_ARM_CAPSULES = (
+    ("*_shoulder_yaw_link", (0, 0, -0.02), (0.016, 0, -0.08), 0.036),
+    ("*_elbow_link", (0, 0, -0.008), (0.13, 0, -0.01), 0.035),
+    ("*_wrist_pitch_link", (0, 0, 0), (0.07, 0, 0), 0.034),
+    ("*_hand_palm_link", (0.01, 0, 0.023), (0.075, 0, 0.023), 0.026),
+    ("*_hand_palm_link", (0.01, 0, -0.023), (0.075, 0, -0.023), 0.026),
+    ("*_hand_palm_link", (0.07, 0.05, 0.001), (0.07, 0.05, -0.001), 0.04),  # room for the ball
+    ("*_hand_index_0_link", (0, 0, 0), (0.045, 0, 0), 0.016),
+    ("*_hand_index_1_link", (0, 0, 0), (0.045, 0, 0), 0.014),
+    ("*_hand_middle_0_link", (0, 0, 0), (0.045, 0, 0), 0.016),
+    ("*_hand_middle_1_link", (0, 0, 0), (0.045, 0, 0), 0.014),
+    ("*_hand_thumb_1_link", (0, 0, 0), (0, 0.045, 0), 0.016),
+    ("*_hand_thumb_2_link", (0, 0, 0), (0, 0.045, 0), 0.014),
+)
+
+
+@cache
+def _build_model(description: RobotDescription) -> mujoco.MjModel:
+    spec = description.mujoco_spec(None)
+    for capsule in (*_TRUNK_CAPSULES, *_ARM_CAPSULES):
+        link, start, end, radius = capsule
+        for side in SIDES if "*" in link else ("right",):
+            own = _TRUNK
+            if capsule in _ARM_CAPSULES:
+                own = _LEFT_ARM if side == "left" else _RIGHT_ARM
+            mirror = vector([1, -1 if side == "left" else 1, 1])
+            spec.body(link.replace("*", side)).add_geom(
+                type=mujoco.mjtGeom.mjGEOM_CAPSULE,
+                fromto=[*(mirror * start), *(mirror * end)],
+                size=(radius, 0, 0),
+                mass=0,
+                margin=_SENSING_DISTANCE / 2,
+                contype=own,
+                conaffinity=(_TRUNK | _LEFT_ARM | _RIGHT_ARM) & ~own,
+            )
+    return spec.compile()
+
+
+class Kinematics:
+    """One configuration. Jacobians have 35 columns: the pelvis's 6, then the body's 29 joints.
+
+    The pelvis's are its position along the world's axes, then its turn about its own.
+    """
+
+    def __init__(self, description: RobotDescription) -> None:
+        self._model = model = _build_model(description)
+        self._data = mujoco.MjData(model)
+        self._joints = np.array([model.joint(name).qposadr[0] for name in JOINT_NAMES])
+        self._columns = np.concatenate([np.arange(6), self._joints[BODY] - 1])
+        self._bodies = {link: model.body(link).id for link in description.links}
+        self._jacobian = np.zeros((6, model.nv))
+
+    def set(self, pelvis: Pose, joint_positions: Array) -> None:
+        self.pelvis, self.joint_positions = pelvis, joint_positions
+        qpos = self._data.qpos
+        qpos[:3], qpos[3:7], qpos[self._joints] = pelvis.position, pelvis.quat, joint_positions
+        mujoco.mj_kinematics(self._model, self._data)
+        mujoco.mj_comPos(self._model, self._data)
+
+    def move(self, change: Array) -> None:
+        quat, joints = self.pelvis.quat.copy(), self.joint_positions.copy()
+        mujoco.mju_quatIntegrate(quat, change[3:6], 1.0)
+        joints[BODY] += change[6:]
+        self.set(Pose(self.pelvis.position + change[:3], quat), joints)
+
+    def pose(self, link: str) -> Pose:
+        body = self._bodies[link]
+        return Pose(self._data.xpos[body].copy(), self._data.xquat[body].copy())
+
+    @property
+    def center_of_mass(self) -> Array:
+        return vector(self._data.subtree_com[1])
+
+    def jacobian(self, link: str, point: Array) -> Array:
+        """Of a world point that is fixed to a link: its motion, then the link's turn (6 rows)."""
+        full = self._jacobian
+        mujoco.mj_jac(self._model, self._data, full[:3], full[3:], point, self._bodies[link])
+        return full[:, self._columns]
+
+    def center_of_mass_jacobian(self) -> Array:
+        mujoco.mj_jacSubtreeCom(self._model, self._data, self._jacobian[:3], 1)
+        return self._jacobian[:3, self._columns]
+
+    def gravity_load(self) -> Array:
+        """What it takes to hold still, for each of the 35 columns."""
+        load = np.empty(self._model.nv)
+        mujoco.mj_rne(self._model, self._data, 0, load)
+        return load[self._columns]
+
+    def clearances(self, within: float) -> tuple[Array, Array]:
+        """The gaps under `within` metres between an arm and any other part, and their Jacobian."""
+        model, data = self._model, self._data
+        mujoco.mj_collision(model, data)
+        contacts = data.contact
+        near = np.flatnonzero(contacts.dist < within)
+        rows = np.empty((len(near), len(self._columns)))
+        first, second = self._jacobian[:3], self._jacobian[3:]
+        for row, index in enumerate(near):
+            bodies, point = model.geom_bodyid[contacts.geom[index]], contacts.pos[index]
+            mujoco.mj_jac(model, data, first, None, point, bodies[0])
+            mujoco.mj_jac(model, data, second, None, point, bodies[1])
+            rows[row] = (contacts.frame[index, :3] @ (second - first))[self._columns]
+        return contacts.dist[near], rows
+
+
+def pose_error(goal: Pose, actual: Pose) -> Array:
+    """From actual to goal, along the world's axes: the shift, then the turn as a rotation vector."""
+    error, local = np.empty(6), np.empty(3)
+    error[:3] = goal.position - actual.position
+    mujoco.mju_subQuat(local, goal.quat, actual.quat)
+    mujoco.mju_rotVecQuat(error[3:], local, actual.quat)
+    return error
+
+
+def blend_poses(start: Pose, end: Pose, fraction: float) -> Pose:
+    quat, turn = start.quat.copy(), np.empty(3)
+    mujoco.mju_subQuat(turn, end.quat, start.quat)
+    mujoco.mju_quatIntegrate(quat, turn, fraction)
+    return Pose(start.position + fraction * (end.position - start.position), quat)

@@ -1,0 +1,89 @@
+"""The `base` command."""
+
+from collections.abc import Generator
+from dataclasses import replace
+
+import numpy as np
+
+from t09_sim.common.geometry import Array, norm, rotation_z, vector
+from t09_sim.robot.commands import Base
+from t09_sim.robot.controller import Controller
+from t09_sim.robot.motions.common import CANCELED, Job, Motion, Progress, with_detail
+from t09_sim.robot.reports import Feedback
+from t09_sim.robot.steering import Odometer, Route, arc
+
+_OBSTRUCTED = Feedback("blocked", "obstacle", "stopped by an obstacle")
+_TURN_LEFT_TO_STANCE = 0.12  # rad: the hips make up this much once the feet stand
+
+
+def walk(robot: Controller, command: Base, job: Job) -> Motion:
+    walker = _Walk(robot, command, job)
+    stopped = yield from (walker.travel() if walker.goal.any() else walker.stand())
+    x, y, turn = walker.left_over().tolist()
+    detail = f"left over: {x:+.3f} m forwards, {y:+.3f} m left, {turn:+.3f} rad"
+    return replace(
+        with_detail(stopped or Feedback("ok"), detail),
+        remaining_translation=(x, y, 0.0),
+        remaining_rotation=(0.0, 0.0, turn),
+    )
+
+
+class _Walk:
+    def __init__(self, robot: Controller, command: Base, job: Job) -> None:
+        self._robot, self._job, self._limits = robot, job, robot.config.base
+        self._velocity = vector([command.vx, command.vy, command.wz])
+        self._duration = job.duration_steps * robot.step_time
+        self._odometer = Odometer(robot.body.pelvis)
+        self.goal = arc(self._velocity, self._duration)
+
+    def left_over(self) -> Array:
+        pose = self._odometer.update(self._robot.body.pelvis)
+        return rotation_z(-pose[2]) @ (self.goal - pose)
+
+    def stand(self) -> Generator[Progress, None, Feedback | None]:
+        steps = self._job.duration_steps
+        for step in range(1, steps + 1):
+            if self._job.canceled:
+                return CANCELED
+            yield Progress("moving", step / steps)
+        for _ in range(self._limits.braking_steps):
+            yield Progress("settling", 1.0)
+        return None
+
+    def travel(self) -> Generator[Progress, None, Feedback | None]:
+        robot, job, limits = self._robot, self._job, self._limits
+        extra = 0 if self._velocity[:2].any() else limits.turn_extra_steps
+        # The gait runs on through the first of the braking steps.
+        planned, longest = job.duration_steps + extra // 2 + 1, job.duration_steps + extra + 1
+        route = Route(robot.policy, self._velocity, self._duration, planned * robot.step_time)
+        heading = robot.body.pelvis.yaw + self.goal[2]
+        robot.begin_walk(planned * robot.step_time, self._velocity)
+        step, pressed, stopped = 0, 0, None
+        while step < planned or (
+            step < longest and abs(self.left_over()[2]) > _TURN_LEFT_TO_STANCE
+        ):
+            pressed = pressed + 1 if self._is_obstructed() else 0
+            if job.canceled or pressed > 1:  # one step of contact can be the ball, kicked
+                stopped = CANCELED if job.canceled else _OBSTRUCTED
+                break
+            pose = self._odometer.update(robot.body.pelvis)
+            robot.velocity = route.command(pose, step * robot.step_time)
+            step += 1
+            yield Progress("moving", min(step / planned, 1.0))
+        robot.velocity, robot.heading = None, None if stopped else heading
+        for _ in range(limits.braking_steps - 1):
+            yield Progress("settling", 1.0)
+        for _ in range(0 if stopped else longest - step):
+            if robot.stance and abs(self.left_over()[2]) < limits.turn_tolerance:
+                break
+            yield Progress("settling", 1.0)
+        return stopped
+
+    def _is_obstructed(self) -> bool:
+        forces = self._robot.obstacle_forces
+        strongest = forces[np.square(forces).sum(axis=1).argmax()]
+        if norm(strongest) <= self._limits.blocked_force:
+            return False
+        direction = rotation_z(self._robot.body.pelvis.yaw)[:, :2] @ self._velocity[:2]
+        backing_out = strongest @ direction > 0.3 * norm(strongest) * norm(direction)
+        return not backing_out

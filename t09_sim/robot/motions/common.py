@@ -1,0 +1,90 @@
+"""What the motions share."""
+
+import math
+from collections.abc import Generator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from t09_sim.common.geometry import Array
+from t09_sim.robot.controller import Controller
+from t09_sim.robot.reports import Feedback, Vector
+from t09_sim.robot.stance import Stance
+
+_LEAN_LIMIT = 0.08  # rad off the plan: something is tipping the robot
+_RELEASED_FORCE = 3.0  # N
+_FORCE_RISE = 5.0  # N over what was there when the motion began
+
+
+@dataclass(frozen=True)
+class Progress:
+    phase: str
+    fraction: float
+
+
+@dataclass
+class Job:
+    """What a motion is told besides its command."""
+
+    duration_steps: int  # the command's duration, cut to the budget
+    canceled: bool = False  # turns true between two steps
+
+
+Motion = Generator[Progress, None, Feedback]
+
+CANCELED = Feedback("canceled", "canceled", "canceled")
+NOT_STILL = Feedback("blocked", "not_still", "the robot did not come to rest on both feet")
+
+
+def as_vector(values: Array) -> Vector:
+    x, y, z = values.tolist()
+    return x, y, z
+
+
+def ramp_steps(distance: float, acceleration: float, step_time: float) -> int:
+    """The steps that a smoothstep over `distance` needs to stay under `acceleration`."""
+    return math.ceil(math.sqrt(6 * distance / acceleration) / step_time)
+
+
+def wait_for_stance(robot: Controller, job: Job) -> Generator[Progress, None, Stance | None]:
+    for _ in range(int(robot.config.squat.stillness_timeout / robot.step_time)):
+        if job.canceled or (robot.stance and robot.stance.is_centered):
+            break
+        yield Progress("waiting", 0.0)
+    return None if job.canceled else robot.stance
+
+
+class ContactGuard:
+    """Notices when a motion in stance presses on something, and backs out of it."""
+
+    def __init__(self, robot: Controller, stance: Stance) -> None:
+        self._robot, self._stance = robot, stance
+        self._limits = np.maximum(robot.config.eef.blocked_force, self._forces() + _FORCE_RISE)
+        self._lean_limit = max(_LEAN_LIMIT, robot.lean + _LEAN_LIMIT / 2)
+        stance.mark()
+
+    @property
+    def is_touching(self) -> bool:
+        return bool(self._forces().max() > _RELEASED_FORCE)
+
+    def check(self) -> Feedback | None:
+        left, right, trunk = self._forces() > self._limits
+        if left or right:
+            side = "left" if left else "right"
+            return Feedback("blocked", "hand_contact", f"the {side} hand or arm is blocked")
+        if trunk:
+            return Feedback("blocked", "body_contact", "the body is blocked")
+        if self._robot.lean > self._lean_limit:
+            return Feedback("blocked", "balance", "stopped to keep balance")
+        return None
+
+    def back_off(self) -> None:
+        if self.is_touching or self._robot.lean > _LEAN_LIMIT:
+            self._stance.retrace()
+
+    def _forces(self) -> Array:
+        return np.asarray(np.linalg.norm(self._robot.obstacle_forces, axis=1))
+
+
+def with_detail(feedback: Feedback, detail: str) -> Feedback:
+    return replace(feedback, message="; ".join(filter(None, [feedback.message, detail])))

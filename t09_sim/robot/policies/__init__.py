@@ -1,0 +1,1 @@
+"""Walking policies, behind one interface."""

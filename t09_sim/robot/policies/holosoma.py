@@ -1,0 +1,76 @@
+"""Amazon FAR's Holosoma policy for the G1."""
+
+import json
+import math
+from pathlib import Path
+
+import numpy as np
+
+from t09_sim.common.errors import InputError
+from t09_sim.common.geometry import Array, vector
+from t09_sim.robot.joints import BODY, JOINT_NAMES, LOWER_BODY, lower_body_pose
+from t09_sim.robot.signals import BodyState, Gains
+
+_ACTION_SCALE = 0.25
+_RATE = 50
+_CYCLES_PER_SECOND = (0.85, 1.25)  # it was trained around 1
+_LANDING = 0.08  # cycles, and then every half cycle: a foot is about to land
+_STANDING_PHASES = (math.pi, math.pi)
+
+
+class HolosomaPolicy:
+    """It was trained with arms of its own; we show it those at rest, and move the real ones."""
+
+    name = "holosoma"
+    turns_on_the_spot = True
+    tracking = vector([0.84, 0.57, 0.95])
+    default_pose = lower_body_pose({"hip_pitch": -0.312, "knee": 0.669, "ankle_pitch": -0.363})
+    armature = np.full(len(default_pose), 0.01)
+
+    def __init__(self, file: Path) -> None:
+        import onnxruntime
+
+        self.file = file
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        try:
+            self._session = onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
+            metadata = self._session.get_modelmeta().custom_metadata_map
+            names, kp, kd = (json.loads(metadata[key]) for key in ("dof_names", "kp", "kd"))
+        except Exception as error:  # onnxruntime's errors share no base class
+            raise InputError(f"{file} is not a Holosoma ONNX policy: {error}") from error
+        if tuple(names) != JOINT_NAMES[BODY] or self._session.get_inputs()[0].shape != [1, 100]:
+            raise InputError(f"{file} is not a Holosoma walking policy for the 29-joint G1")
+        self.gains = Gains(vector(kp)[LOWER_BODY], vector(kd)[LOWER_BODY])
+        self.reset()
+
+    def reset(self) -> None:
+        self._input = np.zeros((1, 100), np.float32)
+        self._phase, self._phase_step = 0.0, math.tau / _RATE
+
+    def begin_walk(self, duration: float, velocity: Array) -> None:
+        footfalls = max(1, round(2 * (duration * 1.05 - _LANDING)))
+        pace = np.clip((footfalls / 2 + _LANDING) / duration, *_CYCLES_PER_SECOND)
+        self._phase_step = math.tau * float(pace) / _RATE
+        leads_left = velocity[1] + 0.2 * velocity[2] > 0
+        self._phase = math.pi if leads_left else 0.0
+
+    def step(self, body: BodyState, velocity: Array | None) -> Array:
+        values = self._input[0]
+        if velocity is None:
+            left, right = _STANDING_PHASES
+            values[32:35] = 0
+        else:
+            self._phase += self._phase_step
+            left, right = self._phase, self._phase + math.pi
+            values[32:35] = velocity[2], velocity[0], velocity[1]
+        values[29:32] = 0.25 * body.angular_velocity
+        values[35:37] = math.cos(left), math.cos(right)
+        values[37:52] = body.joint_positions[LOWER_BODY] - self.default_pose
+        values[66:81] = 0.05 * body.joint_velocities[LOWER_BODY]
+        values[95:98] = -body.pelvis.rotation[2]
+        values[98:100] = math.sin(left), math.sin(right)
+        action = self._session.run(None, {"actor_obs": self._input})[0][0, LOWER_BODY]
+        values[LOWER_BODY] = action
+        return self.default_pose + _ACTION_SCALE * vector(action)

@@ -1,0 +1,79 @@
+"""What the robot tells an agent. `t09_sim.client` makes most of these classes public."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from t09_sim.common.geometry import Pose
+
+Vector = tuple[float, float, float]
+ZERO: Vector = (0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """How a command ended; see `t09_msgs/CommandResult`."""
+
+    status: str = ""
+    reason: str = ""
+    message: str = ""
+    clipped: bool = False
+    steps: int = 0
+    remaining_translation: Vector = ZERO
+    remaining_rotation: Vector = ZERO
+
+    @property
+    def ok(self) -> bool:
+        return self.status == "ok"
+
+
+@dataclass(frozen=True)
+class Budget:
+    """A maximum of 0 means that there is no budget."""
+
+    commands_used: int
+    commands_max: int
+    steps_used: int
+    steps_max: int
+
+
+@dataclass(frozen=True)
+class RobotState:
+    """What the robot knows of itself; see `t09_msgs/RobotState`. Poses are in the world frame."""
+
+    pelvis: Pose
+    start: Pose
+    palms: dict[str, Pose]  # by side, "left" and "right"
+    closures: dict[str, float]
+    crouch_level: float
+    fallen: bool
+    budget: Budget
+    feedback: Feedback
+
+    def to_json(self) -> dict[str, Any]:
+        """As in the file interface's state.json."""
+        return {
+            "pelvis": _pose_to_json(self.pelvis),
+            "pelvis_height": float(self.pelvis.position[2]),
+            "start": _pose_to_json(self.start),
+            "palms": {side: _pose_to_json(palm) for side, palm in self.palms.items()},
+            "closures": self.closures,
+            "crouch_level": self.crouch_level,
+            "fallen": self.fallen,
+            "budget": asdict(self.budget),
+            "feedback": asdict(self.feedback),
+        }
+
+
+def _pose_to_json(pose: Pose) -> dict[str, Any]:
+    return {"pos_w": pose.position.tolist(), "quat_w": pose.quat.tolist(), "yaw": pose.yaw}
+
+
+@dataclass(frozen=True)
+class CommandRecord:
+    """A command and its outcome; see `t09_msgs/CommandRecord`."""
+
+    index: int  # from 1; 0 if it did not count as a command
+    command_json: str
+    start_step: int
+    cancel_step: int | None  # steps into the command at which a cancel took hold
+    feedback: Feedback

@@ -1,0 +1,1 @@
+"""The rules: layouts, the scene, the judge, and what agents are told."""
