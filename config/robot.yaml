@@ -19,6 +19,8 @@ base:
   braking_steps: 5
   turn_extra_steps: 25
   turn_tolerance: 0.02
+  # x, y and z ranges in the base frame, into which a palm is drawn before a walk
+  carry_box: [[-0.05, 0.34], [-0.40, 0.0], [0.62, 1.2]]
   blocked_force: 25.0  # on anything but the feet, against the direction of travel
 
 squat:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import urllib.request
+import warnings
 import zipfile
 from dataclasses import dataclass
 from http.client import HTTPException
@@ -115,7 +116,8 @@ class Asset:
                 Path(archive.extract(member, folder)).chmod(
                     0o755 if member.external_attr >> 16 & 0o100 else 0o644
                 )
-        compileall.compile_dir(folder, quiet=2)  # the cache may be read-only for those who use it
+        with warnings.catch_warnings(action="ignore"):
+            compileall.compile_dir(folder, quiet=2)  # those who use the cache may not write to it
 
 
 ROS = Asset(

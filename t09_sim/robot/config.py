@@ -30,6 +30,7 @@ class BaseLimits(Settings):
     braking_steps: Count
     turn_extra_steps: Count
     turn_tolerance: Positive
+    carry_box: tuple[Pair, Pair, Pair]
     blocked_force: Positive
 
 

@@ -1,5 +1,7 @@
 """Turns what the motions want into joint targets, and hands over between walking and stance."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from t09_sim.common.geometry import Array, Pose, norm, rotation_z, vector
@@ -31,6 +33,8 @@ _LOADED_FOOT = 50.0  # N
 _FLAT_FOOT = 0.05  # rad
 _CAPTURE_TIME = 0.27  # s: sqrt(height of the centre of mass / g)
 _CAPTURE_RADIUS = 0.07
+_LONGEST_STRIDE, _WIDEST_STANCE = 0.15, 0.36
+_REGROUP_AFTER, _REGROUP_TIME = 0.8, 1.08  # s
 _SWAY_DAMPING = 150.0  # N s/m on the pelvis: stiff legs alone would ring for seconds
 
 
@@ -109,11 +113,11 @@ class Controller:
 
     def begin_walk(self, duration: float, velocity: Array) -> None:
         if self.stance:
-            self._carry = Carry(self._description, self.stance.plan)
+            self._carry = Carry(self._description, self.stance.plan, self.policy.assumed_arm)
             self.stance = None
             self.policy.reset()
         self.policy.begin_walk(duration, velocity)
-        self._still_steps = 0
+        self._still_steps = self._restless_steps = 0
 
     def prepare(self) -> None:
         """Fix this action step's joint goals."""
@@ -121,7 +125,8 @@ class Controller:
         for side in SIDES:
             self._goal[HAND[side]] = self._open[side] + self.closure[side] * self._stroke[side]
         if self.stance is None:
-            self._goal[ARMS], self._torques[ARMS] = self._carry.advance(self.body, self._goal)
+            self._regroup_if_stuck()
+            self._goal[ARMS], self._torques[BODY] = self._carry.advance(self.body, self._goal)
             return
         self.stance.set_fingers(self._goal[HANDS])
         plan = self.stance.plan
@@ -144,7 +149,10 @@ class Controller:
             feed_forward[BODY] += self._push_torques @ push
         targets = self._previous_goal + fraction * change + feed_forward / gains.stiffness
         if self.stance is None:
-            walking = self.policy.step(body, self.velocity)
+            velocity = np.zeros(3) if self._is_regrouping else self.velocity
+            trim = self._carry.waist_trim
+            shown = replace(body, joint_positions=body.joint_positions - trim)
+            walking = self.policy.step(shown, velocity) + trim[LOWER_BODY]
             targets[LOWER_BODY] = body.joint_positions[LOWER_BODY] if self.fallen else walking
         return targets
 
@@ -156,6 +164,7 @@ class Controller:
         self.fallen |= bool(body.pelvis.position[2] < height - limits.drop)
         self.fallen |= self.lean > limits.tilt
         if self.stance is None and self.velocity is None and not self.fallen:
+            self._restless_steps += 1
             self._still_steps = self._still_steps + 1 if self._could_stop_here() else 0
             if self._still_steps >= 2:
                 self._goal[LOWER_BODY] = body.joint_positions[LOWER_BODY]
@@ -173,19 +182,34 @@ class Controller:
         up, planned_up = self.body.pelvis.rotation[2], self.stance.plan.pelvis.rotation[2]
         return float(np.arccos(min(up @ planned_up, 1.0)))
 
+    @property
+    def _is_regrouping(self) -> bool:
+        return self._restless_steps < 0
+
+    def _regroup_if_stuck(self) -> None:
+        """A walk that was cut short can leave the feet badly placed: take two steps on the spot."""
+        if self._restless_steps * self.step_time >= _REGROUP_AFTER:
+            self.policy.begin_walk(_REGROUP_TIME, np.zeros(3))
+            self._restless_steps = -round(_REGROUP_TIME / self.step_time)
+
     def _new_stance(self) -> Stance:
         standing = self.policy.default_pose
         return Stance(self.config, self._description, standing, self.measured, self.heading)
 
     def _could_stop_here(self) -> bool:
         body = self.body
+        if self._is_regrouping:
+            return False
         if norm(body.linear_velocity) > _STILL_SPEED or norm(body.angular_velocity) > _STILL_SPIN:
             return False
         feet = [self.measured.pose(FOOT_LINK[side]) for side in SIDES]
+        stride, width, _ = np.abs((feet[0].position - feet[1].position) @ rotation_z(body.pelvis.yaw))
         capture = (self.measured.center_of_mass + _CAPTURE_TIME * body.linear_velocity)[:2]
         return bool(
             self.contact_forces[:2, 2].min() > _LOADED_FOOT
             and max(foot.tilt for foot in feet) < _FLAT_FOOT
+            and stride < _LONGEST_STRIDE
+            and width < _WIDEST_STANCE
             and norm(capture - support_center(feet)) < _CAPTURE_RADIUS
         )
 

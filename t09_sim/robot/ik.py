@@ -19,7 +19,7 @@ _PALM_WEIGHTS = vector([120] * 3 + [20] * 3)
 _FREE_PALM_WEIGHTS = vector([120] * 3 + [0] * 3)
 _IDLE_SHARE = 0.15
 _POSTURE_WEIGHTS = np.ones(BODY.stop)
-_POSTURE_WEIGHTS[LOWER_BODY], _POSTURE_WEIGHTS[WAIST] = 4.0, 3.0
+_POSTURE_WEIGHTS[LOWER_BODY], _POSTURE_WEIGHTS[WAIST] = 6.0, 4.5
 _NO_ROOT = np.zeros(6)
 _DAMPING = np.concatenate([_NO_ROOT + 1e-3, _POSTURE_WEIGHTS**2])
 _WATCHED_GAP = 0.025
@@ -66,6 +66,9 @@ def solve_step(plan: Kinematics, goal: BodyGoal) -> Array:
     up = np.minimum(np.maximum(goal.upper - joints, 0), _MAX_CHANGE)
     down = np.maximum(np.minimum(goal.lower - joints, 0), -_MAX_CHANGE)
     gaps, widening = plan.clearances(within=goal.clearance + _WATCHED_GAP)
+    if goal.balance:  # the waist is the one joint that a lean can overload: keep clear of that too
+        reserve, row = plan.waist_reserve()
+        gaps, widening = np.append(gaps, goal.clearance + reserve), np.vstack([widening, row])
     widening = np.ascontiguousarray(widening[:, moving])
     upper = np.concatenate([_NO_ROOT + 0.1, up, np.full(len(gaps), np.inf)])[moving]
     # Close at most half of a gap in one step, and get out of one that is already too narrow.

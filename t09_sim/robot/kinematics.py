@@ -12,6 +12,7 @@ from t09_sim.robot.joints import BODY, JOINT_NAMES, SIDES
 ANKLE_HEIGHT = 0.035  # of a flat foot's link, above the floor
 SOLE_CENTER = vector([0.035, 0, -ANKLE_HEIGHT])  # in the foot's link
 
+_WAIST_LOAD = 0.8  # the share of its torque limit that a still posture may take
 _SENSING_DISTANCE = 0.05
 _TRUNK, _LEFT_ARM, _RIGHT_ARM = 1, 2, 4
 # Capsules that enclose the links: link, one end, the other end, radius. "*" is either side.
@@ -76,6 +77,9 @@ class Kinematics:
         self._joints = np.array([model.joint(name).qposadr[0] for name in JOINT_NAMES])
         self._columns = np.concatenate([np.arange(6), self._joints[BODY] - 1])
         self._bodies = {link: model.body(link).id for link in description.links}
+        weight = -model.opt.gravity[2] * model.body("torso_link").subtreemass[0]
+        effort = description.effort[JOINT_NAMES.index("waist_pitch_joint")]
+        self._longest_lever = _WAIST_LOAD * effort / weight
         self._jacobian = np.zeros((6, model.nv))
 
     def set(self, pelvis: Pose, joint_positions: Array) -> None:
@@ -114,6 +118,24 @@ class Kinematics:
         load = np.empty(self._model.nv)
         mujoco.mj_rne(self._model, self._data, 0, load)
         return load[self._columns]
+
+    def counterbalance(self) -> Array:
+        """The roll and pitch of the waist that would put the upper body's weight right above it."""
+        torso = self._bodies["torso_link"]
+        offset = self._data.subtree_com[torso] - self._data.xpos[torso]
+        x, y, z = offset @ self._data.xmat[torso].reshape(3, 3)
+        return np.arctan2([y, -x], z)
+
+    def waist_reserve(self) -> tuple[float, Array]:
+        """How much further forwards, m, the waist could carry the upper body, and its Jacobian."""
+        model, data, torso = self._model, self._data, self._bodies["torso_link"]
+        waist, (axis_x, axis_y) = data.xpos[torso], data.xmat[torso, 1:5:3]
+        forwards = vector([axis_y, -axis_x, 0])
+        upper, pivot = self._jacobian[:3], self._jacobian[3:]
+        mujoco.mj_jacSubtreeCom(model, data, upper, torso)
+        mujoco.mj_jac(model, data, pivot, None, waist, torso)
+        reserve = self._longest_lever - forwards @ (data.subtree_com[torso] - waist)
+        return float(reserve), (forwards @ (pivot - upper))[self._columns]
 
     def clearances(self, within: float) -> tuple[Array, Array]:
         """The gaps under `within` metres between an arm and any other part, and their Jacobian."""

@@ -68,8 +68,8 @@ class Stance:
         feet_heading = left.yaw + wrap_angle(right.yaw - left.yaw) / 2
         twist = 0.0 if heading is None else wrap_angle(heading - feet_heading)
         self._heading = feet_heading + min(max(twist, -_MAX_TWIST), _MAX_TWIST)
-        self._center = support_center([left, right])
-        self._start_offset = start.center_of_mass[:2] - self._center
+        self.center = support_center([left, right])
+        self._start_offset = start.center_of_mass[:2] - self.center
         self._start_turn = wrap_angle(start.pelvis.yaw - self._heading)
         self._soles = {side: foot.apply(SOLE_CENTER) for side, foot in self._feet.items()}
         self._to_base_axes = np.kron(np.eye(4), rotation_z(feet_heading).T)
@@ -80,33 +80,36 @@ class Stance:
     def is_centered(self) -> bool:
         return self._steps >= CENTERING_STEPS
 
+    @property
+    def lean(self) -> float:
+        """The most that a joint of legs or waist is off its posture, rad."""
+        return float(np.abs(self.plan.joint_positions[LOWER_BODY] - self._posture()).max())
+
     def set_fingers(self, angles: Array) -> None:
         self.plan.joint_positions[HANDS] = angles
 
     def advance(
-        self, palms: dict[str, PalmGoal], *, level: float | None = None, relax: bool = True
+        self, palms: dict[str, PalmGoal], *, level: float | None = None, relax: float = 1.0
     ) -> None:
-        """Move the plan by one action step. With `relax`, spare joints drift to their posture."""
+        """Move the plan by one action step. `relax` is how fast spare joints return to rest."""
         self._remember()
         self._steps += 1
         before = self._posture()
         self.level = self.level if level is None else level
         posture = self._posture()
         joints = self.plan.joint_positions[BODY]
-        change = np.zeros(BODY.stop)
-        if relax:
-            change = _POSTURE_GAIN * (np.concatenate([before, self._arms_at_rest]) - joints)
+        change = _POSTURE_GAIN * (np.concatenate([before, self._arms_at_rest]) - joints)
+        change[LOWER_BODY] *= relax
+        change[ARMS] *= min(relax, 1.0) if palms else 0.0
         change[LOWER_BODY] += posture - before
         lower, upper = self._lower.copy(), self._upper.copy()
         lower[LOWER_BODY] = np.maximum(lower[LOWER_BODY], posture - _LEEWAY)
         upper[LOWER_BODY] = np.minimum(upper[LOWER_BODY], posture + _LEEWAY)
-        if not palms:
-            change[ARMS] = 0
         left_to_center = 1 - smoothstep(self._steps / CENTERING_STEPS)
         goal = BodyGoal(
             balance=Balance(
                 feet=self._feet,
-                center_of_mass=self._center + left_to_center * self._start_offset,
+                center_of_mass=self.center + left_to_center * self._start_offset,
                 heading=self._heading + left_to_center * self._start_turn,
             ),
             palms=palms,

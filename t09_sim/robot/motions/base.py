@@ -9,6 +9,7 @@ from t09_sim.common.geometry import Array, norm, rotation_z, vector
 from t09_sim.robot.commands import Base
 from t09_sim.robot.controller import Controller
 from t09_sim.robot.motions.common import CANCELED, Job, Motion, Progress, with_detail
+from t09_sim.robot.motions.straighten import straighten
 from t09_sim.robot.reports import Feedback
 from t09_sim.robot.steering import Odometer, Route, arc
 
@@ -46,19 +47,23 @@ class _Walk:
             if self._job.canceled:
                 return CANCELED
             yield Progress("moving", step / steps)
-        for _ in range(self._limits.braking_steps):
-            yield Progress("settling", 1.0)
+        yield from self._brake(self._limits.braking_steps)
         return None
 
     def travel(self) -> Generator[Progress, None, Feedback | None]:
         robot, job, limits = self._robot, self._job, self._limits
+        heading = robot.body.pelvis.yaw + self.goal[2]
+        spent, stopped = yield from straighten(robot, job)
+        if stopped:
+            yield from self._brake(limits.braking_steps)
+            return stopped
+        steps = job.duration_steps - spent
         extra = 0 if self._velocity[:2].any() else limits.turn_extra_steps
         # The gait runs on through the first of the braking steps.
-        planned, longest = job.duration_steps + extra // 2 + 1, job.duration_steps + extra + 1
+        planned, longest = steps + extra // 2 + 1, steps + extra + 1
         route = Route(robot.policy, self._velocity, self._duration, planned * robot.step_time)
-        heading = robot.body.pelvis.yaw + self.goal[2]
         robot.begin_walk(planned * robot.step_time, self._velocity)
-        step, pressed, stopped = 0, 0, None
+        step = pressed = 0
         while step < planned or (
             step < longest and abs(self.left_over()[2]) > _TURN_LEFT_TO_STANCE
         ):
@@ -71,13 +76,17 @@ class _Walk:
             step += 1
             yield Progress("moving", min(step / planned, 1.0))
         robot.velocity, robot.heading = None, None if stopped else heading
-        for _ in range(limits.braking_steps - 1):
-            yield Progress("settling", 1.0)
+        yield from self._brake(limits.braking_steps - (not stopped))
         for _ in range(0 if stopped else longest - step):
             if robot.stance and abs(self.left_over()[2]) < limits.turn_tolerance:
                 break
             yield Progress("settling", 1.0)
         return stopped
+
+    @staticmethod
+    def _brake(steps: int) -> Generator[Progress, None, None]:
+        for _ in range(steps):
+            yield Progress("settling", 1.0)
 
     def _is_obstructed(self) -> bool:
         forces = self._robot.obstacle_forces

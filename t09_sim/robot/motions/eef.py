@@ -142,7 +142,7 @@ class _Reach:
 
     def _advance(self, pose: Pose, *, relax: bool) -> None:
         goal = PalmGoal(pose, leads=True, free=self._free)
-        self._stance.advance({**self._held, self._side: goal}, relax=relax)
+        self._stance.advance({**self._held, self._side: goal}, relax=float(relax))
 
     def _error(self, goal: Pose) -> Array:
         error = pose_error(goal, self._stance.plan.pose(PALM_LINK[self._side]))

@@ -3,6 +3,7 @@
 from t09_sim.common.geometry import smoothstep
 from t09_sim.robot.commands import Hand
 from t09_sim.robot.controller import Controller
+from t09_sim.robot.ik import CLEARANCE
 from t09_sim.robot.motions.common import CANCELED, Job, Motion, Progress, with_detail
 from t09_sim.robot.reports import Feedback
 
@@ -18,6 +19,8 @@ def move_hand(robot: Controller, command: Hand, job: Job) -> Motion:
             break
         share = smoothstep(step / steps / _MOVING_SHARE)
         robot.closure[side] = start + share * (command.close - start)
+        if robot.stance and len(robot.stance.plan.clearances(within=CLEARANCE / 2)[0]):
+            robot.stance.advance({}, relax=0)  # make room for fingers that near the body
         yield Progress("moving", step / steps)
     reached = f"the {side} hand is at closure {robot.measured_closure(side):.2f}"
     return with_detail(outcome, reached)

@@ -22,6 +22,7 @@ class HolosomaPolicy:
     """It was trained with arms of its own; we show it those at rest, and move the real ones."""
 
     name = "holosoma"
+    assumed_arm: Array | None = vector([0.2, -0.2, 0, 0.6, 0, 0, 0])
     turns_on_the_spot = True
     tracking = vector([0.84, 0.57, 0.95])
     default_pose = lower_body_pose({"hip_pitch": -0.312, "knee": 0.669, "ankle_pitch": -0.363})
