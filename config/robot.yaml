@@ -48,6 +48,7 @@ hand:
 grasp:
   ball_in_palm: [0.07, 0.052, 0.0]
   palm_rpy: [-1.57, 0.66, -0.4]  # in the base frame
+  empty_closure: 0.95  # a closed hand that measures more than this holds nothing
   ball_from_pelvis: [0.26, -0.27]    # in the base frame, standing, before the squat
   goal_from_pelvis: [0.42, -0.16]
 

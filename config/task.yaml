@@ -19,7 +19,7 @@ ball:
   friction: 1.0
   spin_friction: 0.01      # MuJoCo
   rolling_friction: 0.002  # MuJoCo
-  angular_damping: 8.0     # 1/s; PhysX, which has no rolling friction
+  angular_damping: 20.0    # 1/s; PhysX, which has no rolling friction
 
 colors:
   red: [0.85, 0.08, 0.08]

@@ -16,7 +16,7 @@ _CARRY = 0.13  # m above the table top
 _RUN_UP = 0.35  # m short of a stand, from where the last stretch is straight
 _REACH_SLACK = 0.11  # m that the ball may be off its ideal spot, without a new stand
 _STEPS_TO_DELIVER = 800
-_STEPS_PER_GRASP = 170
+_STEPS_PER_GRASP = 190
 
 
 class Senses(Protocol):
@@ -62,7 +62,8 @@ class Mission:
         if norm((stand - robot.state.pelvis.position)[:2]) > 2 * _RUN_UP:
             walk_to(robot, stand - [_RUN_UP, 0, 0], FACING_THE_TABLE, tolerance=0.1, tries=1)
             stand = self._senses.find_ball() - spot
-        walk_to(robot, stand, FACING_THE_TABLE, tolerance=0.04)
+        if not walk_to(robot, stand, FACING_THE_TABLE, tolerance=0.04):
+            raise GiveUpError("the way to the ball is blocked")
         within_reach = robot.state.pelvis.position + spot
         arm.close(0)
         checked(robot.squat(1))
@@ -85,11 +86,13 @@ class Mission:
         arm.move_pocket(ball + _HOVER * UP)
         arm.move_pocket(self._senses.refine_ball(arm, ball), duration=0.8)
         arm.close(1)
-        arm.raise_by(_HOVER, duration=0.6)
-        if self._senses.is_holding(arm):
-            return True
+        if arm.feels_something:
+            arm.raise_by(_HOVER, duration=0.6)
+            if self._senses.is_holding(arm):
+                return True
         say("Missed the ball")
         arm.close(0)
+        arm.raise_by(ball[2] + _HOVER - arm.pocket_position[2])
         return False
 
     def _deliver(self, arm: Arm) -> bool:

@@ -33,19 +33,24 @@ def checked(feedback: Feedback) -> Feedback:
 
 def walk_to(
     robot: Robot, position: Array, heading: float, tolerance: float, tries: int = 3
-) -> None:
-    """Walk the pelvis to (x, y) along one arc, and again if that ends too far off."""
+) -> bool:
+    """Walk the pelvis to (x, y) along one arc, and again if that ends too far off.
+
+    Returns False if something was in the way.
+    """
     for _ in range(tries):
         pelvis = robot.state.pelvis
         offset = position[:2] - pelvis.position[:2]
         turn = wrap_angle(heading - pelvis.yaw)
         if norm(offset) < tolerance and abs(turn) < _HEADING_TOLERANCE:
-            return
+            break
         along = rotation_z(-pelvis.yaw - turn / 2)[:2, :2] @ offset / np.sinc(turn / math.tau)
         travel = vector([*along, turn])
         duration = math.ceil(max(_SHORTEST_WALK, *np.abs(travel) / _CRUISE) * 5) / 5
         vx, vy, wz = travel / duration
-        checked(robot.base(vx, vy, wz, duration))
+        if checked(robot.base(vx, vy, wz, duration)).reason == "obstacle":
+            return False
+    return True
 
 
 class Arm:
@@ -81,6 +86,11 @@ class Arm:
 
     def raise_by(self, height: float, duration: float = 0) -> Feedback:
         return checked(self._robot.eef(self.side, (0, 0, height), duration=duration))
+
+    @property
+    def feels_something(self) -> bool:
+        """After closing: whether the fingers stopped short."""
+        return self._robot.state.closures[self.side] < self._grasp.empty_closure
 
     def close(self, amount: float) -> None:
         checked(self._robot.hand(self.side, amount))

@@ -18,6 +18,10 @@ class EngineChoice:
 
 def open_backend(choice: EngineChoice, world: "World") -> "Backend":
     # Engines are imported late: each takes seconds, or is not installed.
-    from t09_sim.backends.mujoco.physics import MujocoBackend
+    if choice.name == "mujoco":
+        from t09_sim.backends.mujoco.physics import MujocoBackend
 
-    return MujocoBackend(world)
+        return MujocoBackend(world)
+    from t09_sim.backends.isaaclab.physics import IsaacLabBackend
+
+    return IsaacLabBackend(world, choice)

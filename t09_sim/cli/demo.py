@@ -4,19 +4,20 @@ import argparse
 import os
 from pathlib import Path
 
-from t09_sim.cli.flags import ENGINE, SCENE, add_flags, read_flags
+from t09_sim.cli.flags import ENGINE, SCENE, add_flags, add_switch, read_flags
 from t09_sim.cli.output import print_command, print_verdict
 from t09_sim.common.files import read_json, read_json_lines
-from t09_sim.evaluation.runner import launch_episode
+from t09_sim.evaluation.runner import launch_episode, render_video
 from t09_sim.evidence.folder import default_output
 from t09_sim.nodes.options import SimOptions
 from t09_sim.nodes.preparation import prepare_run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    agent = ("agent", "label", "noise", "bias", "episode_timeout", "idle_timeout", "scale")
+    agent = ("agent", "interface", "label", "noise", "bias", "episode_timeout", "idle_timeout", "scale")
     shown = ("record", "record_images", "rviz", "camera_rate", "max_speed", "out")
     add_flags(parser, SimOptions, (*SCENE, *ENGINE, *agent, *shown), agent="scripted")
+    add_switch(parser, "video", "render the episode's video")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -31,6 +32,8 @@ def run(arguments: argparse.Namespace) -> int:
             flush=True,
         )
         episode.wait(_Narrator(out).catch_up)
+    if arguments.video:
+        render_video(out)
     return print_verdict(out)
 
 

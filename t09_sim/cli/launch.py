@@ -5,11 +5,13 @@ from pathlib import Path
 
 from t09_sim.common.errors import InputError, describe_unknown
 from t09_sim.common.paths import share_dir
+from t09_sim.evaluation.plan import EvalOptions
+from t09_sim.evidence.bag import find_bag_files, recorded_namespace
 from t09_sim.evidence.folder import prepare_output
-from t09_sim.nodes.options import Options, SimOptions
-from t09_sim.nodes.preparation import prepare_run
+from t09_sim.nodes.options import Options, ReplayOptions, SimOptions
+from t09_sim.nodes.preparation import prepare_run, require_rviz
 
-_OPTIONS: dict[str, type[Options]] = {"sim": SimOptions}
+_OPTIONS: dict[str, type[Options]] = {"sim": SimOptions, "eval": EvalOptions, "replay": ReplayOptions}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,10 +40,14 @@ def run(arguments: argparse.Namespace) -> int:
         return 0
     # Launch would report bad input as a crash, and let a mistyped name pass.
     options = kind.parse(values)
-    if name == "sim" and isinstance(options, SimOptions):
+    if isinstance(options, SimOptions):
         prepare_run(options)
-        if options.out:
-            prepare_output(Path(options.out))
+    elif isinstance(options, ReplayOptions):
+        recorded_namespace(find_bag_files(options.bag))
+        if options.rviz:
+            require_rviz()
+    if isinstance(options, SimOptions | ReplayOptions) and options.out:
+        prepare_output(Path(options.out))
     values = {key.strip().lower(): value for key, value in values.items()}
     return run_launch_file(share_dir() / "launch" / f"{name}.launch.py", values)
 

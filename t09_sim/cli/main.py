@@ -7,6 +7,7 @@ import sys
 from typing import NoReturn
 
 import t09_sim
+from t09_sim.common.lifetime import follow_owner
 from t09_sim.common.errors import InputError, describe_unknown, report_errors
 
 # name: (needs ROS, summary). Each is a module of this package with add_arguments and run.
@@ -16,6 +17,15 @@ COMMANDS = {
     "exec": (True, "run any program inside the ROS environment"),
     "send": (False, "send one command to a running simulator"),
     "run": (False, "run a list of commands in one process, without ROS"),
+    "eval": (False, "many episodes, with a table of results"),
+    "replay": (False, "simulate a stored episode again, and compare"),
+    "audit": (False, "check a stored run's hashes, and work out its verdicts again"),
+    "video": (False, "render a stored run's videos"),
+    "report": (False, "write a stored run's HTML page"),
+    "live": (True, "an episode for an agent that reads and writes files"),
+    "mcp": (True, "an MCP server for the robot, on standard input and output"),
+    "access": (False, "check, as an agent's user, what that agent can read"),
+    "bench": (True, "measure speed, idle CPU and memory"),
     "check": (False, "check start states, or qualify a walking policy"),
     "doctor": (False, "check this machine and its environment"),
     "assets": (False, "list or fetch the third-party files"),
@@ -53,4 +63,5 @@ def _dispatch(words: list[str]) -> int | None:
         from t09_sim.cli.restart import enter_ros
 
         enter_ros()
+    follow_owner()
     return command.run(arguments)

@@ -1,28 +1,11 @@
 """How commands and verdicts look in a terminal."""
 
-import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from t09_sim.common.files import read_json
-from t09_sim.evidence.results import describe_result
-
-_LINE_LENGTH = 200
-
-
-def describe_command(command_json: str) -> str:
-    """Such as `base vx=0.3 duration=2`."""
-    try:
-        fields = json.loads(command_json, parse_float=lambda text: round(float(text), 2) + 0.0)
-        words = [str(fields.pop("kind", "base"))]
-        words += [
-            f"{name}={value}".replace(" ", "")
-            for name, value in fields.items()
-            if value not in (0, [0, 0, 0], "hold", "base") or name in ("level", "close")
-        ]
-    except (ValueError, TypeError, AttributeError, RecursionError):
-        words = [command_json]
-    return "".join(filter(str.isprintable, " ".join(words)))[:_LINE_LENGTH]
+from t09_sim.evidence.wording import describe_command, describe_result
 
 
 def print_command(row: dict[str, Any]) -> None:
@@ -55,3 +38,9 @@ def print_verdict(out: Path) -> int:
         for path in out.glob(pattern):
             print(f"{title + ':':12}{path}")
     return int(result["outcome"] != "judged")
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

@@ -5,12 +5,13 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from t09_sim.common.console import say
 from t09_sim.common.errors import ERROR_PREFIX, InputError, T09Error
 from t09_sim.common.files import read_json
 from t09_sim.common.leases import leased_domain
@@ -64,8 +65,11 @@ class RunningEpisode:
 
 
 @contextmanager
-def launch_episode(options: SimOptions, domain: int | None = None) -> Iterator[RunningEpisode]:
-    """Start a launch whose ground truth has a domain of its own, as has its agent unless given."""
+def launch_episode(options: SimOptions, domain: int | None = None, keep_open: Sequence[int] = ()) -> Iterator[RunningEpisode]:
+    """Start a launch whose ground truth has a domain of its own, as has its agent unless given.
+
+    The launcher holds the file descriptors in `keep_open`, and so their locks, until it ends.
+    """
     out = Path(options.out)
     prepare_output(out)
     with ExitStack() as stack:
@@ -90,7 +94,20 @@ def launch_episode(options: SimOptions, domain: int | None = None) -> Iterator[R
             stdout=stack.enter_context((out / "launch.log").open("ab")),
             stderr=subprocess.STDOUT,
             start_new_session=True,
+            pass_fds=keep_open,
         )
         episode = RunningEpisode(process, options, domain)
         stack.callback(episode.stop)
         yield episode
+
+
+def render_video(out: Path, *, quiet: bool = False) -> None:
+    """In a process of its own, since an OpenGL context belongs to one thread."""
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", "t09_sim", "video", str(out)],
+        env={**os.environ, **owned_environment()},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL if quiet else None,
+    )
+    if done.returncode:
+        say(f"No video was made. The episode is kept; try `t09 video {out}`.")

@@ -15,7 +15,7 @@ from t09_sim.common.errors import InputError
 from t09_sim.common.files import write_bytes, write_json
 from t09_sim.common.geometry import Pixels
 from t09_sim.episode.simulation import Simulation
-from t09_sim.evidence.folder import StoredEpisode, protocol_to_json, state_to_json
+from t09_sim.evidence.folder import StoredEpisode, keyframe_path, protocol_to_json, state_to_json
 from t09_sim.evidence.manifest import Manifest
 from t09_sim.evidence.summary import draw_summary
 from t09_sim.robot.reports import CommandRecord
@@ -29,10 +29,6 @@ _STREAMS = ("states.jsonl", "commands.jsonl", "trajectory.csv")
 def encode_jpeg(image: Pixels, quality: int = 85) -> bytes:
     bgr = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
     return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
-
-
-def keyframe_path(folder: Path, command_index: int) -> Path:
-    return folder / "keyframes" / f"{command_index:04d}.jpg"
 
 
 class EpisodeLog:

@@ -55,6 +55,10 @@ def episode_folder(out: Path, setup: EpisodeSetup) -> Path:
     return out if setup.episode_index == 1 else out / f"episode_{setup.episode_index:04d}"
 
 
+def keyframe_path(folder: Path, command_index: int) -> Path:
+    return folder / "keyframes" / f"{command_index:04d}.jpg"
+
+
 def protocol_to_json(setup: EpisodeSetup) -> dict[str, Any]:
     protocol = {field.name: getattr(setup, field.name) for field in fields(setup)}
     protocol.update(scene=asdict(setup.scene), rules=setup.rules.model_dump())

@@ -17,30 +17,36 @@ from t09_sim.task.truth import EpisodeSetup, SceneState
 _RESERVED_BYTES = 64 * 1024
 
 
-def result_to_json(
-    setup: EpisodeSetup, verdict: Verdict, last: SceneState | None
-) -> dict[str, Any]:
+def result_to_json(setup: EpisodeSetup, verdict: Verdict, last: SceneState | None) -> dict[str, Any]:
+    facts = {"seed": setup.scene.seed, "layout": setup.scene.layout, "ranked": setup.mode == "lockstep"}
+    names = ("agent", "privileged", "backend", "policy")
+    return _result(facts | {name: getattr(setup, name) for name in names}, verdict, last)
+
+
+def _result(facts: dict[str, Any], verdict: Verdict, last: SceneState | None) -> dict[str, Any]:
     return {
         "format": FORMAT,
-        "seed": setup.scene.seed,
-        "layout": setup.scene.layout,
-        "agent": setup.agent,
-        "privileged": setup.privileged,
-        "ranked": setup.mode == "lockstep",
-        "backend": setup.backend,
-        "policy": setup.policy,
+        **facts,
         "outcome": verdict.outcome,
         "success": verdict.success,
         "strict": verdict.strict,
         "score": verdict.score,
         "milestones": verdict.milestones,
         "failure": verdict.failure,
-        "detail": verdict.detail,
+        "detail": verdict.detail.partition("\n")[0],
         "end_reason": (last and last.end_reason) or "lost",
         "fallen": bool(last and last.fallen),
         "commands": last.commands_used if last else 0,
         "steps": last.steps_used if last else 0,
     }
+
+
+def write_lost_result(folder: Path, facts: dict[str, Any], cause: str) -> None:
+    """For an attempt in which no process was left to write its result."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        result = _result(facts | {"ranked": True}, Verdict().as_error(cause), None)
+        write_json(folder / "result.json", result, overwrite=False)
 
 
 def benchmark_result(results: Sequence[dict[str, Any]]) -> dict[str, Any]:
@@ -68,8 +74,7 @@ def write_result(out: Path, setup: EpisodeSetup, verdict: Verdict, last: SceneSt
     folder, result = episode_folder(out, setup), result_to_json(setup, verdict, last)
     (folder / ".reserve").unlink(missing_ok=True)
     with suppress(FileExistsError):
-        detail, _, traceback = verdict.detail.partition("\n")
-        write_json(folder / "result.json", result | {"detail": detail}, overwrite=False)
+        write_json(folder / "result.json", result, overwrite=False)
         agent = re.sub(r"[^A-Za-z0-9._-]+", "-", setup.agent)[:60].strip("-") or "agent"
         extras = {
             "instruction": setup.instruction,
@@ -77,10 +82,10 @@ def write_result(out: Path, setup: EpisodeSetup, verdict: Verdict, last: SceneSt
             "rules": setup.rules.model_dump(),
             "budget": {"commands_max": setup.commands_max, "steps_max": setup.steps_max},
             "last_step": verdict.step,
-            "traceback": traceback or None,
+            "traceback": verdict.detail.partition("\n")[2] or None,
         }
         name = f"result_s{setup.scene.seed}_l{setup.scene.layout}_{agent}.json"
-        write_json(folder / name, result | {"detail": detail} | extras)
+        write_json(folder / name, result | extras)
         files = [*out.glob("result.json"), *sorted(out.glob("episode_*/result.json"))]
         write_json(out / "_result.json", benchmark_result([read_json(file) for file in files]))
 
@@ -119,11 +124,3 @@ class LoggedJudge:
             with (episode_folder(self._out, self.setup) / "judge_log.jsonl").open("a") as log:
                 log.write(json.dumps(asdict(verdict)) + "\n")
         return True
-
-
-def describe_result(result: dict[str, Any]) -> str:
-    if result["outcome"] != "judged":
-        return f"ERROR, no score: {result['detail']}"
-    if result["success"]:
-        return f"SUCCESS{' (strict)' * result['strict']}, score {result['score']:g}"
-    return f"FAILURE ({result['failure']}), score {result['score']:g}: {result['detail']}"

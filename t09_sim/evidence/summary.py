@@ -8,7 +8,8 @@ from t09_sim.backends.mujoco.renderer import SceneRenderer
 from t09_sim.common.files import staged
 from t09_sim.evidence import views
 from t09_sim.evidence.folder import StoredEpisode
-from t09_sim.evidence.results import describe_result, result_to_json
+from t09_sim.evidence.wording import describe_result
+from t09_sim.evidence.results import result_to_json
 from t09_sim.task.judge import Verdict
 
 _TILE, _GAP, _HEADER, _CAPTION, _COLUMNS, _TILES = (400, 300), 8, 96, 30, 3, 6

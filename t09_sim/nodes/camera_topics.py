@@ -27,8 +27,8 @@ def image_to_message(header: Header, pixels: Pixels) -> Image:
 
 
 class _CameraTopic:
-    def __init__(self, nodes: Sequence[Node], camera: Camera) -> None:
-        self._camera, self._reminder = camera, Reminder()
+    def __init__(self, nodes: Sequence[Node], camera: Camera, compress: bool) -> None:
+        self._camera, self._reminder, self._always_compress = camera, Reminder(), compress
         self._raw, self._compressed, self._info = (
             Outlet(nodes, kind, f"{camera.name}/{topic}", _DEPTH, self._reminder.request)
             for kind, topic in (
@@ -53,7 +53,7 @@ class _CameraTopic:
         self._calibration.header = header = to_header(time_ns, self._camera.frame)
         self._info.publish(self._calibration)
         self._raw.publish(image_to_message(header, pixels))
-        if self._compressed.has_subscribers:
+        if self._always_compress or self._compressed.has_subscribers:
             jpeg = array("B", encode_jpeg(pixels))
             self._compressed.publish(
                 CompressedImage(header=header, format="rgb8; jpeg compressed bgr8", data=jpeg)
@@ -65,8 +65,9 @@ class _CameraTopic:
 
 
 class CameraTopics:
-    def __init__(self, nodes: Sequence[Node], cameras: Sequence[Camera]) -> None:
-        self._topics = {camera.name: _CameraTopic(nodes, camera) for camera in cameras}
+    def __init__(self, nodes: Sequence[Node], cameras: Sequence[Camera], *, compress: bool) -> None:
+        """With `compress`, JPEGs go out even before a subscriber's match has been noticed."""
+        self._topics = {camera.name: _CameraTopic(nodes, camera, compress) for camera in cameras}
 
     def publish(self, time_ns: int, images: Mapping[str, Pixels]) -> None:
         for name, pixels in images.items():

@@ -11,7 +11,7 @@ from launch.event_handlers import OnProcessExit
 from launch.events.process import ProcessExited
 from launch.launch_description_sources import AnyLaunchDescriptionSource
 
-from t09_sim.common.lifetime import adopt_orphans, end_processes, follow_owner
+from t09_sim.common.lifetime import adopt_orphans, end_processes
 
 
 def run_launch_file(file: Path, arguments: Mapping[str, str]) -> int:
@@ -23,7 +23,6 @@ def run_launch_file(file: Path, arguments: Mapping[str, str]) -> int:
         if event.returncode and not stopped_by_us:
             failures.append(event.returncode)
 
-    follow_owner()
     adopt_orphans()
     # Noninteractive: launch signals its children itself, and does not count on a terminal to.
     service = LaunchService(noninteractive=True)

@@ -1,7 +1,6 @@
 """What the launch files are made of."""
 
 import os
-import shutil
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -11,17 +10,17 @@ from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
-from t09_sim.common.errors import T09Error
 from t09_sim.common.lifetime import owned_environment
 from t09_sim.common.paths import share_dir
+from t09_sim.evidence.bag import find_bag_files, recorded_namespace
 from t09_sim.evidence.folder import default_output, prepare_output
 from t09_sim.nodes.agent_command import agent_label
-from t09_sim.nodes.options import Options, SimOptions
-from t09_sim.nodes.preparation import prepare_run
+from t09_sim.nodes.options import Options, ReplayOptions, SimOptions
+from t09_sim.nodes.preparation import prepare_run, require_rviz
 from t09_sim.nodes.runtime import parameter_arguments
 from t09_sim.provision.ros import discovery_settings
 
-_TIME_TO_WRITE = "20"  # s that a node gets to finish its files, before launch escalates
+TIME_TO_WRITE = "20"  # s that a node gets to finish its files, before launch escalates
 
 
 def describe_launch[T: Options](
@@ -67,7 +66,7 @@ def our_node(
             **(environment or {}),
         },
         output="screen",
-        sigterm_timeout=_TIME_TO_WRITE,
+        sigterm_timeout=TIME_TO_WRITE,
         on_exit=lambda _event, context: (
             None if context.is_shutdown else Shutdown(reason=f"{name} ended")
         ),
@@ -75,10 +74,7 @@ def our_node(
 
 
 def rviz(namespace: str, environment: Mapping[str, str]) -> Node:
-    if not shutil.which("rviz2"):
-        raise T09Error(
-            "rviz2 is not on the PATH. Source a ROS 2 Jazzy that has it (ros-jazzy-rviz2)."
-        )
+    require_rviz()
     return Node(
         executable=sys.executable,
         arguments=[
@@ -94,6 +90,17 @@ def rviz(namespace: str, environment: Mapping[str, str]) -> Node:
         additional_env={**discovery_settings(), **owned_environment(), **environment},
         output="log",
     )
+
+
+def replay_actions(options: ReplayOptions) -> list[Action]:
+    namespace = recorded_namespace(find_bag_files(options.bag))
+    if options.out:
+        prepare_output(Path(options.out))
+    return [
+        our_node("player", namespace, options.changed()),
+        our_node("judge", namespace, {"out": options.out} if options.out else {}),
+        *([rviz(namespace, {})] if options.rviz else []),
+    ]
 
 
 def sim_actions(options: SimOptions) -> list[Action]:

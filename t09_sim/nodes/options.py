@@ -1,4 +1,4 @@
-"""The options of a simulator run. Launch arguments, node parameters and flags all come from here."""
+"""The options of a run. Launch arguments, node parameters and flags all come from here."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -46,55 +46,56 @@ class Options(Settings):
         return self.model_dump(exclude_defaults=True)
 
 
-class SimOptions(Options):
-    seed: int = Field(0, description="the scene's seed")
-    layout: int = Field(0, description="0 baseline, 1 mirror, 2 hard")
+class RunOptions(Options):
+    """What one episode and a whole evaluation have in common."""
+
     backend: Annotated[str, one_of("backend", BACKENDS)] = Field(
         "mujoco", description="mujoco, isaaclab (without Kit) or isaacsim"
     )
-    device: Text = Field(
-        "", description="Isaac Lab's device, such as cuda:0; by default, its profile's"
-    )
+    device: Text = Field("", description="Isaac Lab's, such as cuda:0; by default its profile's")
     window: bool = Field(False, description="show Isaac Sim's window")
     policy: Annotated[str, one_of("policy", POLICIES)] = Field(
         "auto", description="agile, holosoma, or auto: Agile if it has been fetched or supplied"
     )
     policy_path: Text = Field("", description="a file of weights, in place of the pinned one")
-    mode: Annotated[str, one_of("mode", ("lockstep", "realtime"))] = Field(
-        "lockstep", description="lockstep, or realtime, which has no budget and is unranked"
-    )
     config: Text = Field("", description="a YAML file with changes to task.yaml and robot.yaml")
     scale: Positive = Field(1.0, description="multiplies the budget")
-    idle_timeout: NonNegative = Field(
-        0.0, description="wall seconds without a command; 0: the config's"
-    )
-    camera_rate: NonNegative = Field(
-        0.0, description="frames per simulated second during motion; in realtime, 0 means 10"
-    )
-    max_speed: NonNegative = Field(
-        0.0, description="in lockstep, simulated seconds per wall second; 0: no limit (1 with rviz)"
-    )
-    dense_tf: bool = Field(False, description="publish TF and the clock at every step, for a bag")
-    out: Text = Field("", description="the episode folder; by default a new one under ./runs")
-    namespace: Text = Field("t09", description="of all names but /clock, /tf and /tf_static")
-    truth_domain_id: int = Field(
-        -1, ge=-1, le=232, description="a ROS domain for the ground truth; -1: the agent's"
-    )
-    agent: Text = Field(
-        "",
-        description="scripted, vision, null, a launch file or a command; the launch ends with it",
+    agent: Text = Field("", description="scripted, vision, null, a launch file or a command")
+    interface: Annotated[str, one_of("interface", ("ros", "files", "mcp"))] = Field(
+        "ros", description="how the agent reaches the robot: ros, files or mcp"
     )
     label: Text = Field("", description="the agent's name in the results")
     noise: NonNegative = Field(0.005, description="of the scripted agent's ground truth, m")
-    bias: Number = Field(0.0, description="shifts the scripted agent's pickup target along x, m")
     episode_timeout: NonNegative = Field(
-        0.0, description="wall seconds for the agent; 0: the config's"
+        0.0, description="wall seconds for the agent; 0: the config's 3600"
     )
+    idle_timeout: NonNegative = Field(
+        0.0, description="wall seconds without a command; 0: the config's 7200"
+    )
+    camera_rate: NonNegative = Field(
+        0.0, description="frames per simulated second during motion; in realtime, 0 means 5"
+    )
+    max_speed: NonNegative = Field(
+        0.0, description="simulated seconds per wall second; 0: no limit, or 1 with rviz"
+    )
+    truth_domain_id: int = Field(-1, ge=-1, le=232, description="a ROS domain for the ground truth")
     record: bool = Field(False, description="write a rosbag2 bag")
     record_images: Annotated[str, one_of("record_images", ("jpeg", "raw"))] = Field(
         "jpeg", description="jpeg or raw"
     )
     rviz: bool = Field(False, description="start rviz2")
+    out: Text = Field("", description="the folder to write; by default a new one under ./runs")
+
+
+class SimOptions(RunOptions):
+    seed: int = Field(0, description="the scene's seed")
+    layout: int = Field(0, description="0 baseline, 1 mirror, 2 hard")
+    mode: Annotated[str, one_of("mode", ("lockstep", "realtime"))] = Field(
+        "lockstep", description="lockstep, or realtime, which has no budget and is unranked"
+    )
+    bias: Number = Field(0.0, description="shifts the scripted agent's pickup target along x, m")
+    dense_tf: bool = Field(False, description="publish TF and the clock at every step, for a bag")
+    namespace: Text = Field("t09", description="of all names but /clock, /tf and /tf_static")
 
     def load_config(self) -> Config:
         config = Config.load(self.config).with_budget_scale(self.scale)
@@ -117,3 +118,12 @@ class SimulatorOptions(SimOptions):
 
     readers: Text = Field("", description="to wait for, such as judge,recorder")
     privileged: bool = Field(False, description="mark the result: the agent knows the ground truth")
+
+
+class ReplayOptions(Options):
+    bag: Text = Field("", description="an episode folder, a bag folder or an .mcap file")
+    rate: NonNegative = Field(1.0, description="times the recorded speed; 0: as fast as possible")
+    start: NonNegative = Field(0.0, description="seconds to skip; the judge still gets every step")
+    hold: bool = Field(False, description="keep showing the last moment, until stopped")
+    rviz: bool = Field(False, description="start rviz2, and hold")
+    out: Text = Field("", description="a folder for the new judge's result")

@@ -1,9 +1,10 @@
 """What has to be checked and fetched before any process of a run starts."""
 
 import re
+import shutil
 from pathlib import Path
 
-from t09_sim.common.errors import InputError
+from t09_sim.common.errors import InputError, T09Error
 from t09_sim.nodes.agent_command import agent_command
 from t09_sim.nodes.options import SimOptions
 from t09_sim.provision.environments import python_for
@@ -13,13 +14,15 @@ from t09_sim.robot.policies.catalog import policy_file, resolve_policy
 _NAMESPACE = re.compile(r"(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*)?|/", re.ASCII)
 
 
-def prepare_run[T: SimOptions](options: T) -> tuple[T, str]:
+def prepare_run(options: SimOptions) -> tuple[SimOptions, str]:
     """The options with the policy and paths fixed, and the interpreter for the simulator."""
     options.load_config()
     if not _NAMESPACE.fullmatch(options.namespace):
         raise InputError(f"{options.namespace!r} is not a valid ROS namespace")
     if options.agent:
         agent_command(options)
+    if options.rviz:
+        require_rviz()
     policy = resolve_policy(options.policy, options.policy_path)
     weights = policy_file(policy, options.policy_path)
     python = python_for(options.backend, policy)
@@ -30,3 +33,8 @@ def prepare_run[T: SimOptions](options: T) -> tuple[T, str]:
         "config": options.config and str(Path(options.config).absolute()),
     }
     return options.model_copy(update=fixed), python
+
+
+def require_rviz() -> None:
+    if not shutil.which("rviz2"):
+        raise T09Error("rviz2 is not on the PATH. Install ros-jazzy-rviz2, and source that ROS.")

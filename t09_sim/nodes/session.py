@@ -41,7 +41,7 @@ class Session:
         stop: StopRequest,
     ) -> None:
         self.simulation, self._options, self._stop = simulation, options, stop
-        self.broadcast = Broadcast(public, truth, simulation)
+        self.broadcast = Broadcast(public, truth, simulation, compress=options.record and options.record_images == "jpeg")
         self._logger = truth.get_logger()
         self._readers = [name.strip() for name in options.readers.split(",") if name.strip()]
         self._gate = ReaderGate(truth, self._readers, stop)
@@ -158,8 +158,7 @@ class Session:
             if (score := self._score) and score.episode_id == episode_id and score.final:
                 return verdict_from_message(score)
             time.sleep(0.005)
-        detail = "the judge stopped before it gave a verdict"
-        return Verdict(self.episode.step, "error", score=None, failure="error", detail=detail)
+        return Verdict(self.episode.step).as_error("the judge stopped before it gave a verdict")
 
     def _show(self, keyframe: int | None = None) -> None:
         """Publish the present state, with its images."""

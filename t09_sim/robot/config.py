@@ -60,6 +60,7 @@ class HandPoses(Settings):
 class Grasp(Settings):
     ball_in_palm: Triple
     palm_rpy: Triple
+    empty_closure: Positive
     ball_from_pelvis: Pair
     goal_from_pelvis: Pair
 

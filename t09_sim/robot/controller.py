@@ -35,6 +35,7 @@ _CAPTURE_TIME = 0.27  # s: sqrt(height of the centre of mass / g)
 _CAPTURE_RADIUS = 0.07
 _LONGEST_STRIDE, _WIDEST_STANCE = 0.15, 0.36
 _REGROUP_AFTER, _REGROUP_TIME = 0.8, 1.08  # s
+_LEANING_FORCE, _RETREAT_SPEED = 5.0, 0.2
 _SWAY_DAMPING = 150.0  # N s/m on the pelvis: stiff legs alone would ring for seconds
 
 
@@ -66,7 +67,7 @@ class Controller:
     def reset(self, floor_position: Array, heading: float) -> tuple[Pose, Array]:
         """Start standing there, and return the pose in which the engine has to put the robot."""
         arms = [arm_for(side, self.config.arm_rest) for side in SIDES]
-        joints = np.concatenate([self.policy.default_pose, *arms, *self._open.values()])
+        joints = np.concatenate([self.policy.standing_pose, *arms, *self._open.values()])
         rotation = rotation_z(heading)
         self.measured.set(Pose.from_rotation(floor_position, rotation), joints)
         lift = ANKLE_HEIGHT - self.measured.pose(FOOT_LINK["left"]).position[2]
@@ -149,7 +150,7 @@ class Controller:
             feed_forward[BODY] += self._push_torques @ push
         targets = self._previous_goal + fraction * change + feed_forward / gains.stiffness
         if self.stance is None:
-            velocity = np.zeros(3) if self._is_regrouping else self.velocity
+            velocity = self._regroup_velocity if self._is_regrouping else self.velocity
             trim = self._carry.waist_trim
             shown = replace(body, joint_positions=body.joint_positions - trim)
             walking = self.policy.step(shown, velocity) + trim[LOWER_BODY]
@@ -187,18 +188,23 @@ class Controller:
         return self._restless_steps < 0
 
     def _regroup_if_stuck(self) -> None:
-        """A walk that was cut short can leave the feet badly placed: take two steps on the spot."""
+        """A walk that was cut short can end on badly placed feet, or against something.
+
+        Take two more steps, on the spot or away from what presses.
+        """
         if self._restless_steps * self.step_time >= _REGROUP_AFTER:
-            self.policy.begin_walk(_REGROUP_TIME, np.zeros(3))
+            push = self.obstacle_forces.sum(axis=0) @ rotation_z(self.body.pelvis.yaw) * [1, 1, 0]
+            self._regroup_velocity = _RETREAT_SPEED * push / max(norm(push), _LEANING_FORCE)
+            self.policy.begin_walk(_REGROUP_TIME, self._regroup_velocity)
             self._restless_steps = -round(_REGROUP_TIME / self.step_time)
 
     def _new_stance(self) -> Stance:
-        standing = self.policy.default_pose
+        standing = self.policy.standing_pose
         return Stance(self.config, self._description, standing, self.measured, self.heading)
 
     def _could_stop_here(self) -> bool:
         body = self.body
-        if self._is_regrouping:
+        if self._is_regrouping or np.abs(self.obstacle_forces).max() > _LEANING_FORCE:
             return False
         if norm(body.linear_velocity) > _STILL_SPEED or norm(body.angular_velocity) > _STILL_SPIN:
             return False

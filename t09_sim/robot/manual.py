@@ -13,6 +13,7 @@ def manual_for(config: RobotConfig, action_rate: int) -> str:
     base, squat, eef, grasp = config.base, config.squat, config.eef, config.grasp
     x, y, z = grasp.ball_in_palm
     roll, pitch, yaw = grasp.palm_rpy
+    carry_box = ", ".join(f"{low:g} to {high:g}" for low, high in base.carry_box)
     mounts = "\n".join(
         f"  {name}: on {mount.link}, {mount.fovy_deg:g} degrees from top to bottom"
         for name, mount in config.cameras.mounts.items()
@@ -59,7 +60,7 @@ stillness after a walk.
 with {eef.blocked_force:g} N and backed off. "unreachable" means that it stopped as near as it could get.
 {{"kind": "hand", "side": "right", "close": 1}}
   0 is open and 1 is closed. Takes {config.hand.steps} steps. The closure that you get back is \
-measured: it stays below 0.9 with the ball in the hand.
+measured: it stays below {grasp.empty_closure:g} with the ball in the hand.
 {{"done": true}}
   Ends the episode.
 Feedback says how far a command ended from its target. A wrong key or value is rejected, and counts.
@@ -67,8 +68,7 @@ Feedback says how far a command ended from its target. A wrong key or value is r
 REACH
 Standing, a palm reaches about 0.5 m ahead of the pelvis at the height of the table. At level 1 it \
 reaches the floor 0.15 to 0.4 m ahead of where the pelvis stood, and 0.1 to 0.35 m to its own side. \
-Arms keep clear of the body by themselves. While walking they keep their joint angles, so raise a \
-hand above the table before you walk up to it. Feet kick a ball that is in their way.
+Arms keep clear of the body by themselves. While walking, the palms keep their place in the base frame to within a few centimetres, so raise a hand well above the table before you walk up to it. A walk from a deep lean, or with a right palm outside x, y, z = {carry_box} (the left mirrors it), first spends up to a second of its duration on straightening up. Feet kick a ball that is in their way.
 
 A GRASP THAT WORKS (for the left hand, negate y, roll and yaw)
 1. Stand so that the ball is at {_listed(grasp.ball_from_pelvis)} in the base frame. Squat to level 1.

@@ -35,6 +35,9 @@ class Verdict:
     def final(self) -> bool:
         return self.outcome != "running"
 
+    def as_error(self, cause: str) -> "Verdict":
+        return replace(self, outcome="error", score=None, failure="error", detail=cause)
+
 
 class Judge:
     def __init__(self, setup: EpisodeSetup) -> None:
@@ -69,9 +72,7 @@ class Judge:
     def abort(self, cause: str) -> Verdict:
         """Give up without a score: what happened is not known."""
         if not self.verdict.final:
-            self.verdict = replace(
-                self.verdict, outcome="error", score=None, failure="error", detail=cause
-            )
+            self.verdict = self.verdict.as_error(cause)
         return self.verdict
 
     def _find_stop(self, state: SceneState) -> tuple[str, str] | None:

@@ -7,7 +7,7 @@ from t09_sim.task.config import TaskConfig
 from t09_sim.task.truth import Point, Scene
 
 _WALL_THICKNESS = 0.2
-_GOAL_THICKNESS = 0.001
+GOAL_THICKNESS = 0.001
 _WOOD = (0.50, 0.37, 0.26)
 _TRIM = (0.93, 0.93, 0.91)
 
@@ -37,8 +37,8 @@ def room_boxes(config: TaskConfig) -> list[Box]:
 
 def goal_box(config: TaskConfig, scene: Scene) -> Box:
     x, y, z = scene.goal_center
-    size = (scene.goal_edge, scene.goal_edge, _GOAL_THICKNESS)
-    return Box("goal", (x, y, z + _GOAL_THICKNESS / 2), size, config.colors[scene.goal_color])
+    size = (scene.goal_edge, scene.goal_edge, GOAL_THICKNESS)
+    return Box("goal", (x, y, z + GOAL_THICKNESS / 2), size, config.colors[scene.goal_color])
 
 
 def _walls(config: TaskConfig) -> list[Box]:

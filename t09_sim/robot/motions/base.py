@@ -54,7 +54,7 @@ class _Walk:
         robot, job, limits = self._robot, self._job, self._limits
         heading = robot.body.pelvis.yaw + self.goal[2]
         spent, stopped = yield from straighten(robot, job)
-        if stopped:
+        if stopped := stopped or (_OBSTRUCTED if self._is_obstructed() else None):
             yield from self._brake(limits.braking_steps)
             return stopped
         steps = job.duration_steps - spent

@@ -25,8 +25,8 @@ class HolosomaPolicy:
     assumed_arm: Array | None = vector([0.2, -0.2, 0, 0.6, 0, 0, 0])
     turns_on_the_spot = True
     tracking = vector([0.84, 0.57, 0.95])
-    default_pose = lower_body_pose({"hip_pitch": -0.312, "knee": 0.669, "ankle_pitch": -0.363})
-    armature = np.full(len(default_pose), 0.01)
+    standing_pose = lower_body_pose({"hip_pitch": -0.312, "knee": 0.669, "ankle_pitch": -0.363})
+    armature = np.full(len(standing_pose), 0.01)
 
     def __init__(self, file: Path) -> None:
         import onnxruntime
@@ -68,10 +68,10 @@ class HolosomaPolicy:
             values[32:35] = velocity[2], velocity[0], velocity[1]
         values[29:32] = 0.25 * body.angular_velocity
         values[35:37] = math.cos(left), math.cos(right)
-        values[37:52] = body.joint_positions[LOWER_BODY] - self.default_pose
+        values[37:52] = body.joint_positions[LOWER_BODY] - self.standing_pose
         values[66:81] = 0.05 * body.joint_velocities[LOWER_BODY]
         values[95:98] = -body.pelvis.rotation[2]
         values[98:100] = math.sin(left), math.sin(right)
         action = self._session.run(None, {"actor_obs": self._input})[0][0, LOWER_BODY]
         values[LOWER_BODY] = action
-        return self.default_pose + _ACTION_SCALE * vector(action)
+        return self.standing_pose + _ACTION_SCALE * vector(action)

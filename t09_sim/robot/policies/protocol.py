@@ -12,7 +12,7 @@ class WalkingPolicy(Protocol):
     file: Path  # of its weights
     gains: Gains  # for legs and waist, as are the next two
     armature: Array
-    default_pose: Array
+    standing_pose: Array
     assumed_arm: Array | None  # the right arm's pose, if the policy is not shown the real one
     turns_on_the_spot: bool
     tracking: Array  # the share of a commanded vx, vy and wz that it achieves

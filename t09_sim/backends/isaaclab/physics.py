@@ -1,0 +1,155 @@
+"""The Backend protocol on Isaac Lab, whose quaternions are x, y, z, w."""
+
+from contextlib import ExitStack
+from importlib import metadata
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import torch
+import warp
+from isaaclab.app import launch_simulation
+from numpy.typing import ArrayLike
+
+from t09_sim.backends.catalog import EngineChoice
+from t09_sim.backends.isaaclab.profiles import make_profile
+from t09_sim.backends.protocol import SceneReading, World
+from t09_sim.common.geometry import Array, Pixels, Pose, vector
+from t09_sim.robot.joints import FORCE_GROUPS, force_group
+from t09_sim.robot.signals import BodyState, Gains
+from t09_sim.task.room import goal_box
+from t09_sim.task.truth import Scene
+
+_TOUCH_FORCE = 1e-3  # N
+_OUT_OF_SIGHT = (0.0, 0.0, -1.0)
+_LIGHT = (0.65, 0.25, -0.75)
+_XYZW, _WXYZ = [0, 1, 2, 4, 5, 6, 3], [0, 1, 2, 6, 3, 4, 5]
+
+
+def _read(proxy: Any) -> Array:
+    """The one environment's part of an Isaac Lab array."""
+    return vector(proxy.torch.cpu().numpy()[0])
+
+
+def _pose(values: Array) -> Pose:
+    pose = values[_WXYZ]
+    return Pose(pose[:3], pose[3:] / np.linalg.norm(pose[3:]))  # it comes in single precision
+
+
+class IsaacLabBackend:
+    version = metadata.version("isaaclab")
+
+    def __init__(self, world: World, choice: EngineChoice) -> None:
+        self.name, self._world = choice.name, world
+        timing = world.task.timing
+        self._substeps = timing.physics_rate // timing.control_rate
+        self._control_period = 1 / timing.control_rate
+        _prepare_libraries()
+        profile, arguments = make_profile(choice, world.task)
+        self._running = ExitStack()
+        self._running.enter_context(launch_simulation(profile, arguments))
+        # With Isaac Sim, USD and all that needs it can be imported only once Kit runs.
+        from isaaclab.scene import InteractiveScene
+        from isaaclab.sim import SimulationContext
+
+        from t09_sim.backends.isaaclab.scene import goal_names, make_scene_config
+
+        self.sim = SimulationContext(profile.sim)
+        self._running.callback(SimulationContext.clear_instance)
+        config, self._contact_names = make_scene_config(world, profile.renderer)
+        self.scene = InteractiveScene(config)
+        self.sim.reset()
+        self._robot, self._ball = self.scene["robot"], self.scene["ball"]
+        self._goals = goal_names(world)
+        if choice.name == "isaaclab":  # the Warp renderer's own light would leave the table in shade
+            renderer = self.sim.get_or_create_backend(profile.renderer)
+            renderer.newton_sensor.utils.create_default_light(False, warp.normalize(warp.vec3f(*_LIGHT)))
+        sensed = self.scene["link_contacts"].body_names
+        self._force_sums = np.eye(len(FORCE_GROUPS))[:, [force_group(link) for link in sensed]]
+
+    def reset(self, scene: Scene, pelvis: Pose, joint_positions: Array) -> None:
+        from t09_sim.backends.isaaclab.usd import linear_color
+
+        self.scene.reset()
+        self._place(self._robot, pelvis.to_list())
+        self._place(self._ball, [*scene.ball_start, 1, 0, 0, 0])
+        goal = goal_box(self._world.task, scene)
+        for edge, name in self._goals.items():
+            self._place(self.scene[name], [*(goal.center if edge == scene.goal_edge else _OUT_OF_SIGHT), 1, 0, 0, 0])
+        angles = self._tensor(joint_positions)
+        self._robot.write_joint_state_to_sim_index(position=angles, velocity=torch.zeros_like(angles))
+        for name, color in (("ball", scene.ball_color), (self._goals[scene.goal_edge], scene.goal_color)):
+            paint, rgb = self.scene[f"{name}_paint"], linear_color(self._world.task.colors[color])
+            paint.write_channels([paint], {"color": self._tensor([rgb])})
+        self.sim.forward()
+        self.scene.update(0.0)
+
+    def set_gains(self, gains: Gains) -> None:
+        self._robot.write_joint_stiffness_to_sim_index(stiffness=self._tensor(gains.stiffness))
+        self._robot.write_joint_damping_to_sim_index(damping=self._tensor(gains.damping))
+
+    def step(self, joint_targets: Array) -> BodyState:
+        # PhysX runs the drives itself and keeps their targets, so one write serves all substeps.
+        self._robot.set_joint_position_target_index(target=self._tensor(joint_targets))
+        self._robot.write_data_to_sim()
+        for _ in range(self._substeps):
+            self.sim.step(render=False)
+        self._robot.update(self._control_period)
+        return self.read_body()
+
+    def read_body(self) -> BodyState:
+        data = self._robot.data
+        pelvis, velocity = _pose(_read(data.root_link_pose_w)), _read(data.root_link_vel_w)
+        spin = velocity[3:] @ pelvis.rotation
+        return BodyState(pelvis, velocity[:3], spin, _read(data.joint_pos), _read(data.joint_vel))
+
+    def read_scene(self) -> SceneReading:
+        links, touches = self.scene["link_contacts"], self.scene["ball_contacts"]
+        for part in (self._ball, links, touches):
+            part.update(self._control_period)
+        ball, velocity = _read(self._ball.data.root_link_pose_w), _read(self._ball.data.root_com_vel_w)
+        forces = self._force_sums @ _read(links.data.net_forces_w)
+        pressing = np.abs(_read(touches.data.normal_force_matrix_w)[0]).max(axis=1) > _TOUCH_FORCE
+        numbers = (ball, velocity, forces, _read(self._robot.data.joint_pos))
+        return SceneReading(
+            ball=_pose(ball),
+            ball_velocity=velocity[:3],
+            ball_spin=velocity[3:],
+            ball_contacts=tuple(sorted(compress(self._contact_names, pressing))),
+            contact_forces=forces,
+            physics_ok=all(np.isfinite(part).all() for part in numbers),
+        )
+
+    def read_torques(self) -> Array:
+        return _read(self._robot.data.applied_torque)
+
+    def link_pose(self, link: str) -> Pose:
+        return _pose(_read(self._robot.data.body_link_pose_w)[self._robot.body_names.index(link)])
+
+    def render(self) -> dict[str, Pixels]:
+        if self.sim.is_rendering:
+            self.sim.render()
+        images = {}
+        for camera in self._world.cameras:
+            sensor = self.scene[camera.name]
+            sensor.update(self._control_period, force_recompute=True)
+            images[camera.name] = np.array(sensor.data.output["rgb"].torch.cpu().numpy()[0], order="C")
+        return images
+
+    def close(self) -> None:
+        self._running.close()
+
+    def _tensor(self, values: ArrayLike) -> Any:
+        return torch.from_numpy(np.array([values], np.float32)).to(self.sim.device)
+
+    def _place(self, body: Any, pose: list[float]) -> None:
+        body.write_root_link_pose_to_sim_index(root_pose=self._tensor(vector(pose)[_XYZW]))
+        body.write_root_com_velocity_to_sim_index(root_velocity=self._tensor(np.zeros(6)))
+
+
+def _prepare_libraries() -> None:
+    torch.set_num_threads(1)  # one robot's tensors are too small to share out
+    warp.init()
+    if not warp.is_cuda_available():  # pinned memory needs a CUDA driver, and ovphysx asks for it
+        cpu = warp.get_device("cpu")
+        cpu.pinned_allocator = cpu.default_allocator

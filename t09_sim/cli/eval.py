@@ -1,0 +1,32 @@
+"""`t09 eval`."""
+
+import argparse
+
+from t09_sim.cli.flags import add_flags, read_flags
+from t09_sim.cli.output import print_table
+from t09_sim.common.errors import T09Error
+from t09_sim.evaluation.plan import EvalOptions
+from t09_sim.evidence.runs import COLUMNS
+from t09_sim.provision.ros import ros_environment
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_flags(parser, EvalOptions, EvalOptions.model_fields)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from t09_sim.evaluation.evaluate import evaluate
+
+    options = read_flags(arguments, EvalOptions)
+    if not options.ray:
+        ros_environment()  # any download happens here, where its progress shows
+    stored = evaluate(options)
+    tables = stored.totals()
+    for bias, rows in tables.items():
+        print(f"\nBias {bias * 1000:g} mm" if bias or len(tables) > 1 else "")
+        print_table([COLUMNS, *(row.cells() for row in rows)])
+    if any(result["privileged"] for result in stored.results()):
+        print("\nPrivileged: this agent was given the ground truth.")
+    print(f"\nReport: {stored.path / 'report.html'}")
+    if errors := sum(rows[-1].errors for rows in tables.values()):
+        raise T09Error(f"{errors} episodes ended in an error twice, and have no score; --resume tries them again")

@@ -1,0 +1,32 @@
+"""`t09 replay`."""
+
+import argparse
+from contextlib import closing
+from pathlib import Path
+
+from t09_sim.cli.flags import add_flags, read_flags
+from t09_sim.cli.restart import enter_python
+from t09_sim.evidence.folder import StoredEpisode
+from t09_sim.evidence.resimulation import resimulate
+from t09_sim.nodes.options import SimOptions
+from t09_sim.nodes.preparation import prepare_run
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, help="an episode's")
+    parser.add_argument("--backend", help="by default, the episode's own")
+    add_flags(parser, SimOptions, ("device", "policy_path"))
+
+
+def run(arguments: argparse.Namespace) -> int:
+    stored = StoredEpisode(arguments.folder)
+    if stored.setup.mode != "lockstep":
+        print("incomparable: a real-time run depends on the wall clock, and cannot be simulated again")
+        return 1
+    arguments.backend, arguments.policy = arguments.backend or stored.setup.backend, stored.setup.policy
+    options, python = prepare_run(read_flags(arguments, SimOptions))
+    enter_python(python)
+    with closing(options.open_simulation(stored.config)) as simulation:
+        comparison = resimulate(stored, simulation)
+    print(f"{comparison.status}: {comparison.detail}")
+    return int(comparison.status != "reproduced")

@@ -1,0 +1,96 @@
+"""Which episodes an evaluation consists of."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+
+from pydantic import Field
+
+from t09_sim.common.errors import InputError, shorten
+from t09_sim.common.settings import Count, NonNegative
+from t09_sim.nodes.options import RunOptions, SimOptions, Text
+
+_MOST_EPISODES = 100_000
+_RANGE = re.compile(r"(\d{1,19})(?:\s*(?:-|\N{EN DASH}|\.\.)\s*(\d{1,19}))?", re.ASCII)
+
+
+class EvalOptions(RunOptions):
+    seeds: Text = Field("0-19", description="numbers and ranges, such as 0-4,7")
+    layouts: Text = Field("0,1,2", description="numbers and ranges")
+    bias: Text = Field("0", description="shifts of the scripted agent's pickup target, m: 0,0.025")
+    repeats: Count = Field(1, description="runs of each episode")
+    workers: int = Field(0, ge=0, description="episodes at a time; 0: one, or a Ray cluster's CPUs")
+    ray: Text = Field("", description="the address of a Ray cluster to run on")
+    gpus: NonNegative = Field(0.0, description="to ask Ray for, for each episode")
+    resume: bool = Field(False, description="go on with the evaluation in `out`")
+    video: bool = Field(False, description="render each episode's video")
+
+
+@dataclass(frozen=True)
+class PlannedEpisode:
+    folder: str  # relative to the evaluation's
+    seed: int
+    layout: int
+    bias: float
+
+    def sim_options(self, options: RunOptions, out: Path) -> SimOptions:
+        shared = {name: getattr(options, name) for name in RunOptions.model_fields}
+        own = {"seed": self.seed, "layout": self.layout, "bias": self.bias, "out": str(out)}
+        return SimOptions(**shared | own)
+
+
+def parse_numbers(text: str, what: str) -> list[int]:
+    """Such as "0-4, 7". Ranges include both ends."""
+    numbers: list[int] = []
+    for part in _split(text):
+        if not (match := _RANGE.fullmatch(part)):
+            raise InputError(f"{what}: {shorten(part)} is neither a number from 0 up nor a range; write them as in 0-4,7")
+        first, last = int(match[1]), int(match[2] or match[1])
+        if last < first:
+            raise InputError(f"{what}: the range {part} runs backwards; write {last}-{first}")
+        if len(numbers) + last - first >= _MOST_EPISODES:
+            raise InputError(f"{what}: more than {_MOST_EPISODES} of them")
+        numbers += range(first, last + 1)
+    return _without_repeats(numbers, what)
+
+
+def parse_biases(text: str) -> list[float]:
+    try:
+        biases = [float(part) + 0.0 for part in _split(text)]
+    except ValueError:
+        biases = [math.nan]
+    if not all(abs(bias) < 1 for bias in biases):
+        raise InputError(f"bias: {shorten(text)} is not a list of metres below 1, such as 0,0.025")
+    return _without_repeats(biases, "bias")
+
+
+def plan_episodes(options: EvalOptions) -> list[PlannedEpisode]:
+    seeds, layouts = parse_numbers(options.seeds, "seeds"), parse_numbers(options.layouts, "layouts")
+    biases, repeats = parse_biases(options.bias), range(1, options.repeats + 1)
+    if any(biases) and options.agent != "scripted":
+        raise InputError("only the scripted agent takes a bias")
+    if len(seeds) * len(layouts) * len(biases) * len(repeats) > _MOST_EPISODES:
+        raise InputError(f"that is more than {_MOST_EPISODES} episodes")
+    return [
+        PlannedEpisode(
+            f"bias_{bias}/" * (len(biases) > 1) + f"repeat_{repeat}/" * (len(repeats) > 1) + f"s{seed}_l{layout}",
+            seed,
+            layout,
+            bias,
+        )
+        for bias, repeat, seed, layout in product(biases, repeats, seeds, layouts)
+    ]
+
+
+def _split(text: str) -> list[str]:
+    return [part.strip() for part in text.strip().strip("[]").removesuffix(",").split(",")]
+
+
+def _without_repeats[T](values: list[T], what: str) -> list[T]:
+    value, count = Counter(values).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"{what}: {value} is given twice; use repeats to run an episode again")
+    return values

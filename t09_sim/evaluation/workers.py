@@ -1,0 +1,115 @@
+"""Where an attempt runs: on this machine, or on a Ray cluster."""
+
+import io
+import os
+import tarfile
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Protocol
+
+import t09_sim
+from t09_sim.common.errors import InputError, T09Error
+from t09_sim.evaluation.runner import launch_episode, render_video
+from t09_sim.nodes.options import SimOptions
+
+_FILE_OPTIONS = ("config", "policy_path")
+
+
+class Workers(Protocol):
+    capacity: int
+
+    def run(self, options: SimOptions, stop: threading.Event) -> None:
+        """Fill `options.out`. Raises T09Error if that gave no result. Called from many threads."""
+
+    def close(self) -> None: ...
+
+
+class LocalWorkers:
+    capacity = 1
+
+    def __init__(self, *, video: bool, locks: Sequence[int] = ()) -> None:
+        self._video, self._locks = video, locks
+
+    def run(self, options: SimOptions, stop: threading.Event) -> None:
+        def check_stop() -> None:
+            if stop.is_set():
+                raise T09Error("the evaluation was stopped")
+
+        with launch_episode(options, keep_open=self._locks) as episode:
+            result = episode.wait(check_stop)
+        if self._video and result["outcome"] == "judged":
+            render_video(episode.out, quiet=True)
+
+    def close(self) -> None:
+        pass
+
+
+class RayWorkers:
+    """Each node needs this package, and the agent's command. Files travel with the task."""
+
+    def __init__(self, address: str, gpus: float, *, video: bool) -> None:
+        os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+        try:
+            import ray
+        except ImportError:
+            raise T09Error(
+                "--ray needs Ray: run `./t09 --prepare dev` in a checkout, or install the `ray` extra"
+            ) from None
+        self._ray, self._video = ray, video
+        try:
+            ray.init(address, log_to_driver=False, logging_level="ERROR")
+        except (ConnectionError, ValueError, RuntimeError) as error:
+            raise T09Error(f"cannot reach a Ray cluster at {address}: {error}") from error
+        resources = ray.cluster_resources()
+        self.capacity = int(min(resources.get("CPU", 0), resources.get("GPU", 0) / gpus if gpus else 1e9))
+        if self.capacity < 1:
+            ray.shutdown()
+            raise InputError(f"the cluster at {address} has no room for 1 CPU and {gpus:g} GPUs")
+        # Retries are ours to count; one call for each process keeps episodes apart.
+        self._task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=0, max_calls=1)(_run_remotely)
+
+    def run(self, options: SimOptions, stop: threading.Event) -> None:
+        paths = {name: Path(getattr(options, name)) for name in _FILE_OPTIONS if getattr(options, name)}
+        files = {name: path.read_bytes() for name, path in paths.items()}
+        task = self._task.remote(t09_sim.__version__, options.changed(), files, self._video)
+        while not self._ray.wait([task], timeout=0.5)[0]:
+            if stop.is_set():
+                self._ray.cancel(task, force=True)
+                raise T09Error("the evaluation was stopped")
+        try:
+            archive, failure = self._ray.get(task)
+        except self._ray.exceptions.RayError as error:
+            raise T09Error(f"the Ray worker failed: {str(error).strip().splitlines()[-1]}") from error
+        out = Path(options.out)
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=out.parent, prefix=".arriving-") as scratch:
+            with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
+                tar.extractall(scratch, filter="data")
+            Path(scratch, "episode").rename(out)
+        if failure:
+            raise failure
+
+    def close(self) -> None:
+        self._ray.shutdown()
+
+
+def _run_remotely(
+    version: str, options: dict[str, Any], files: dict[str, bytes], video: bool
+) -> tuple[bytes, T09Error | None]:
+    if version != t09_sim.__version__:
+        raise T09Error(f"this node has t09_sim {t09_sim.__version__}, not {version}")
+    with TemporaryDirectory(prefix="t09-ray-") as scratch:
+        out, failure = Path(scratch, "episode"), None
+        for name, content in files.items():
+            Path(scratch, name).write_bytes(content)
+        local = options | {name: str(Path(scratch, name)) for name in files} | {"out": str(out)}
+        try:
+            LocalWorkers(video=video).run(SimOptions.parse(local), threading.Event())
+        except T09Error as error:
+            failure = error
+        archive = io.BytesIO()
+        with tarfile.open(fileobj=archive, mode="w") as tar:
+            tar.add(out, arcname=out.name)
+        return archive.getvalue(), failure

@@ -1,0 +1,83 @@
+"""One HTML page for a run. It needs no network, and links the pictures and videos beside it."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import jinja2
+
+from t09_sim.common.errors import InputError
+from t09_sim.common.files import read_json, read_json_lines, write_bytes
+from t09_sim.evidence.audit import ball_curve
+from t09_sim.evidence.folder import keyframe_path
+from t09_sim.evidence.runs import COLUMNS, Entry, StoredRun
+from t09_sim.evidence.wording import describe_command, describe_result
+
+_PLOT_POINTS = 240
+
+
+def write_report(run: StoredRun) -> Path:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("t09_sim.evidence"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    results = run.results()
+    page = templates.get_template("report.html").render(
+        title=run.path.absolute().name,
+        first=results[0] if results else None,
+        columns=COLUMNS,
+        tables=run.totals(),
+        episodes=[_describe_episode(run, entry) for entry in run.entries],
+    )
+    write_bytes(run.path / "report.html", page.encode(errors="replace"))
+    return run.path / "report.html"
+
+
+def _describe_episode(run: StoredRun, entry: Entry) -> dict[str, Any]:
+    def link(file: Path | None) -> str | None:
+        return quote(str(file.relative_to(run.path))) if file and file.exists() else None
+
+    folder, result = entry.folder, entry.result
+    episode: dict[str, Any] = {
+        "name": "episode" if entry.name == "." else entry.name,
+        "result": result,
+        "verdict": describe_result(result) if result else "Not finished",
+        "summary": link(folder / "summary.png"),
+        "video": link(next(folder.glob("episode=*.mp4"), None)),
+        "instruction": "",
+        "plots": [],
+        "commands": [],
+    }
+    try:
+        protocol = read_json(folder / "protocol.json")
+        curve = ball_curve(protocol, list(read_json_lines(folder / "states.jsonl")))
+        commands = list(read_json_lines(folder / "commands.jsonl"))
+    except InputError:  # it never started, or the audit has more to say
+        return episode
+    rate = protocol["config"]["task"]["timing"]["action_rate"]
+    series = {"Ball height": curve.heights, "Distance to the goal": curve.distances}
+    return episode | {
+        "instruction": protocol["instruction"],
+        "plots": [_plot(name, list(curve.times), values) for name, values in series.items() if values],
+        "commands": [
+            {
+                "index": row["index"],
+                "text": describe_command(row["command_json"]),
+                "time": row["start_step"] / rate,
+                "feedback": row["feedback"],
+                "keyframe": link(keyframe_path(folder, row["index"])) if row["index"] else None,
+            }
+            for row in commands
+        ],
+    }
+
+
+def _plot(title: str, times: list[float], values: list[float]) -> dict[str, Any]:
+    """The points are in per cent of the plot's width and height."""
+    duration, top = max(times[-1], 0.1), max(*values, 0.1)
+    chosen = [*range(0, len(times), max(1, len(times) // _PLOT_POINTS)), -1]
+    points = (f"{100 * times[at] / duration:.1f},{100 - 100 * values[at] / top:.1f}" for at in chosen)
+    return {"title": title, "duration": duration, "top": top, "points": " ".join(points)}

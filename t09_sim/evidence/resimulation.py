@@ -1,0 +1,89 @@
+"""Simulates a stored episode's commands again, and compares every step."""
+
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Any
+
+from t09_sim.common.files import read_json, sha256_of
+from t09_sim.episode.episode import Episode
+from t09_sim.episode.simulation import Simulation
+from t09_sim.evidence.folder import StoredEpisode, state_to_json
+from t09_sim.evidence.manifest import software_versions
+from t09_sim.robot.reports import CommandRecord
+from t09_sim.task.judge import Judge
+from t09_sim.task.truth import SceneState
+
+
+@dataclass(frozen=True)
+class Comparison:
+    status: str  # "reproduced", "different" or "incomparable"
+    detail: str
+
+
+class _DifferenceError(Exception):
+    pass
+
+
+def resimulate(stored: StoredEpisode, simulation: Simulation) -> Comparison:
+    try:
+        return Comparison("reproduced", _run_again(stored, simulation))
+    except _DifferenceError as difference:
+        if causes := _list_other_conditions(stored, simulation):
+            return Comparison("incomparable", f"{'; '.join(causes)}. First difference: {difference}")
+        return Comparison("different", str(difference))
+
+
+def _run_again(stored: StoredEpisode, simulation: Simulation) -> str:
+    states, judge = stored.states, Judge(stored.setup)
+
+    def compare_step(state: SceneState) -> None:
+        if state.step >= len(states):
+            raise _DifferenceError(f"the stored states stop before step {state.step}")
+        _compare(f"step {state.step}", state_to_json(states[state.step]), state_to_json(state))
+        judge.observe(state)
+
+    episode = Episode(simulation, stored.setup, [compare_step])
+    episode.begin()
+    for record in stored.commands:
+        again = episode.execute(record.command_json, partial(_why_stop, record))
+        _compare(f"command {record.index}", asdict(record.feedback), asdict(again.feedback))
+    last = states[-1]
+    if not last.end or last.error:
+        return f"{len(stored.commands)} commands; the episode was cut short, and has no verdict"
+    episode.finish(last.end_reason)
+    if episode.step != last.step:
+        raise _DifferenceError(f"the episode ends at step {episode.step}, not at {last.step}")
+    if stored.result and stored.result["outcome"] == "judged":
+        verdict = asdict(judge.verdict)
+        _compare("verdict", stored.result, {key: verdict[key] for key in verdict if key in stored.result})
+    return f"{len(stored.commands)} commands and {len(states)} states; score {judge.verdict.score:g}"
+
+
+def _why_stop(record: CommandRecord, steps: int) -> str:
+    if steps != record.cancel_step:
+        return ""
+    return record.feedback.reason if record.feedback.status == "ended" else "canceled"
+
+
+def _compare(where: str, stored: dict[str, Any], again: dict[str, Any]) -> None:
+    for key, value in again.items():
+        was = stored[key]
+        if was != value:
+            if isinstance(value, list) and len(value) == len(was):
+                index = next(index for index, part in enumerate(value) if part != was[index])
+                key, was, value = f"{key}[{index}]", was[index], value[index]
+            raise _DifferenceError(f"{where}, {key}: stored {was!r}, now {value!r}")
+
+
+def _list_other_conditions(stored: StoredEpisode, simulation: Simulation) -> list[str]:
+    """What is not as it was in the stored run, among the things on which determinism rests."""
+    setup, manifest = stored.setup, read_json(stored.path / "manifest.json")
+    then = manifest["versions"] | {"backend": setup.backend, "policy file": manifest["assets"]["policy"][:12]}
+    now = software_versions() | {
+        "backend": simulation.backend.name,
+        "policy file": sha256_of(simulation.robot.policy.file)[:12],
+    }
+    causes = [f"{name} was {then[name]}, and is {now.get(name)}" for name in then if then[name] != now.get(name)]
+    if setup.backend != "mujoco" and setup.episode_index > 1:
+        causes.append("Isaac Lab repeats only the first episode of a process")
+    return causes

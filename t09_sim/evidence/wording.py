@@ -1,0 +1,29 @@
+"""Commands and results in one line, for terminals, pictures and pages."""
+
+import json
+from typing import Any
+
+_LINE_LENGTH = 200
+
+
+def describe_command(command_json: str) -> str:
+    """Such as `base vx=0.3 duration=2`."""
+    try:
+        fields = json.loads(command_json, parse_float=lambda text: round(float(text), 2) + 0.0)
+        words = [str(fields.pop("kind", "base"))]
+        words += [
+            f"{name}={value}".replace(" ", "")
+            for name, value in fields.items()
+            if value not in (0, [0, 0, 0], "hold", "base") or name in ("level", "close")
+        ]
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        words = [command_json]
+    return "".join(filter(str.isprintable, " ".join(words)))[:_LINE_LENGTH]
+
+
+def describe_result(result: dict[str, Any]) -> str:
+    if result["outcome"] != "judged":
+        return f"ERROR, no score: {result['detail']}"
+    if result["success"]:
+        return f"SUCCESS{' (strict)' * result['strict']}, score {result['score']:g}"
+    return f"FAILURE ({result['failure']}), score {result['score']:g}: {result['detail']}"

@@ -1,0 +1,128 @@
+"""The player node: publishes a bag again, for a fresh judge and for rviz."""
+
+import time
+from typing import Any
+
+import cv2
+import numpy as np
+from rclpy.node import Node
+from rclpy.serialization import deserialize_message
+from rosidl_runtime_py.utilities import get_message
+from sensor_msgs.msg import CompressedImage, Image
+
+from t09_sim.client.interface import latched
+from t09_sim.common.lifetime import StopRequest
+from t09_sim.evidence.bag import BagReader, Recorded, find_bag_files, open_bag
+from t09_sim.nodes.camera_topics import image_to_message
+from t09_sim.nodes.options import ReplayOptions
+from t09_sim.nodes.readers import QUEUE_DEPTH, ReaderGate
+from t09_sim.nodes.runtime import Host, run_node
+
+_SETUP, _STATE = "t09_msgs/msg/EpisodeSetup", "t09_msgs/msg/SceneState"
+# The new judge publishes these anew, and the rest belongs to the recording's own nodes.
+_LEFT_OUT = ("/truth/score", "/truth/markers", "/truth/reader_progress", "/rosout", "/parameter_events")
+
+
+class Player:
+    def __init__(self, node: Node, bag: BagReader, options: ReplayOptions, stop: StopRequest) -> None:
+        self._bag, self._options, self._stop = bag, options, stop
+        self._gate = ReaderGate(node, ["judge"], stop)
+        self._publishers: dict[str, Any] = {}
+        self._restored: dict[str, Any] = {}
+        for topic, kind in bag.types.items():
+            if topic.endswith(_LEFT_OUT) or "/_action/" in topic:
+                continue
+            try:
+                message_type = get_message(kind)
+            except (ImportError, AttributeError, ValueError):
+                node.get_logger().warning(f"Skipping {topic}: its type {kind} is not installed")
+                continue
+            depth = 10 if "Image" in kind else 1 if kind == _SETUP else QUEUE_DEPTH
+            self._publishers[topic] = node.create_publisher(message_type, topic, latched(depth))
+            raw = topic.removesuffix("/compressed")
+            if message_type is CompressedImage and raw not in bag.types:
+                self._restored[topic] = node.create_publisher(Image, raw, latched(depth))
+        self._episode_id = ""
+        self._early: list[Recorded] = []
+        self._shown: dict[str, Recorded] = {}
+
+    def play(self) -> None:
+        options, first_ns, began = self._options, None, None
+        skipped: dict[str, Recorded] = {}
+        for item in self._bag.messages():
+            if self._stop:
+                return
+            if item.topic not in self._publishers:
+                continue
+            first_ns = first_ns or item.time_ns
+            position = (item.time_ns - first_ns) / 1e9 - options.start
+            if position >= 0:
+                self._release(skipped)
+                if options.rate:
+                    began = began or time.monotonic() - position / options.rate
+                    while not self._stop and (left := began + position / options.rate - time.monotonic()) > 0:
+                        time.sleep(min(left, 0.1))
+            if item.type in (_SETUP, _STATE):
+                self._feed_judge(item)
+            elif position >= 0 or item.topic == "/tf_static":
+                self._show(item)
+            else:
+                skipped[item.topic] = item
+        self._release(skipped)
+
+    def hold(self) -> None:
+        """Keep the last moment on show, for whoever joins late."""
+        while not self._stop:
+            for item in list(self._shown.values()):
+                self._show(item)
+            time.sleep(0.5)
+
+    def _release(self, skipped: dict[str, Recorded]) -> None:
+        """The last message of each topic from before the start is what was on show then."""
+        while skipped:
+            self._show(skipped.pop(next(iter(skipped))))
+
+    def _feed_judge(self, item: Recorded) -> None:
+        message = deserialize_message(item.data, get_message(item.type))
+        if item.type == _SETUP:
+            self._publishers[item.topic].publish(item.data)
+            self._episode_id = message.episode_id
+            self._gate.wait_for_setup(self._episode_id)
+            early, self._early = self._early, []
+            for state in early:
+                self._feed_judge(state)
+        elif message.episode_id != self._episode_id:  # another recorder wrote it before its set-up
+            self._early = [*self._early[-QUEUE_DEPTH:], item]
+        else:
+            self._publishers[item.topic].publish(item.data)
+            self._gate.keep_pace(self._episode_id, message.step)
+            if message.end:
+                self._gate.wait_until_done(self._episode_id)
+
+    def _show(self, item: Recorded) -> None:
+        self._publishers[item.topic].publish(item.data)
+        if item.topic in ("/clock", "/tf") or item.type.startswith("sensor_msgs/"):
+            self._shown[item.topic] = item
+        if item.topic in self._restored:
+            jpeg = deserialize_message(item.data, CompressedImage)
+            bgr = cv2.imdecode(np.frombuffer(jpeg.data, np.uint8), cv2.IMREAD_COLOR)
+            pixels = np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), np.uint8)
+            self._restored[item.topic].publish(image_to_message(jpeg.header, pixels))
+
+
+def main(stop: StopRequest) -> None:
+    host = Host("player")
+    options = host.read_options(ReplayOptions)
+    try:
+        with open_bag(find_bag_files(options.bag)) as bag:
+            player = Player(host.node, bag, options, stop)
+            host.spin_in_background()
+            player.play()
+            if options.rviz or options.hold:
+                player.hold()
+    finally:
+        host.close()
+
+
+if __name__ == "__main__":
+    run_node(main)

@@ -1,0 +1,174 @@
+"""The recorder node: one bag for each episode, timed by the simulated clock."""
+
+import re
+import struct
+import time
+from functools import partial
+from pathlib import Path
+
+from rclpy.node import Node
+from rclpy.serialization import deserialize_message
+from rosidl_runtime_py import get_interface_path
+from rosidl_runtime_py.utilities import get_message
+from t09_msgs import msg
+
+from t09_sim.client.interface import latched
+from t09_sim.common.lifetime import StopRequest
+from t09_sim.evidence.bag import BagWriter, Topic
+from t09_sim.evidence.folder import episode_folder
+from t09_sim.nodes.options import Options, Text
+from t09_sim.nodes.readers import QUEUE_DEPTH, ProgressReporter
+from t09_sim.nodes.runtime import Host, run_node
+from t09_sim.nodes.truth_messages import setup_from_message
+
+_TYPES = {
+    "/clock": "rosgraph_msgs/msg/Clock",
+    "/tf": "tf2_msgs/msg/TFMessage",
+    "/tf_static": "tf2_msgs/msg/TFMessage",
+    "robot_description": "std_msgs/msg/String",
+    "joint_states": "sensor_msgs/msg/JointState",
+    "odom": "nav_msgs/msg/Odometry",
+    "robot_state": "t09_msgs/msg/RobotState",
+    "episode": "t09_msgs/msg/Episode",
+    "command_log": "t09_msgs/msg/CommandRecord",
+    "truth/episode": "t09_msgs/msg/EpisodeSetup",
+    "truth/scene_state": "t09_msgs/msg/SceneState",
+    "truth/score": "t09_msgs/msg/Score",
+    "truth/markers": "visualization_msgs/msg/MarkerArray",
+}
+_PERMANENT = ("/tf_static", "robot_description")
+_FIELD_TYPE = re.compile(r"^[ \t]*(?:(\w+)/)?([A-Z]\w*)[^ \t]*[ \t]+\w", re.MULTILINE)
+_TICK = 0.25  # s between flushes
+_LONGEST_WAIT = 3.0  # s after the end, for a last message that does not come
+
+
+class RecorderOptions(Options):
+    out: Text = "."
+    images: Text = "jpeg"
+    cameras: Text = "cam_head,cam_left_wrist,cam_right_wrist"
+
+
+def message_definition(root: str) -> str:
+    """A type's .msg text and that of all that it uses, joined as rosbag2 does."""
+    texts, waiting = {}, [root]
+    while waiting:
+        if (name := waiting.pop(0)) not in texts:
+            texts[name] = Path(get_interface_path(name)).read_text()
+            own = name.partition("/")[0]
+            waiting += [f"{package or own}/msg/{kind}" for package, kind in _FIELD_TYPE.findall(texts[name])]
+    others = (f"\n{'=' * 80}\nMSG: {name.replace('/msg/', '/')}\n{text}" for name, text in texts.items() if name != root)
+    return texts[root] + "".join(others)
+
+
+def _stamp_ns(topic: str, data: bytes) -> int:
+    """From the CDR itself, since decoding an image or a TF message for its stamp takes long."""
+    order, offset = "<" if data[1] & 1 else ">", 8 if topic == "/tf" else 4
+    seconds, nanoseconds = struct.unpack_from(f"{order}iI", data, offset)
+    return seconds * 10**9 + nanoseconds
+
+
+class Recorder:
+    def __init__(self, node: Node, options: RecorderOptions) -> None:
+        self._node, self._out = node, Path(options.out)
+        self._progress = ProgressReporter(node, "recorder")
+        suffix, kind = ("", "Image") if options.images == "raw" else ("/compressed", "CompressedImage")
+        self._types, self._camera_topics = dict(_TYPES), []
+        for camera in options.cameras.split(","):
+            self._camera_topics += [f"{camera}/image_raw{suffix}", f"{camera}/camera_info"]
+            self._types[f"{camera}/image_raw{suffix}"] = f"sensor_msgs/msg/{kind}"
+            self._types[f"{camera}/camera_info"] = "sensor_msgs/msg/CameraInfo"
+        self._subscriptions = {
+            topic: node.create_subscription(
+                get_message(kind), topic, partial(self._receive, topic), latched(QUEUE_DEPTH), raw=True
+            )
+            for topic, kind in self._types.items()
+        }
+        self._bag: BagWriter | None = None
+        self._held: dict[str, bytes] = {}  # what the next bag has to begin with
+        self._episode_id = ""
+        node.create_timer(_TICK, self._tick)
+
+    @property
+    def is_recording(self) -> bool:
+        return self._bag is not None
+
+    def close(self) -> None:
+        if self._bag:
+            self._bag, bag = None, self._bag
+            bag.close()
+            self._progress.report(self._episode_id, 0, done=True)
+
+    def _receive(self, topic: str, data: bytes) -> None:
+        if topic in (*_PERMANENT, "truth/episode"):
+            self._held[topic] = data
+            self._begin_if_ready()
+        elif self._bag:
+            stamp = self._now_ns if topic == "truth/markers" else _stamp_ns(topic, data)
+            repeatable = topic in ("/clock", "/tf", "joint_states", "odom", *self._camera_topics)
+            if stamp >= self._start_ns and not (repeatable and stamp == self._stamps.get(topic)):
+                self._stamps[topic] = stamp
+                self._bag.write(self._subscriptions[topic].topic_name, stamp, data)
+                self._follow(topic, stamp, data)
+
+    def _follow(self, topic: str, stamp: int, data: bytes) -> None:
+        if topic == "truth/scene_state":
+            state = deserialize_message(data, msg.SceneState)
+            self._now_ns = stamp
+            self._progress.report(self._episode_id, state.step)
+            if state.end:
+                self._ended_at, self._failed = time.monotonic(), bool(state.error)
+        elif topic == "truth/score":
+            self._is_judged = deserialize_message(data, msg.Score).final
+
+    def _begin_if_ready(self) -> None:
+        matched = all(each.get_publisher_count() for each in self._subscriptions.values())
+        if not matched or len(self._held) <= len(_PERMANENT):
+            return
+        self.close()
+        message = deserialize_message(self._held["truth/episode"], msg.EpisodeSetup)
+        self._episode_id = message.episode_id
+        self._start_ns = self._now_ns = _stamp_ns("truth/episode", self._held["truth/episode"])
+        self._stamps: dict[str, int] = {}
+        self._ended_at: float | None = None
+        self._is_judged = False
+        folder = episode_folder(self._out, setup_from_message(message)) / "bag"
+        self._bag = BagWriter(folder, [self._describe(topic) for topic in self._types], self._start_ns)
+        for topic, data in self._held.items():
+            self._bag.write(self._subscriptions[topic].topic_name, self._start_ns, data)
+        del self._held["truth/episode"]
+        self._bag.flush()
+        self._progress.report(self._episode_id, -1)
+
+    def _describe(self, topic: str) -> Topic:
+        name, kind = self._subscriptions[topic].topic_name, self._types[topic]
+        type_hash = str(self._node.get_publishers_info_by_topic(name)[0].topic_type_hash)
+        # A player's depth decides what a late subscriber gets: the latest, or the judge's backlog.
+        depth = QUEUE_DEPTH if topic in ("truth/scene_state", "/tf", "command_log") else 1
+        return Topic(name, kind, type_hash, message_definition(kind), depth)
+
+    def _tick(self) -> None:
+        self._begin_if_ready()
+        if self._bag is None:
+            return
+        self._bag.flush()
+        if self._ended_at is not None:
+            waited = time.monotonic() - self._ended_at
+            last = ["episode"] if self._failed else ["episode", "robot_state", "/tf", *self._camera_topics]
+            complete = self._is_judged and all(self._stamps.get(each) == self._now_ns for each in last)
+            if waited > (_TICK if complete else _LONGEST_WAIT):
+                self.close()
+
+
+def main(stop: StopRequest) -> None:
+    host = Host("recorder")
+    recorder = Recorder(host.node, host.read_options(RecorderOptions))
+    try:
+        host.spin_until(lambda: stop)
+        host.spin_until(lambda: not recorder.is_recording, _LONGEST_WAIT - 1)
+    finally:
+        recorder.close()
+        host.close()
+
+
+if __name__ == "__main__":
+    run_node(main)
