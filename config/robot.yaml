@@ -20,7 +20,7 @@ base:
   turn_extra_steps: 25
   turn_tolerance: 0.02
   # x, y and z ranges in the base frame, into which a palm is drawn before a walk
-  carry_box: [[-0.05, 0.34], [-0.40, 0.0], [0.62, 1.2]]
+  carry_box: [[-0.05, 0.34], [-0.40, 0.0], [0.76, 1.2]]
   blocked_force: 25.0  # on anything but the feet, against the direction of travel
 
 squat:
@@ -46,7 +46,7 @@ hand:
 
 # A grasp that works, as the manual describes it to agents.
 grasp:
-  ball_in_palm: [0.07, 0.052, 0.0]
+  ball_in_palm: [0.07, 0.06, 0.0]
   palm_rpy: [-1.57, 0.66, -0.4]  # in the base frame
   empty_closure: 0.95  # a closed hand that measures more than this holds nothing
   ball_from_pelvis: [0.26, -0.27]    # in the base frame, standing, before the squat

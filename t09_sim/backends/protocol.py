@@ -40,7 +40,7 @@ class Backend(Protocol):
 
     def set_gains(self, gains: Gains) -> None: ...
 
-    def step(self, joint_targets: Array) -> BodyState:
+    def step(self, joint_targets: Array) -> None:
         """Simulate one control period."""
 
     def read_body(self) -> BodyState: ...

@@ -13,10 +13,16 @@ __all__ = ["add_arguments", "run"]
 def run(arguments: argparse.Namespace) -> None:
     stored, failed = StoredRun(arguments.folder), 0
     for entry in stored.entries:
-        if entry.result and entry.result["outcome"] == "judged" or entry.folder in stored.episode_folders:
+        if (
+            entry.result
+            and entry.result["outcome"] == "judged"
+            or entry.folder in stored.episode_folders
+        ):
             audit = audit_episode(entry.folder)
             failed += not audit["passed"]
-            verdict = "FAILED" if audit["problems"] else f"passed, score {audit['recomputed']['score']}"
+            verdict = (
+                "FAILED" if audit["problems"] else f"passed, score {audit['recomputed']['score']}"
+            )
             print(f"{entry.folder}: {verdict}", *audit["problems"], sep="\n  ")
     if not failed and (problems := check_totals(stored.path, stored.results())):
         raise T09Error(f"the audit failed: {'; '.join(problems)}")

@@ -8,23 +8,30 @@ from t09_sim.cli.flags import ENGINE, SCENE, add_flags, add_switch, read_flags
 from t09_sim.cli.output import print_command, print_verdict
 from t09_sim.common.files import read_json, read_json_lines
 from t09_sim.evaluation.runner import launch_episode, render_video
-from t09_sim.evidence.folder import default_output
 from t09_sim.nodes.options import SimOptions
 from t09_sim.nodes.preparation import prepare_run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    agent = ("agent", "interface", "label", "noise", "bias", "episode_timeout", "idle_timeout", "scale")
+    agent = (
+        "agent",
+        "interface",
+        "label",
+        "noise",
+        "bias",
+        "episode_timeout",
+        "idle_timeout",
+        "scale",
+    )
     shown = ("record", "record_images", "rviz", "camera_rate", "max_speed", "out")
     add_flags(parser, SimOptions, (*SCENE, *ENGINE, *agent, *shown), agent="scripted")
     add_switch(parser, "video", "render the episode's video")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    options, _ = prepare_run(read_flags(arguments, SimOptions))
-    out = Path(options.out or default_output(f"s{options.seed}_l{options.layout}"))
+    options, _ = prepare_run(read_flags(arguments, SimOptions).with_output())
+    out = Path(options.out)
     domain = os.environ.get("ROS_DOMAIN_ID")
-    options = options.model_copy(update={"out": str(out)})
     with launch_episode(options, int(domain) if domain else None) as episode:
         print(
             f"Seed {options.seed}, layout {options.layout}: {options.backend}, {options.policy}. "

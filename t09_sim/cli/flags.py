@@ -33,6 +33,10 @@ def read_flags[T: Options](arguments: argparse.Namespace, kind: type[T]) -> T:
     )
 
 
-def add_switch(parser: argparse.ArgumentParser, name: str, description: str, default: int = 0) -> None:
+def add_switch(
+    parser: argparse.ArgumentParser, name: str, description: str, default: int = 0
+) -> None:
     """A flag that is given bare, or as `--name 0` or `--name 1`."""
-    parser.add_argument(f"--{name}", nargs="?", type=int, choices=(0, 1), const=1, default=default, help=description)
+    parser.add_argument(
+        f"--{name}", nargs="?", type=int, choices=(0, 1), const=1, default=default, help=description
+    )

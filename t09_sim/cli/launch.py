@@ -6,12 +6,16 @@ from pathlib import Path
 from t09_sim.common.errors import InputError, describe_unknown
 from t09_sim.common.paths import share_dir
 from t09_sim.evaluation.plan import EvalOptions
-from t09_sim.evidence.bag import find_bag_files, recorded_namespace
+from t09_sim.evidence.bag import find_bag_files, recorded_namespace, repair
 from t09_sim.evidence.folder import prepare_output
 from t09_sim.nodes.options import Options, ReplayOptions, SimOptions
 from t09_sim.nodes.preparation import prepare_run, require_rviz
 
-_OPTIONS: dict[str, type[Options]] = {"sim": SimOptions, "eval": EvalOptions, "replay": ReplayOptions}
+_OPTIONS: dict[str, type[Options]] = {
+    "sim": SimOptions,
+    "eval": EvalOptions,
+    "replay": ReplayOptions,
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,6 +46,8 @@ def run(arguments: argparse.Namespace) -> int:
     options = kind.parse(values)
     if isinstance(options, SimOptions):
         prepare_run(options)
+        options = options.with_output()
+        values["out"] = options.out
     elif isinstance(options, ReplayOptions):
         recorded_namespace(find_bag_files(options.bag))
         if options.rviz:
@@ -49,7 +55,11 @@ def run(arguments: argparse.Namespace) -> int:
     if isinstance(options, SimOptions | ReplayOptions) and options.out:
         prepare_output(Path(options.out))
     values = {key.strip().lower(): value for key, value in values.items()}
-    return run_launch_file(share_dir() / "launch" / f"{name}.launch.py", values)
+    status = run_launch_file(share_dir() / "launch" / f"{name}.launch.py", values)
+    if isinstance(options, SimOptions) and options.record and status:
+        for file in Path(options.out).glob("**/bag/[!.]*.mcap"):
+            repair(file)  # its recorder may have been killed
+    return status
 
 
 def _split(words: list[str]) -> dict[str, str]:

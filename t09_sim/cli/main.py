@@ -7,8 +7,8 @@ import sys
 from typing import NoReturn
 
 import t09_sim
-from t09_sim.common.lifetime import follow_owner
 from t09_sim.common.errors import InputError, describe_unknown, report_errors
+from t09_sim.common.lifetime import follow_owner
 
 # name: (needs ROS, summary). Each is a module of this package with add_arguments and run.
 COMMANDS = {

@@ -21,9 +21,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     stored = StoredEpisode(arguments.folder)
     if stored.setup.mode != "lockstep":
-        print("incomparable: a real-time run depends on the wall clock, and cannot be simulated again")
+        print(
+            "incomparable: a real-time run depends on the wall clock, and cannot be simulated again"
+        )
         return 1
-    arguments.backend, arguments.policy = arguments.backend or stored.setup.backend, stored.setup.policy
+    arguments.backend, arguments.policy = (
+        arguments.backend or stored.setup.backend,
+        stored.setup.policy,
+    )
     options, python = prepare_run(read_flags(arguments, SimOptions))
     enter_python(python)
     with closing(options.open_simulation(stored.config)) as simulation:

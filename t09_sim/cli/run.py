@@ -10,7 +10,7 @@ from t09_sim.cli.output import print_command, print_verdict
 from t09_sim.cli.restart import enter_python
 from t09_sim.episode.episode import make_setup
 from t09_sim.evidence.direct_run import read_command_list, run_commands
-from t09_sim.evidence.folder import default_output, prepare_output
+from t09_sim.evidence.folder import prepare_output
 from t09_sim.nodes.options import SimOptions
 from t09_sim.nodes.preparation import prepare_run
 
@@ -21,10 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    options, python = prepare_run(read_flags(arguments, SimOptions))
+    options, python = prepare_run(read_flags(arguments, SimOptions).with_output())
     enter_python(python)
     commands = read_command_list(arguments.cmds)
-    out = Path(options.out or default_output(f"s{options.seed}_l{options.layout}"))
+    out = Path(options.out)
     prepare_output(out)
     with closing(options.open_simulation()) as simulation:
         setup = make_setup(simulation, options.seed, options.layout, agent=options.label)

@@ -43,7 +43,7 @@ class Robot:
         #: command, and cancels that command by returning True.
         self.on_progress: Callable[[int, float], bool | None] | None = None
         self._connection = Connection("t09_client", namespace, domain_id)
-        self._timeout, node = timeout, self._connection.node
+        self.timeout, node = timeout, self._connection.node
         self._episode: msg.Episode = None
         self._state: msg.RobotState = None
         self._logged: dict[bytes, msg.CommandResult | None] = {}
@@ -100,9 +100,9 @@ class Robot:
             views = cameras.views(messages.nanoseconds(state.header.stamp))
             return views is not None
 
-        self._connection.wait(has_views, self._timeout)
+        self._connection.wait(has_views, self.timeout)
         if views is None:
-            raise SimulatorUnavailableError(f"no images with TF came within {self._timeout:g} s")
+            raise SimulatorUnavailableError(f"no images with TF came within {self.timeout:g} s")
         return Observation(messages.state_from_message(state), views)
 
     def base(self, vx: float = 0, vy: float = 0, wz: float = 0, duration: float = 1) -> Feedback:

@@ -47,7 +47,8 @@ class Simulation:
             self._gains = robot.gains
             backend.set_gains(self._gains)
         for tick in range(1, self._ticks + 1):
-            self._body = backend.step(robot.targets(self._body, tick / self._ticks))
+            backend.step(robot.targets(self._body, tick / self._ticks))
+            self._body = backend.read_body()
         self.reading = backend.read_scene()
         if self.reading.physics_ok:
             robot.sense(self._body, self.reading.contact_forces)

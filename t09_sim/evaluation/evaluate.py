@@ -13,9 +13,9 @@ from t09_sim.evaluation.store import is_judged, make_protocol, open_evaluation, 
 from t09_sim.evaluation.workers import LocalWorkers, RayWorkers, Workers
 from t09_sim.evidence.folder import default_output
 from t09_sim.evidence.report import write_report
-from t09_sim.evidence.wording import describe_result
 from t09_sim.evidence.results import write_lost_result
 from t09_sim.evidence.runs import StoredRun
+from t09_sim.evidence.wording import describe_result
 from t09_sim.nodes.agent_command import agent_label
 from t09_sim.nodes.options import SimOptions
 from t09_sim.nodes.preparation import prepare_run
@@ -38,7 +38,9 @@ def evaluate(options: EvalOptions) -> StoredRun:
         check_seed_and_layout(task, episode.seed, episode.layout)
     with open_evaluation(out, make_protocol(sample, plan), resume=options.resume) as lock:
         waiting = [episode for episode in plan if not is_judged(out / episode.folder)]
-        say(f"{len(waiting)} of {len(plan)} episodes to run ({sample.backend}, {sample.policy}) in {out}")
+        say(
+            f"{len(waiting)} of {len(plan)} episodes to run ({sample.backend}, {sample.policy}) in {out}"
+        )
         workers: Workers = LocalWorkers(video=options.video, locks=[lock])
         if options.ray and waiting:
             workers = RayWorkers(options.ray, options.gpus, video=options.video)
@@ -46,7 +48,9 @@ def evaluate(options: EvalOptions) -> StoredRun:
             with closing(workers):
                 _Batch(workers, sample, out).run(waiting, options.workers or workers.capacity)
         except KeyboardInterrupt:
-            raise T09Error("interrupted. Finished episodes are kept; go on with --resume.") from None
+            raise T09Error(
+                "interrupted. Finished episodes are kept; go on with --resume."
+            ) from None
         finally:
             run = StoredRun(out)
             run.write_totals()

@@ -47,7 +47,9 @@ def parse_numbers(text: str, what: str) -> list[int]:
     numbers: list[int] = []
     for part in _split(text):
         if not (match := _RANGE.fullmatch(part)):
-            raise InputError(f"{what}: {shorten(part)} is neither a number from 0 up nor a range; write them as in 0-4,7")
+            raise InputError(
+                f"{what}: {shorten(part)} is neither a number from 0 up nor a range; write them as in 0-4,7"
+            )
         first, last = int(match[1]), int(match[2] or match[1])
         if last < first:
             raise InputError(f"{what}: the range {part} runs backwards; write {last}-{first}")
@@ -68,7 +70,10 @@ def parse_biases(text: str) -> list[float]:
 
 
 def plan_episodes(options: EvalOptions) -> list[PlannedEpisode]:
-    seeds, layouts = parse_numbers(options.seeds, "seeds"), parse_numbers(options.layouts, "layouts")
+    seeds, layouts = (
+        parse_numbers(options.seeds, "seeds"),
+        parse_numbers(options.layouts, "layouts"),
+    )
     biases, repeats = parse_biases(options.bias), range(1, options.repeats + 1)
     if any(biases) and options.agent != "scripted":
         raise InputError("only the scripted agent takes a bias")
@@ -76,7 +81,9 @@ def plan_episodes(options: EvalOptions) -> list[PlannedEpisode]:
         raise InputError(f"that is more than {_MOST_EPISODES} episodes")
     return [
         PlannedEpisode(
-            f"bias_{bias}/" * (len(biases) > 1) + f"repeat_{repeat}/" * (len(repeats) > 1) + f"s{seed}_l{layout}",
+            f"bias_{bias}/" * (len(biases) > 1)
+            + f"repeat_{repeat}/" * (len(repeats) > 1)
+            + f"s{seed}_l{layout}",
             seed,
             layout,
             bias,

@@ -11,6 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import psutil
+
 from t09_sim.common.console import say
 from t09_sim.common.errors import ERROR_PREFIX, InputError, T09Error
 from t09_sim.common.files import read_json
@@ -19,6 +21,7 @@ from t09_sim.common.lifetime import owned_environment
 from t09_sim.evidence.folder import prepare_output
 from t09_sim.nodes.options import SimOptions
 
+_NODES = "t09_sim.nodes."
 _POLL_TIME = 0.05
 _TIME_TO_STOP = 30.0
 _START_AND_END_TIME = 900.0  # s on top of the agent's own limit, before the launch counts as hung
@@ -32,6 +35,16 @@ class RunningEpisode:
     @property
     def is_running(self) -> bool:
         return self._process.poll() is None
+
+    def processes(self) -> dict[str, psutil.Process]:
+        """The launcher and the nodes, by name."""
+        launcher = psutil.Process(self._process.pid)
+        return {"launcher": launcher} | {
+            word.removeprefix(_NODES): node
+            for node in launcher.children()
+            for word in node.cmdline()[:4]
+            if word.startswith(_NODES)
+        }
 
     def wait(self, on_poll: Callable[[], None] = lambda: None) -> dict[str, Any]:
         """The episode's result. Raises T09Error if the launch ended without one."""
@@ -65,7 +78,9 @@ class RunningEpisode:
 
 
 @contextmanager
-def launch_episode(options: SimOptions, domain: int | None = None, keep_open: Sequence[int] = ()) -> Iterator[RunningEpisode]:
+def launch_episode(
+    options: SimOptions, domain: int | None = None, keep_open: Sequence[int] = ()
+) -> Iterator[RunningEpisode]:
     """Start a launch whose ground truth has a domain of its own, as has its agent unless given.
 
     The launcher holds the file descriptors in `keep_open`, and so their locks, until it ends.

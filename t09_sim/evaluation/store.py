@@ -20,7 +20,16 @@ from t09_sim.nodes.options import SimOptions
 from t09_sim.robot.policies.catalog import policy_file
 
 # What can change a result. How many workers run, and what is recorded, cannot.
-_DECISIVE = ("agent", "interface", "backend", "device", "policy", "noise", "episode_timeout", "idle_timeout")
+_DECISIVE = (
+    "agent",
+    "interface",
+    "backend",
+    "device",
+    "policy",
+    "noise",
+    "episode_timeout",
+    "idle_timeout",
+)
 _LOCK_WAIT = 20.0  # s for the episodes of a killed evaluation to end
 
 
@@ -43,7 +52,9 @@ def open_evaluation(out: Path, protocol: dict[str, Any], *, resume: bool) -> Ite
     if not file.exists():
         prepare_output(out)
     elif not resume:
-        raise InputError(f"{out} already holds an evaluation; add --resume, or choose another folder")
+        raise InputError(
+            f"{out} already holds an evaluation; add --resume, or choose another folder"
+        )
     lock = os.open(out, os.O_RDONLY | os.O_DIRECTORY)
     try:
         _acquire(lock, out)
@@ -66,7 +77,9 @@ def set_aside(out: Path, episode: PlannedEpisode) -> None:
     folder, attempts = out / episode.folder, out / "attempts" / episode.folder
     if folder.exists():
         attempts.mkdir(parents=True, exist_ok=True)
-        folder.rename(next(free for number in count(1) if not (free := attempts / str(number)).exists()))
+        folder.rename(
+            next(free for number in count(1) if not (free := attempts / str(number)).exists())
+        )
 
 
 def _acquire(lock: int, out: Path) -> None:

@@ -63,15 +63,21 @@ class RayWorkers:
         except (ConnectionError, ValueError, RuntimeError) as error:
             raise T09Error(f"cannot reach a Ray cluster at {address}: {error}") from error
         resources = ray.cluster_resources()
-        self.capacity = int(min(resources.get("CPU", 0), resources.get("GPU", 0) / gpus if gpus else 1e9))
+        self.capacity = int(
+            min(resources.get("CPU", 0), resources.get("GPU", 0) / gpus if gpus else 1e9)
+        )
         if self.capacity < 1:
             ray.shutdown()
             raise InputError(f"the cluster at {address} has no room for 1 CPU and {gpus:g} GPUs")
         # Retries are ours to count; one call for each process keeps episodes apart.
-        self._task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=0, max_calls=1)(_run_remotely)
+        self._task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=0, max_calls=1)(
+            _run_remotely
+        )
 
     def run(self, options: SimOptions, stop: threading.Event) -> None:
-        paths = {name: Path(getattr(options, name)) for name in _FILE_OPTIONS if getattr(options, name)}
+        paths = {
+            name: Path(getattr(options, name)) for name in _FILE_OPTIONS if getattr(options, name)
+        }
         files = {name: path.read_bytes() for name, path in paths.items()}
         task = self._task.remote(t09_sim.__version__, options.changed(), files, self._video)
         while not self._ray.wait([task], timeout=0.5)[0]:
@@ -81,7 +87,9 @@ class RayWorkers:
         try:
             archive, failure = self._ray.get(task)
         except self._ray.exceptions.RayError as error:
-            raise T09Error(f"the Ray worker failed: {str(error).strip().splitlines()[-1]}") from error
+            raise T09Error(
+                f"the Ray worker failed: {str(error).strip().splitlines()[-1]}"
+            ) from error
         out = Path(options.out)
         out.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=out.parent, prefix=".arriving-") as scratch:

@@ -23,7 +23,10 @@ def audit_episode(folder: Path) -> Row:
     verdict = None
     try:
         problems += _check_hashes(folder)
-        protocol, states = read_json(folder / "protocol.json"), list(read_json_lines(folder / "states.jsonl"))
+        protocol, states = (
+            read_json(folder / "protocol.json"),
+            list(read_json_lines(folder / "states.jsonl")),
+        )
         verdict = recompute_verdict(protocol, states)
         problems += _check_results(folder, verdict)
         _plot(folder, protocol, states)
@@ -52,7 +55,9 @@ def check_totals(top: Path, results: list[Row]) -> list[str]:
         for key, value in expected.items()
         if not isinstance(totals.get(key), int | float) or not math.isclose(totals[key], value)
     ]
-    listed = [(each.get("success"), each.get("score")) for each in totals.get("details", {}).values()]
+    listed = [
+        (each.get("success"), each.get("score")) for each in totals.get("details", {}).values()
+    ]
     if listed != [(result["success"], result["score"] / 100) for result in judged]:
         problems.append("the details in _result.json are not those of its episodes")
     return problems
@@ -75,10 +80,15 @@ def recompute_verdict(protocol: Row, states: list[Row]) -> Row:
         if found is None:
             break
         milestones[name] = step = found
-    success = sound == len(states) and all(_facts(state, protocol)["placed"] for state in last_second)
+    success = sound == len(states) and all(
+        _facts(state, protocol)["placed"] for state in last_second
+    )
     strict = (
         success
-        and any(_facts(each, protocol)["lifted"] and "table" not in each["ball_contacts"] for each in states)
+        and any(
+            _facts(each, protocol)["lifted"] and "table" not in each["ball_contacts"]
+            for each in states
+        )
         and not any(map(_is_touched, last_second))
     )
     points = sum(rules["milestone_points"][name] for name in milestones)
@@ -108,14 +118,25 @@ def _is_touched(state: Row) -> bool:
 
 
 def _facts(state: Row, protocol: Row) -> dict[str, bool]:
-    scene, rules, ball, pelvis = protocol["scene"], protocol["rules"], state["ball"][:3], state["pelvis"]
+    scene, rules, ball, pelvis = (
+        protocol["scene"],
+        protocol["rules"],
+        state["ball"][:3],
+        state["pelvis"],
+    )
     above_top = ball[2] - scene["table_center"][2]
 
     def is_over(center: list[float], edges: list[float]) -> bool:
-        return above_top > 0 and all(abs(ball[axis] - center[axis]) <= edges[axis] / 2 for axis in (0, 1))
+        return above_top > 0 and all(
+            abs(ball[axis] - center[axis]) <= edges[axis] / 2 for axis in (0, 1)
+        )
 
     tilt = 2 * math.asin(min(math.hypot(pelvis[4], pelvis[5]), 1))
-    stands = state["crouch_level"] == 0 and pelvis[2] > rules["standing_pelvis_height"] and tilt < rules["upright_tilt"]
+    stands = (
+        state["crouch_level"] == 0
+        and pelvis[2] > rules["standing_pelvis_height"]
+        and tilt < rules["upright_tilt"]
+    )
     lifted = _is_touched(state) and ball[2] >= rules["lift_height"]
     in_square = is_over(scene["goal_center"], [scene["goal_edge"]] * 2)
     nearest_palm = min(math.dist(ball, state[palm][:3]) for palm in ("left_palm", "right_palm"))
@@ -139,7 +160,9 @@ def _check_hashes(folder: Path) -> Iterator[str]:
     if hashes is None:
         yield "the manifest has no hashes: the simulator was killed before the episode ended"
         return
-    yield from (f"the manifest has no hash of {name}" for name in _MUST_BE_HASHED if name not in hashes)
+    yield from (
+        f"the manifest has no hash of {name}" for name in _MUST_BE_HASHED if name not in hashes
+    )
     for name, expected in hashes.items():
         if not (folder / name).is_file():
             yield f"{name} is missing"
@@ -158,7 +181,10 @@ def _check_results(folder: Path, verdict: Row) -> Iterator[str]:
 def ball_curve(protocol: Row, states: list[Row]) -> Curve:
     states = [state for state in states if state["physics_ok"]]
     rate = protocol["config"]["task"]["timing"]["action_rate"]
-    times, positions = [state["step"] / rate for state in states], [state["ball"][:3] for state in states]
+    times, positions = (
+        [state["step"] / rate for state in states],
+        [state["ball"][:3] for state in states],
+    )
     return Curve("ball", times, positions, protocol["scene"]["goal_center"])
 
 

@@ -71,7 +71,10 @@ class BagWriter:
                 topic.name,
                 "cdr",
                 schemas[topic.type],
-                {"offered_qos_profiles": yaml.safe_dump(topic.profiles, sort_keys=False), "topic_type_hash": topic.type_hash},
+                {
+                    "offered_qos_profiles": yaml.safe_dump(topic.profiles, sort_keys=False),
+                    "topic_type_hash": topic.type_hash,
+                },
             )
             for topic in topics
         }
@@ -132,15 +135,23 @@ class BagWriter:
             "ros_distro": "jazzy",
         }
         dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-        text = yaml.dump({"rosbag2_bagfile_information": information}, Dumper=dumper, sort_keys=False)
+        text = yaml.dump(
+            {"rosbag2_bagfile_information": information}, Dumper=dumper, sort_keys=False
+        )
         write_bytes(self._folder / "metadata.yaml", text.encode())
 
 
 def find_bag_files(place: str | Path) -> list[Path]:
     path = Path(place)
-    files = [path] if path.is_file() else sorted(path.glob("[!.]*.mcap")) or sorted(path.glob("bag/[!.]*.mcap"))
+    files = (
+        [path]
+        if path.is_file()
+        else sorted(path.glob("[!.]*.mcap")) or sorted(path.glob("bag/[!.]*.mcap"))
+    )
     if not place or not files:
-        raise InputError(f"found no .mcap file at {str(place)!r}; give bag:=FOLDER of a recorded run")
+        raise InputError(
+            f"found no .mcap file at {str(place)!r}; give bag:=FOLDER of a recorded run"
+        )
     return files
 
 
@@ -170,7 +181,11 @@ def _copy_records(stream: IO[bytes], copy: IO[bytes]) -> None:
             )
         elif isinstance(record, records.Message):
             writer.add_message(
-                channels[record.channel_id], record.log_time, record.data, record.publish_time, record.sequence
+                channels[record.channel_id],
+                record.log_time,
+                record.data,
+                record.publish_time,
+                record.sequence,
             )
     writer.finish()
 

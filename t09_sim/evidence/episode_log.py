@@ -43,6 +43,8 @@ class EpisodeLog:
         (folder / "keyframes").mkdir(exist_ok=True)
         assets = {"robot": simulation.description.urdf_path, "policy": simulation.robot.policy.file}
         self._manifest = Manifest(folder, assets)
+        self._ending: SceneState | None = None
+        self._last_sound: SceneState | None = None
         self._open = ExitStack()
         self._streams = [
             self._open.enter_context((folder / name).open("w", newline="")) for name in _STREAMS
@@ -59,6 +61,8 @@ class EpisodeLog:
         numbers = [state.step * self._step_time, *numbers, state.crouch_level]
         contacts = " ".join(state.ball_contacts)
         self._trajectory.writerow([state.step, *(f"{value:.5f}" for value in numbers), contacts])
+        self._ending = self._ending or (state if state.end_reason else None)
+        self._last_sound = state if state.physics_ok else self._last_sound
         if state.end:
             self._flush()
 
@@ -79,11 +83,15 @@ class EpisodeLog:
         """`verdict` is None if no judge took part."""
         self._open.close()
         stored = StoredEpisode(self.folder)
-        write_json(self.folder / "events.json", _list_events(stored, verdict, self._step_time))
+        write_json(
+            self.folder / "events.json",
+            _list_events(stored, verdict, self._ending, self._step_time),
+        )
         names = ("protocol.json", *_STREAMS, "events.json")
         keyframes = sorted(self.folder.glob("keyframes/[0-9]*.jpg"))
         self._manifest.seal([*(self.folder / name for name in names), *keyframes])
-        draw_summary(stored, verdict, self._simulation.viewer)
+        if self._last_sound:
+            draw_summary(stored, verdict, self._last_sound, self._simulation.viewer)
 
     def _flush(self) -> None:
         for stream in self._streams:
@@ -91,7 +99,7 @@ class EpisodeLog:
 
 
 def _list_events(
-    stored: StoredEpisode, verdict: Verdict | None, step_time: float
+    stored: StoredEpisode, verdict: Verdict | None, ending: SceneState | None, step_time: float
 ) -> list[dict[str, Any]]:
     events: list[dict[str, Any]] = [
         {
@@ -106,7 +114,7 @@ def _list_events(
     ]
     for name, step in verdict.milestones.items() if verdict else ():
         events.append({"step": step, "event": "milestone", "name": name})
-    if ending := next((state for state in stored.states if state.end_reason), None):
+    if ending:
         events.append({"step": ending.step - 1, "event": "end", "reason": ending.end_reason})
     events.sort(key=lambda event: event["step"])
     return [{"time": round(event["step"] * step_time, 6), **event} for event in events]

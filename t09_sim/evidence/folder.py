@@ -4,7 +4,7 @@ import json
 import math
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, fields
 from functools import cached_property
@@ -99,15 +99,16 @@ class StoredEpisode:
     @cached_property
     def states(self) -> list[SceneState]:
         with self._understanding("states.jsonl"):
-            return [
-                SceneState(
-                    **row
-                    | {name: Pose.from_list(row[name]) for name in _POSES}
-                    | {name: vector(row[name]) for name in _ARRAYS}
-                    | {"ball_contacts": tuple(row["ball_contacts"])}
-                )
-                for row in self.rows("states.jsonl")
-            ]
+            return [_read_state(row) for row in self.rows("states.jsonl")]
+
+    def states_at(self, steps: Collection[int]) -> dict[int, SceneState]:
+        """Without the time and memory that all states of a long episode take."""
+        with (self.path / "states.jsonl").open("rb") as lines:
+            return {
+                step: _read_state(json.loads(line))
+                for step, line in enumerate(lines)
+                if step in steps
+            }
 
     @cached_property
     def commands(self) -> list[CommandRecord]:
@@ -138,3 +139,11 @@ class StoredEpisode:
 def _read_feedback(row: dict[str, Any]) -> Feedback:
     vectors = {name: tuple(value) for name, value in row.items() if isinstance(value, list)}
     return Feedback(**row | vectors)
+
+
+def _read_state(row: dict[str, Any]) -> SceneState:
+    row.update({name: Pose.from_list(row[name]) for name in _POSES})
+    row.update(
+        {name: vector(row[name]) for name in _ARRAYS}, ball_contacts=tuple(row["ball_contacts"])
+    )
+    return SceneState(**row)

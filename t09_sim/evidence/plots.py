@@ -39,7 +39,9 @@ def plot_curves(path: Path, curves: Sequence[Curve], target_name: str) -> None:
         above.plot(*curve.target[:2], "ks", fillstyle="none", markersize=14)
     height.set(title="Height", xlabel="time (s)", ylabel="m")
     distance.set(title=f"Horizontal distance to {target_name}", xlabel="time (s)", ylabel="m")
-    above.set(title=f"From above (dot: start, square: {target_name})", xlabel="x (m)", ylabel="y (m)")
+    above.set(
+        title=f"From above (dot: start, square: {target_name})", xlabel="x (m)", ylabel="y (m)"
+    )
     above.axis("equal")
     height.legend()
     for axes in (height, distance, above):

@@ -61,7 +61,9 @@ def _describe_episode(run: StoredRun, entry: Entry) -> dict[str, Any]:
     series = {"Ball height": curve.heights, "Distance to the goal": curve.distances}
     return episode | {
         "instruction": protocol["instruction"],
-        "plots": [_plot(name, list(curve.times), values) for name, values in series.items() if values],
+        "plots": [
+            _plot(name, list(curve.times), values) for name, values in series.items() if values
+        ],
         "commands": [
             {
                 "index": row["index"],
@@ -79,5 +81,7 @@ def _plot(title: str, times: list[float], values: list[float]) -> dict[str, Any]
     """The points are in per cent of the plot's width and height."""
     duration, top = max(times[-1], 0.1), max(*values, 0.1)
     chosen = [*range(0, len(times), max(1, len(times) // _PLOT_POINTS)), -1]
-    points = (f"{100 * times[at] / duration:.1f},{100 - 100 * values[at] / top:.1f}" for at in chosen)
+    points = (
+        f"{100 * times[at] / duration:.1f},{100 - 100 * values[at] / top:.1f}" for at in chosen
+    )
     return {"title": title, "duration": duration, "top": top, "points": " ".join(points)}

@@ -29,7 +29,9 @@ def resimulate(stored: StoredEpisode, simulation: Simulation) -> Comparison:
         return Comparison("reproduced", _run_again(stored, simulation))
     except _DifferenceError as difference:
         if causes := _list_other_conditions(stored, simulation):
-            return Comparison("incomparable", f"{'; '.join(causes)}. First difference: {difference}")
+            return Comparison(
+                "incomparable", f"{'; '.join(causes)}. First difference: {difference}"
+            )
         return Comparison("different", str(difference))
 
 
@@ -55,8 +57,12 @@ def _run_again(stored: StoredEpisode, simulation: Simulation) -> str:
         raise _DifferenceError(f"the episode ends at step {episode.step}, not at {last.step}")
     if stored.result and stored.result["outcome"] == "judged":
         verdict = asdict(judge.verdict)
-        _compare("verdict", stored.result, {key: verdict[key] for key in verdict if key in stored.result})
-    return f"{len(stored.commands)} commands and {len(states)} states; score {judge.verdict.score:g}"
+        _compare(
+            "verdict", stored.result, {key: verdict[key] for key in verdict if key in stored.result}
+        )
+    return (
+        f"{len(stored.commands)} commands and {len(states)} states; score {judge.verdict.score:g}"
+    )
 
 
 def _why_stop(record: CommandRecord, steps: int) -> str:
@@ -78,12 +84,19 @@ def _compare(where: str, stored: dict[str, Any], again: dict[str, Any]) -> None:
 def _list_other_conditions(stored: StoredEpisode, simulation: Simulation) -> list[str]:
     """What is not as it was in the stored run, among the things on which determinism rests."""
     setup, manifest = stored.setup, read_json(stored.path / "manifest.json")
-    then = manifest["versions"] | {"backend": setup.backend, "policy file": manifest["assets"]["policy"][:12]}
+    then = manifest["versions"] | {
+        "backend": setup.backend,
+        "policy file": manifest["assets"]["policy"][:12],
+    }
     now = software_versions() | {
         "backend": simulation.backend.name,
         "policy file": sha256_of(simulation.robot.policy.file)[:12],
     }
-    causes = [f"{name} was {then[name]}, and is {now.get(name)}" for name in then if then[name] != now.get(name)]
+    causes = [
+        f"{name} was {then[name]}, and is {now.get(name)}"
+        for name in then
+        if then[name] != now.get(name)
+    ]
     if setup.backend != "mujoco" and setup.episode_index > 1:
         causes.append("Isaac Lab repeats only the first episode of a process")
     return causes

@@ -17,8 +17,14 @@ from t09_sim.task.truth import EpisodeSetup, SceneState
 _RESERVED_BYTES = 64 * 1024
 
 
-def result_to_json(setup: EpisodeSetup, verdict: Verdict, last: SceneState | None) -> dict[str, Any]:
-    facts = {"seed": setup.scene.seed, "layout": setup.scene.layout, "ranked": setup.mode == "lockstep"}
+def result_to_json(
+    setup: EpisodeSetup, verdict: Verdict, last: SceneState | None
+) -> dict[str, Any]:
+    facts = {
+        "seed": setup.scene.seed,
+        "layout": setup.scene.layout,
+        "ranked": setup.mode == "lockstep",
+    }
     names = ("agent", "privileged", "backend", "policy")
     return _result(facts | {name: getattr(setup, name) for name in names}, verdict, last)
 

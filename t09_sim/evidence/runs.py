@@ -44,7 +44,9 @@ class Totals:
             strict=sum(result["strict"] for result in judged),
             mean_score=fmean(result["score"] for result in judged) if judged else None,
             errors=len(results) - len(judged),
-            failures=dict(Counter(each["failure"] for each in judged if each["failure"]).most_common()),
+            failures=dict(
+                Counter(each["failure"] for each in judged if each["failure"]).most_common()
+            ),
         )
 
     @property
@@ -53,7 +55,9 @@ class Totals:
         count, hits, square = self.judged, self.successes, _Z_95**2
         spread = _Z_95 * sqrt(hits * (count - hits) / max(count, 1) + square / 4)
         center = hits + square / 2
-        return max(center - spread, 0) / (count + square), min((center + spread) / (count + square), 1)
+        return max(center - spread, 0) / (count + square), min(
+            (center + spread) / (count + square), 1
+        )
 
     def cells(self) -> list[str]:
         """In the order of `COLUMNS`."""
@@ -84,7 +88,9 @@ class StoredRun:
             later = sorted(file.parent.name for file in path.glob("episode_*/protocol.json"))
             places = [(name, 0.0) for name in (".", *later)]
         else:
-            raise InputError(f"{path} holds no run: it has neither protocol.json nor evaluation.json")
+            raise InputError(
+                f"{path} holds no run: it has neither protocol.json nor evaluation.json"
+            )
         self.entries = [
             Entry(name, path / name, bias, read_json(file) if file.exists() else None)
             for name, bias in places
@@ -105,7 +111,9 @@ class StoredRun:
         for bias in dict.fromkeys(entry.bias for entry in self.entries):
             results = self.results(bias)
             tables[bias] = [
-                Totals.of(f"layout {layout}", [each for each in results if each["layout"] == layout])
+                Totals.of(
+                    f"layout {layout}", [each for each in results if each["layout"] == layout]
+                )
                 for layout in sorted({result["layout"] for result in results})
             ] + [Totals.of("all", results)]
         return tables

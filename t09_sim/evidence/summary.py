@@ -8,22 +8,24 @@ from t09_sim.backends.mujoco.renderer import SceneRenderer
 from t09_sim.common.files import staged
 from t09_sim.evidence import views
 from t09_sim.evidence.folder import StoredEpisode
-from t09_sim.evidence.wording import describe_result
 from t09_sim.evidence.results import result_to_json
+from t09_sim.evidence.wording import describe_result
 from t09_sim.task.judge import Verdict
+from t09_sim.task.truth import SceneState
 
 _TILE, _GAP, _HEADER, _CAPTION, _COLUMNS, _TILES = (400, 300), 8, 96, 30, 3, 6
 _PICTURED = ("hand_near_ball", "lifted", "standing_with_ball", "over_table")
 
 
-def draw_summary(episode: StoredEpisode, verdict: Verdict | None, renderer: SceneRenderer) -> None:
+def draw_summary(
+    episode: StoredEpisode, verdict: Verdict | None, last: SceneState, renderer: SceneRenderer
+) -> None:
     setup, scene = episode.setup, episode.setup.scene
-    states = [state for state in episode.states if state.physics_ok]
-    if not states:
-        return
+    moments = _choose_moments(verdict, last.step)
+    states = episode.states_at({step for step, _ in moments})
     width = _COLUMNS * (_TILE[0] + _GAP) + _GAP
     picture = Image.new("RGB", (width, _HEADER + 2 * (_TILE[1] + _CAPTION)), views.BACKGROUND)
-    draw, last = ImageDraw.Draw(picture), episode.states[-1]
+    draw = ImageDraw.Draw(picture)
     headline = describe_result(result_to_json(setup, verdict, last)) if verdict else "Not judged"
     color = views.GOOD if verdict and verdict.success else views.BAD
     views.write(draw, (_GAP, 10), headline, 24, color, width=width)
@@ -34,7 +36,7 @@ def draw_summary(episode: StoredEpisode, verdict: Verdict | None, renderer: Scen
     )
     views.write(draw, (_GAP, 67), facts, 15, views.FAINT, width=width)
 
-    for index, (step, caption) in enumerate(_choose_moments(verdict, len(states) - 1)):
+    for index, (step, caption) in enumerate(moments):
         row, column = divmod(index, _COLUMNS)
         x, y = _GAP + column * (_TILE[0] + _GAP), _HEADER + row * (_TILE[1] + _CAPTION)
         views.show_state(renderer, scene, states[step])

@@ -1,6 +1,5 @@
 """An episode's video, drawn from its saved states."""
 
-
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -41,7 +40,12 @@ def write_video(episode: StoredEpisode) -> Path:
     with closing(Frames(episode)) as frames, staged(path) as file:
         settings = ["-preset", "veryfast", "-crf", "23", "-g", str(rate), "-movflags", "+faststart"]
         encoder = imageio_ffmpeg.write_frames(
-            str(file.absolute()), size, fps=rate, quality=None, output_params=settings, ffmpeg_log_level="error"
+            str(file.absolute()),
+            size,
+            fps=rate,
+            quality=None,
+            output_params=settings,
+            ffmpeg_log_level="error",
         )
         with closing(encoder):
             encoder.send(None)
@@ -65,7 +69,10 @@ class Frames:
     def draw(self, state: SceneState) -> Pixels:
         renderer, scene = self._renderer, self._episode.setup.scene
         views.show_state(renderer, scene, state)
-        top = [renderer.render_camera(self._head), views.third_person(renderer, scene, state, _TILE)]
+        top = [
+            renderer.render_camera(self._head),
+            views.third_person(renderer, scene, state, _TILE),
+        ]
         bottom = [views.close_up(renderer, scene, state, _TILE), self._draw_panel(state)]
         return np.vstack([np.hstack(top), np.hstack(bottom)])
 
@@ -90,7 +97,9 @@ class Frames:
         draw, top = ImageDraw.Draw(panel), _MARGIN
         for label, content, lines in [*text, ("Posture", "", 1)]:
             views.write(draw, (_MARGIN, top), label, 15, views.FAINT)
-            views.write(draw, (_LABEL_WIDTH, top), content, 15, width=_TILE[0] - _LABEL_WIDTH, lines=lines)
+            views.write(
+                draw, (_LABEL_WIDTH, top), content, 15, width=_TILE[0] - _LABEL_WIDTH, lines=lines
+            )
             self._posture_top, top = top, top + 19 * lines + 9
         note = f"Left and right wrist cameras. Simulated by {setup.backend}; drawn by MuJoCo from the saved states."
         views.write(draw, (43, _TILE[1] - 21), note, 12, views.FAINT)
@@ -99,9 +108,15 @@ class Frames:
     def _describe(self, state: SceneState) -> list[tuple[str, str, int]]:
         commands = self._episode.commands
         begun = [record for record in commands if record.start_step < state.step]
-        ended = [record for record in begun if record.start_step + record.feedback.steps <= state.step]
+        ended = [
+            record for record in begun if record.start_step + record.feedback.steps <= state.step
+        ]
         command = f"{begun[-1].index}: {describe_command(begun[-1].command_json)}" if begun else "-"
-        feedback = f"{ended[-1].index}: {ended[-1].feedback.status}, {ended[-1].feedback.message}" if ended else "-"
+        feedback = (
+            f"{ended[-1].index}: {ended[-1].feedback.status}, {ended[-1].feedback.message}"
+            if ended
+            else "-"
+        )
         known = [verdict for verdict in self._verdicts if verdict["step"] <= state.step]
         judge = "-"
         if known and (verdict := known[-1])["score"] is not None:

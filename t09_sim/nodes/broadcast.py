@@ -1,13 +1,12 @@
 """Everything that the simulator publishes about an episode, and the time that stamps it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from rclpy.node import Node
 from t09_msgs import msg
 from unique_identifier_msgs.msg import UUID
 
 from t09_sim.client import messages
-from t09_sim.common.geometry import Pixels
 from t09_sim.episode.episode import Episode
 from t09_sim.episode.simulation import Simulation
 from t09_sim.nodes.camera_topics import CameraTopics
@@ -24,7 +23,9 @@ _SECOND = 10**9
 
 
 class Broadcast:
-    def __init__(self, public: Sequence[Node], truth: Node, simulation: Simulation, *, compress: bool) -> None:
+    def __init__(
+        self, public: Sequence[Node], truth: Node, simulation: Simulation, *, compress: bool
+    ) -> None:
         self._simulation = simulation
         self._step_ns = _SECOND // simulation.config.task.timing.action_rate
         self.cameras = CameraTopics(public, simulation.cameras, compress=compress)
@@ -65,10 +66,6 @@ class Broadcast:
 
     def publish_motion(self) -> None:
         self.motion.publish(self.time_ns, self._simulation.robot.body)
-
-    def publish_images(self, images: Mapping[str, Pixels]) -> None:
-        self.publish_motion()
-        self.cameras.publish(self.time_ns, images)
 
     def publish_state(self) -> None:
         episode = self.episode

@@ -1,5 +1,6 @@
 """Images and their intrinsics."""
 
+import threading
 from array import array
 from collections.abc import Mapping, Sequence
 
@@ -46,10 +47,15 @@ class _CameraTopic:
             r=np.eye(3).ravel(),
             p=np.hstack([camera.intrinsics, np.zeros((3, 1))]).ravel(),
         )
+        self._sending = threading.Lock()  # in real-time mode, frames come from another thread
         self._latest: tuple[int, Pixels] | None = None
 
     def publish(self, time_ns: int, pixels: Pixels) -> None:
-        self._latest = time_ns, pixels
+        with self._sending:
+            self._latest = time_ns, pixels
+            self._send(time_ns, pixels)
+
+    def _send(self, time_ns: int, pixels: Pixels) -> None:
         self._calibration.header = header = to_header(time_ns, self._camera.frame)
         self._info.publish(self._calibration)
         self._raw.publish(image_to_message(header, pixels))
@@ -60,8 +66,10 @@ class _CameraTopic:
             )
 
     def serve_newcomers(self) -> None:
-        if self._latest and self._reminder.is_due():
-            self.publish(*self._latest)
+        if self._reminder.is_due():
+            with self._sending:
+                if self._latest:
+                    self._send(*self._latest)
 
 
 class CameraTopics:

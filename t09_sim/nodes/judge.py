@@ -10,8 +10,8 @@ from t09_sim.client.interface import latched
 from t09_sim.client.messages import nanoseconds
 from t09_sim.common.errors import describe_error
 from t09_sim.common.lifetime import StopRequest
-from t09_sim.evidence.wording import describe_result
 from t09_sim.evidence.results import LoggedJudge, result_to_json
+from t09_sim.evidence.wording import describe_result
 from t09_sim.nodes.markers import SceneMarkers
 from t09_sim.nodes.options import Options, Text
 from t09_sim.nodes.readers import QUEUE_DEPTH, ProgressReporter

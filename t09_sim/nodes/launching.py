@@ -13,12 +13,13 @@ from launch_ros.actions import Node
 from t09_sim.common.lifetime import owned_environment
 from t09_sim.common.paths import share_dir
 from t09_sim.evidence.bag import find_bag_files, recorded_namespace
-from t09_sim.evidence.folder import default_output, prepare_output
+from t09_sim.evidence.folder import prepare_output
 from t09_sim.nodes.agent_command import agent_label
 from t09_sim.nodes.options import Options, ReplayOptions, SimOptions
 from t09_sim.nodes.preparation import prepare_run, require_rviz
 from t09_sim.nodes.runtime import parameter_arguments
 from t09_sim.provision.ros import discovery_settings
+from t09_sim.provision.shared_memory import sweep_stale_segments
 
 TIME_TO_WRITE = "20"  # s that a node gets to finish its files, before launch escalates
 
@@ -105,11 +106,12 @@ def replay_actions(options: ReplayOptions) -> list[Action]:
 
 def sim_actions(options: SimOptions) -> list[Action]:
     options, python = prepare_run(options)
-    out = Path(options.out or default_output(f"s{options.seed}_l{options.layout}")).absolute()
+    out = Path(options.with_output().out).absolute()
     namespace, agent_domain = options.namespace, os.environ.get("ROS_DOMAIN_ID") or "0"
     truth = {"ROS_DOMAIN_ID": str(options.truth_domain_id)} if options.truth_domain_id >= 0 else {}
     viewers = [rviz(namespace, truth)] if options.rviz else []
     prepare_output(out)
+    sweep_stale_segments()
     simulator = options.changed() | {
         "out": str(out),
         "label": agent_label(options),

@@ -9,6 +9,7 @@ from t09_sim.backends.catalog import BACKENDS, EngineChoice
 from t09_sim.common.errors import InputError, describe_unknown, shorten
 from t09_sim.common.settings import NonNegative, Number, Positive, Settings, known_keys
 from t09_sim.episode.config import Config
+from t09_sim.evidence.folder import default_output
 from t09_sim.robot.policies.catalog import POLICIES, load_policy
 from t09_sim.task.layouts import check_seed_and_layout
 
@@ -96,6 +97,11 @@ class SimOptions(RunOptions):
     bias: Number = Field(0.0, description="shifts the scripted agent's pickup target along x, m")
     dense_tf: bool = Field(False, description="publish TF and the clock at every step, for a bag")
     namespace: Text = Field("t09", description="of all names but /clock, /tf and /tf_static")
+
+    def with_output(self) -> Self:
+        """With `out` filled in."""
+        out = self.out or str(default_output(f"s{self.seed}_l{self.layout}"))
+        return self.model_copy(update={"out": out})
 
     def load_config(self) -> Config:
         config = Config.load(self.config).with_budget_scale(self.scale)

@@ -20,11 +20,19 @@ from t09_sim.nodes.runtime import Host, run_node
 
 _SETUP, _STATE = "t09_msgs/msg/EpisodeSetup", "t09_msgs/msg/SceneState"
 # The new judge publishes these anew, and the rest belongs to the recording's own nodes.
-_LEFT_OUT = ("/truth/score", "/truth/markers", "/truth/reader_progress", "/rosout", "/parameter_events")
+_LEFT_OUT = (
+    "/truth/score",
+    "/truth/markers",
+    "/truth/reader_progress",
+    "/rosout",
+    "/parameter_events",
+)
 
 
 class Player:
-    def __init__(self, node: Node, bag: BagReader, options: ReplayOptions, stop: StopRequest) -> None:
+    def __init__(
+        self, node: Node, bag: BagReader, options: ReplayOptions, stop: StopRequest
+    ) -> None:
         self._bag, self._options, self._stop = bag, options, stop
         self._gate = ReaderGate(node, ["judge"], stop)
         self._publishers: dict[str, Any] = {}
@@ -60,7 +68,10 @@ class Player:
                 self._release(skipped)
                 if options.rate:
                     began = began or time.monotonic() - position / options.rate
-                    while not self._stop and (left := began + position / options.rate - time.monotonic()) > 0:
+                    while (
+                        not self._stop
+                        and (left := began + position / options.rate - time.monotonic()) > 0
+                    ):
                         time.sleep(min(left, 0.1))
             if item.type in (_SETUP, _STATE):
                 self._feed_judge(item)

@@ -55,8 +55,14 @@ def message_definition(root: str) -> str:
         if (name := waiting.pop(0)) not in texts:
             texts[name] = Path(get_interface_path(name)).read_text()
             own = name.partition("/")[0]
-            waiting += [f"{package or own}/msg/{kind}" for package, kind in _FIELD_TYPE.findall(texts[name])]
-    others = (f"\n{'=' * 80}\nMSG: {name.replace('/msg/', '/')}\n{text}" for name, text in texts.items() if name != root)
+            waiting += [
+                f"{package or own}/msg/{kind}" for package, kind in _FIELD_TYPE.findall(texts[name])
+            ]
+    others = (
+        f"\n{'=' * 80}\nMSG: {name.replace('/msg/', '/')}\n{text}"
+        for name, text in texts.items()
+        if name != root
+    )
     return texts[root] + "".join(others)
 
 
@@ -71,7 +77,9 @@ class Recorder:
     def __init__(self, node: Node, options: RecorderOptions) -> None:
         self._node, self._out = node, Path(options.out)
         self._progress = ProgressReporter(node, "recorder")
-        suffix, kind = ("", "Image") if options.images == "raw" else ("/compressed", "CompressedImage")
+        suffix, kind = (
+            ("", "Image") if options.images == "raw" else ("/compressed", "CompressedImage")
+        )
         self._types, self._camera_topics = dict(_TYPES), []
         for camera in options.cameras.split(","):
             self._camera_topics += [f"{camera}/image_raw{suffix}", f"{camera}/camera_info"]
@@ -79,7 +87,11 @@ class Recorder:
             self._types[f"{camera}/camera_info"] = "sensor_msgs/msg/CameraInfo"
         self._subscriptions = {
             topic: node.create_subscription(
-                get_message(kind), topic, partial(self._receive, topic), latched(QUEUE_DEPTH), raw=True
+                get_message(kind),
+                topic,
+                partial(self._receive, topic),
+                latched(QUEUE_DEPTH),
+                raw=True,
             )
             for topic, kind in self._types.items()
         }
@@ -132,7 +144,9 @@ class Recorder:
         self._ended_at: float | None = None
         self._is_judged = False
         folder = episode_folder(self._out, setup_from_message(message)) / "bag"
-        self._bag = BagWriter(folder, [self._describe(topic) for topic in self._types], self._start_ns)
+        self._bag = BagWriter(
+            folder, [self._describe(topic) for topic in self._types], self._start_ns
+        )
         for topic, data in self._held.items():
             self._bag.write(self._subscriptions[topic].topic_name, self._start_ns, data)
         del self._held["truth/episode"]
@@ -153,8 +167,14 @@ class Recorder:
         self._bag.flush()
         if self._ended_at is not None:
             waited = time.monotonic() - self._ended_at
-            last = ["episode"] if self._failed else ["episode", "robot_state", "/tf", *self._camera_topics]
-            complete = self._is_judged and all(self._stamps.get(each) == self._now_ns for each in last)
+            last = (
+                ["episode"]
+                if self._failed
+                else ["episode", "robot_state", "/tf", *self._camera_topics]
+            )
+            complete = self._is_judged and all(
+                self._stamps.get(each) == self._now_ns for each in last
+            )
             if waited > (_TICK if complete else _LONGEST_WAIT):
                 self.close()
 

@@ -16,10 +16,12 @@ from t09_sim.evidence.episode_log import EpisodeLog
 from t09_sim.evidence.folder import episode_folder
 from t09_sim.evidence.results import write_result
 from t09_sim.nodes.broadcast import Broadcast
+from t09_sim.nodes.camera_feed import CameraFeed
 from t09_sim.nodes.command_servers import Goal
 from t09_sim.nodes.options import SimulatorOptions
 from t09_sim.nodes.pacing import Pacing
 from t09_sim.nodes.readers import ReaderGate, ReaderLostError
+from t09_sim.nodes.teleoperation import Teleoperation
 from t09_sim.nodes.truth_messages import verdict_from_message
 from t09_sim.robot.commands import means_done
 from t09_sim.robot.reports import CommandRecord, Feedback
@@ -41,7 +43,9 @@ class Session:
         stop: StopRequest,
     ) -> None:
         self.simulation, self._options, self._stop = simulation, options, stop
-        self.broadcast = Broadcast(public, truth, simulation, compress=options.record and options.record_images == "jpeg")
+        self.broadcast = Broadcast(
+            public, truth, simulation, compress=options.record and options.record_images == "jpeg"
+        )
         self._logger = truth.get_logger()
         self._readers = [name.strip() for name in options.readers.split(",") if name.strip()]
         self._gate = ReaderGate(truth, self._readers, stop)
@@ -51,7 +55,12 @@ class Session:
         self._log: EpisodeLog | None = None
         self._episodes = 0
         self._is_open = False
-        self.pacing = Pacing(options.max_speed / simulation.robot.step_time)
+        self.is_realtime, self.is_executing = options.mode == "realtime", False
+        self._pacing = Pacing((self.is_realtime or options.max_speed) / simulation.robot.step_time)
+        self._feed = CameraFeed(self.broadcast, simulation, options)
+        self._teleoperation = Teleoperation(public[0]) if self.is_realtime else None
+        #: Set from any thread, in real-time mode.
+        self.paused = False
         #: Set from any thread: the running command stops, because the episode is about to end.
         self.ending_soon = ""
 
@@ -75,10 +84,11 @@ class Session:
         if self._out:
             self._log = EpisodeLog(episode_folder(self._out, setup), setup, self.simulation)
         self.broadcast.announce(episode)
-        self._is_open, self._shown_step, self.ending_soon = True, -1, ""
+        self._is_open, self.ending_soon = True, ""
         self._gate.wait_for_setup(setup.episode_id)
         episode.begin()
         self._show(keyframe=0)
+        self._feed.wait()
         self.broadcast.publish_info()
         self.active_at = time.monotonic()
         self._logger.info(
@@ -99,11 +109,17 @@ class Session:
             return self.uncounted(goal, Feedback("ok", "done", "the episode is over"))
 
         def why_stop(_steps: int) -> str:
+            while self.paused and not (self._stop or self.ending_soon or goal.is_canceled):
+                self.broadcast.serve_newcomers()
+                time.sleep(0.05)
             if self._stop:
                 raise KeyboardInterrupt
             return self.ending_soon or ("canceled" if goal.is_canceled else "")
 
+        self._take_over()
+        self.is_executing = True
         record = episode.execute(goal.command_json, why_stop, goal.report)
+        self.is_executing = False
         if not episode.end_reason:
             if self._log:
                 self._log.add_command(record)
@@ -112,6 +128,22 @@ class Session:
         if episode.is_broken:
             self.end("physics")
         return record
+
+    @property
+    def runs_freely(self) -> bool:
+        return self.is_realtime and not self.paused and not self.episode.end_reason
+
+    def idle(self) -> None:
+        """Let one action step pass without a command, if this is real-time mode."""
+        if self._teleoperation and self.runs_freely:
+            if self._teleoperation.step(self.episode):
+                self.active_at = time.monotonic()
+            if self.episode.is_broken:
+                self.end("physics")
+
+    def _take_over(self) -> None:
+        if self._teleoperation:
+            self._teleoperation.let_go()
 
     def uncounted(self, goal: Goal, feedback: Feedback) -> CommandRecord:
         """Safe on any thread."""
@@ -122,11 +154,13 @@ class Session:
         episode = self.episode
         if episode.end_reason:
             return False
+        self._take_over()
         if error:
             episode.abort(reason, error)
         else:
             episode.finish(reason)
             self._show()
+            self._feed.wait()
         self.broadcast.publish_info()
         return True
 
@@ -142,6 +176,7 @@ class Session:
             if self._out and verdict and verdict.outcome == "error":
                 write_result(self._out, setup, verdict, state)
             if self._log:
+                self._feed.wait()
                 self._log.close(verdict)
 
     def fail(self, reason: str, error: str) -> None:
@@ -163,32 +198,25 @@ class Session:
     def _show(self, keyframe: int | None = None) -> None:
         """Publish the present state, with its images."""
         if not self.episode.is_broken:
-            self._capture()
-            if self._log and keyframe is not None:
-                self._log.add_keyframe(keyframe, self._images)
+            self._feed.show(self._log, keyframe)
         self.broadcast.publish_state()
 
-    def _capture(self) -> None:
-        if self._shown_step != self.episode.step:
-            self._shown_step, self._images = self.episode.step, self.episode.capture()
-            self.broadcast.publish_images(self._images)
-
     def _after_step(self, state: SceneState) -> None:
-        broadcast, options = self.broadcast, self._options
+        broadcast = self.broadcast
+        self.latest = state, self.simulation.robot.body
         if state.error:  # the judge must hear of it even if the disk is what failed
             broadcast.publish_scene(state)
         if self._log:
             self._log.add_state(state)
         if state.error:
             return
-        if options.dense_tf or broadcast.motion.is_due:
+        if self._options.dense_tf or self.is_realtime or broadcast.motion.is_due:
             broadcast.publish_motion()
-        frames_per_step = options.camera_rate * self.simulation.robot.step_time
-        if int(state.step * frames_per_step) > int((state.step - 1) * frames_per_step):
-            self._capture()
+        if self._feed.show_if_due():
+            broadcast.publish_state()
         broadcast.publish_scene(state)
         self._gate.keep_pace(self.episode.setup.episode_id, state.step)
-        self.pacing.wait()
+        self._pacing.wait()
 
     def _keep_score(self, score: msg.Score) -> None:
         self._score = score

@@ -2,6 +2,8 @@
 
 import time
 import traceback
+from functools import partial
+from importlib.util import find_spec
 from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -58,7 +60,8 @@ class Simulator:
             session.start(self._options.seed, self._options.layout)
             self._offer_services()
             while not self._stop:
-                self._inbox.run_next(_IDLE_POLL)
+                self._inbox.run_next(0 if session.runs_freely else _IDLE_POLL)
+                session.idle()
                 if time.monotonic() - session.active_at > self._idle_timeout:
                     session.end("idle_timeout")
                 session.close_episode()
@@ -76,6 +79,10 @@ class Simulator:
 
     def _offer_services(self) -> None:
         self._servers = CommandServers(self._public.node, self._inbox, self._run_goal, self._refuse)
+        if find_spec("simulation_interfaces"):  # not part of a minimal ROS
+            from t09_sim.nodes.standard_services import StandardServices
+
+            StandardServices(self._truth.node, self._session, self._reset)
         for host, kind, name, callback in (
             (self._truth, Reset, "truth/reset", self._on_reset),
             (self._truth, EndEpisode, "truth/end", self._on_end),
@@ -113,12 +120,14 @@ class Simulator:
         except InputError as error:
             response.message = str(error)
             return response
-        session.ending_soon = "reset"
-        episode_id = await self._inbox.submit(
-            self._truth.executor, lambda: session.reset(request.seed, request.layout)
-        )
-        response.success, response.episode_id = bool(episode_id), episode_id or ""
+        response.episode_id = await self._reset(request.seed, request.layout)
+        response.success = bool(response.episode_id)
         return response
+
+    async def _reset(self, seed: int, layout: int) -> str:
+        self._session.ending_soon = "reset"
+        job = partial(self._session.reset, seed, layout)
+        return await self._inbox.submit(self._truth.executor, job) or ""
 
 
 if __name__ == "__main__":

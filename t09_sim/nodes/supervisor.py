@@ -19,6 +19,7 @@ from t09_msgs.srv import EndEpisode
 from t09_sim.client.interface import latched
 from t09_sim.common.lifetime import StopRequest, adopt_orphans, end_processes
 from t09_sim.nodes.agent_command import agent_command
+from t09_sim.nodes.agent_interfaces import set_up_interface
 from t09_sim.nodes.options import SimOptions
 from t09_sim.nodes.runtime import Host, run_node
 
@@ -49,26 +50,39 @@ class Supervisor:
     def run(self) -> None:
         with ExitStack() as cleanup:
             cleanup.callback(self._host.close)
-            if not self._wait(lambda: self._episode and self._end.service_is_ready()):
-                return
-            folder = Path(
-                cleanup.enter_context(
-                    TemporaryDirectory(prefix="t09-agent-", ignore_cleanup_errors=True)
-                )
+            if self._wait(lambda: self._episode and self._end.service_is_ready()):
+                scratch = TemporaryDirectory(prefix="t09-agent-", ignore_cleanup_errors=True)
+                folder = Path(cleanup.enter_context(scratch))
+                adopt_orphans()
+                cleanup.callback(lambda: end_processes(psutil.Process().children(recursive=True)))
+                self._supervise(folder)
+
+    def _supervise(self, folder: Path) -> None:
+        options = self._options
+        setup = set_up_interface(
+            options.interface, folder, Path(options.out), self._environment(folder)
+        )
+
+        def gateway_has_ended() -> bool:
+            return setup.gateway is not None and setup.gateway.poll() is not None
+
+        self._wait(lambda: setup.is_ready or gateway_has_ended())
+        agent = self._start_agent(folder, setup.environment)
+        timeout = options.episode_timeout or options.load_config().task.timing.episode_timeout
+        self._wait(
+            lambda: agent.poll() is not None or self._episode.ended or gateway_has_ended(), timeout
+        )
+        if gateway_has_ended():
+            self._end.call_async(
+                EndEpisode.Request(reason="gateway_failed", error="the file gateway failed")
             )
-            adopt_orphans()
-            cleanup.callback(lambda: end_processes(psutil.Process().children(recursive=True)))
-            agent = self._start_agent(folder)
-            timeout = (
-                self._options.episode_timeout
-                or self._options.load_config().task.timing.episode_timeout
-            )
-            self._wait(lambda: agent.poll() is not None or self._episode.ended, timeout)
-            if not self._stop and not self._episode.ended:
-                self._end.call_async(_explain_stop(agent.poll()))
-            self._wait(self._is_judged)
-            if self._episode.end_reason == "done":
-                self._wait(lambda: agent.poll() is not None, _LINGER)
+        elif not self._stop and not self._episode.ended:
+            self._end.call_async(_explain_stop(agent.poll()))
+        self._wait(self._is_judged)
+        if setup.gateway:
+            self._wait(gateway_has_ended, _LINGER)
+        if self._episode.end_reason == "done":
+            self._wait(lambda: agent.poll() is not None, _LINGER)
 
     def _wait(self, condition: Callable[[], object], timeout: float = math.inf) -> bool:
         return self._host.spin_until(lambda: self._stop or condition(), timeout) and not self._stop
@@ -77,7 +91,7 @@ class Supervisor:
         score = self._score
         return bool(score and score.final and score.episode_id == self._episode.episode_id)
 
-    def _start_agent(self, folder: Path) -> subprocess.Popen[bytes]:
+    def _environment(self, folder: Path) -> dict[str, str]:
         environment = {
             name: value for name, value in os.environ.items() if name not in _HIDDEN_VARIABLES
         }
@@ -89,6 +103,9 @@ class Supervisor:
         )
         if self._options.agent == "scripted":
             environment["T09_TRUTH_DOMAIN_ID"] = str(self._host.context.get_domain_id())
+        return environment
+
+    def _start_agent(self, folder: Path, environment: dict[str, str]) -> subprocess.Popen[bytes]:
         # Through a pipe, since the name of a log file would show the agent its seed.
         agent = subprocess.Popen(
             agent_command(self._options),

@@ -5,7 +5,16 @@ import numpy as np
 from t09_sim.common.geometry import Array, Pose, rotation_z
 from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.ik import CLEARANCE, BodyGoal, PalmGoal, solve_step
-from t09_sim.robot.joints import ARMS, BODY, JOINT_NAMES, LOWER_BODY, PALM_LINK, SIDES, WAIST, arm_for
+from t09_sim.robot.joints import (
+    ARMS,
+    BODY,
+    JOINT_NAMES,
+    LOWER_BODY,
+    PALM_LINK,
+    SIDES,
+    WAIST,
+    arm_for,
+)
 from t09_sim.robot.kinematics import Kinematics
 from t09_sim.robot.signals import BodyState
 
@@ -14,7 +23,7 @@ _SMOOTHING = 0.25  # the share of each correction that is made
 _LEEWAY = 0.4  # rad
 _RETURN_GAIN = 0.5
 _WAIST_TILT = slice(WAIST.start + 1, WAIST.stop)  # roll and pitch
-_WALKING_CLEARANCE = CLEARANCE + 0.012  # the legs move on before the arms can answer
+_WALKING_CLEARANCE = CLEARANCE + 0.01  # the legs move on before the arms can answer
 
 
 class Carry:
@@ -24,7 +33,9 @@ class Carry:
     `waist_trim` leans the torso against them, so that the weight is where the policy expects it.
     """
 
-    def __init__(self, description: RobotDescription, start: Kinematics, assumed_arm: Array | None) -> None:
+    def __init__(
+        self, description: RobotDescription, start: Kinematics, assumed_arm: Array | None
+    ) -> None:
         self._plan, self._start = Kinematics(description), start.joint_positions[BODY]
         self._lower = np.maximum(description.safe_lower, self._start - _LEEWAY)
         self._upper = np.minimum(description.safe_upper, self._start + _LEEWAY)
@@ -58,4 +69,5 @@ class Carry:
         back_to_start = _RETURN_GAIN * (self._start - joints[BODY])
         wanted = BodyGoal(None, palms, back_to_start, self._lower, self._upper, _WALKING_CLEARANCE)
         change = solve_step(self._plan, wanted)[6:][ARMS]
-        return joints[ARMS] + _SMOOTHING * change, self._plan.gravity_load()[6:]
+        share = 1.0 if len(self._plan.clearances(within=CLEARANCE / 2)[0]) else _SMOOTHING
+        return joints[ARMS] + share * change, self._plan.gravity_load()[6:]

@@ -209,7 +209,9 @@ class Controller:
         if norm(body.linear_velocity) > _STILL_SPEED or norm(body.angular_velocity) > _STILL_SPIN:
             return False
         feet = [self.measured.pose(FOOT_LINK[side]) for side in SIDES]
-        stride, width, _ = np.abs((feet[0].position - feet[1].position) @ rotation_z(body.pelvis.yaw))
+        stride, width, _ = np.abs(
+            (feet[0].position - feet[1].position) @ rotation_z(body.pelvis.yaw)
+        )
         capture = (self.measured.center_of_mass + _CAPTURE_TIME * body.linear_velocity)[:2]
         return bool(
             self.contact_forces[:2, 2].min() > _LOADED_FOOT

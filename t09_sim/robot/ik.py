@@ -10,7 +10,7 @@ from t09_sim.common.geometry import Array, Pose, vector, wrap_angle
 from t09_sim.robot.joints import ARM, ARMS, BODY, FOOT_LINK, LOWER_BODY, PALM_LINK, WAIST
 from t09_sim.robot.kinematics import Kinematics, pose_error
 
-CLEARANCE = 0.012  # m, between an arm's capsules and the rest of the robot
+CLEARANCE = 0.014  # m, between an arm's capsules and the rest of the robot
 
 # Weights: feet and balance outrank a palm, and a palm outranks the posture.
 _FOOT_WEIGHTS = vector([1000] * 3 + [300] * 3)
@@ -23,7 +23,7 @@ _POSTURE_WEIGHTS[LOWER_BODY], _POSTURE_WEIGHTS[WAIST] = 6.0, 4.5
 _NO_ROOT = np.zeros(6)
 _DAMPING = np.concatenate([_NO_ROOT + 1e-3, _POSTURE_WEIGHTS**2])
 _WATCHED_GAP = 0.025
-_MAX_CHANGE = np.full(BODY.stop, 0.04)  # rad in one action step
+_MAX_CHANGE = np.full(BODY.stop, 0.03)  # rad in one action step
 _MAX_CHANGE[ARMS] = 0.1
 
 
@@ -72,7 +72,7 @@ def solve_step(plan: Kinematics, goal: BodyGoal) -> Array:
     widening = np.ascontiguousarray(widening[:, moving])
     upper = np.concatenate([_NO_ROOT + 0.1, up, np.full(len(gaps), np.inf)])[moving]
     # Close at most half of a gap in one step, and get out of one that is already too narrow.
-    for way_out in (0.002 if goal.balance else 0.015, 0.0):
+    for way_out in (0.002 if goal.balance else 0.02, 0.0):
         closing = np.minimum(0.5 * (goal.clearance - gaps), way_out)
         lower = np.concatenate([_NO_ROOT - 0.1, down, closing])[moving]
         solution, _, status, _ = daqp.solve(hessian, gradient, widening, upper, lower)

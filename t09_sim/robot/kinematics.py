@@ -13,12 +13,12 @@ ANKLE_HEIGHT = 0.035  # of a flat foot's link, above the floor
 SOLE_CENTER = vector([0.035, 0, -ANKLE_HEIGHT])  # in the foot's link
 
 _WAIST_LOAD = 0.8  # the share of its torque limit that a still posture may take
-_SENSING_DISTANCE = 0.05
+_SENSING_DISTANCE = 0.06
 _TRUNK, _LEFT_ARM, _RIGHT_ARM = 1, 2, 4
 # Capsules that enclose the links: link, one end, the other end, radius. "*" is either side.
 _TRUNK_CAPSULES = (
-    ("torso_link", (0.01, 0.04, 0.05), (0.01, 0.04, 0.25), 0.072),
-    ("torso_link", (0.01, -0.04, 0.05), (0.01, -0.04, 0.25), 0.072),
+    ("torso_link", (0.01, 0.04, 0.05), (0.01, 0.04, 0.265), 0.074),
+    ("torso_link", (0.01, -0.04, 0.05), (0.01, -0.04, 0.265), 0.074),
     ("head_link", (0, 0, 0.38), (0, 0, 0.46), 0.08),
     ("pelvis", (0, -0.1, -0.095), (0, 0.1, -0.095), 0.07),
     ("pelvis", (0, 0, -0.06), (0, 0, 0.03), 0.07),
@@ -28,7 +28,7 @@ _TRUNK_CAPSULES = (
     ("*_ankle_roll_link", (-0.04, 0, -0.01), (0.11, 0, -0.01), 0.04),
 )
 _ARM_CAPSULES = (
-    ("*_shoulder_yaw_link", (0, 0, -0.02), (0.016, 0, -0.08), 0.036),
+    ("*_shoulder_yaw_link", (0, 0, -0.005), (0.016, 0, -0.08), 0.038),
     ("*_elbow_link", (0, 0, -0.008), (0.13, 0, -0.01), 0.035),
     ("*_wrist_pitch_link", (0, 0, 0), (0.07, 0, 0), 0.034),
     ("*_hand_palm_link", (0.01, 0, 0.023), (0.075, 0, 0.023), 0.026),

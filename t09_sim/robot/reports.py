@@ -77,3 +77,11 @@ class CommandRecord:
     start_step: int
     cancel_step: int | None  # steps into the command at which a cancel took hold
     feedback: Feedback
+
+
+def answer_to_json(feedback: Feedback, state: RobotState) -> dict[str, Any]:
+    """A command's feedback, with the state after it."""
+    return {
+        **asdict(feedback),
+        "state": {key: value for key, value in state.to_json().items() if key != "feedback"},
+    }

@@ -30,9 +30,15 @@ _RETRACE_CHANGE = 0.008  # rad in one action step
 _LEEWAY = np.abs(
     lower_body_pose(
         {
-            "hip_pitch": 0.45, "hip_roll": 0.3, "hip_yaw": 0.45, "knee": 0.3,
-            "ankle_pitch": 0.5, "ankle_roll": 0.3,
-            "waist_yaw": 0.6, "waist_roll": 0.3, "waist_pitch": 0.35,
+            "hip_pitch": 0.45,
+            "hip_roll": 0.3,
+            "hip_yaw": 0.45,
+            "knee": 0.3,
+            "ankle_pitch": 0.5,
+            "ankle_roll": 0.3,
+            "waist_yaw": 0.6,
+            "waist_roll": 0.3,
+            "waist_pitch": 0.35,
         }
     )
 )

@@ -8,7 +8,7 @@ from t09_sim.common.geometry import Array, Pose, rotation_z, vector, wrap_angle
 from t09_sim.robot.policies.protocol import WalkingPolicy
 
 _GAINS = vector([1.6, 2.0, 2.4])  # 1/s
-_MAX_ERROR = vector([0.25, 0.2, 0.6])
+MAX_ERROR = vector([0.25, 0.2, 0.6])
 _MAX_COMMAND = vector([0.9, 0.8, 1.0])  # within what the policies were trained on
 _LEAD = 0.43  # s by which a gait lags behind its command
 _RAMP = 0.29  # s to speed up, and to slow down
@@ -21,6 +21,14 @@ def arc(velocity: Array, time: float) -> Array:
     angle = velocity[2] * time
     chord = time * (math.sin(angle / 2) / (angle / 2) if angle else 1.0)
     return vector([*(chord * rotation_z(angle / 2)[:2, :2] @ velocity[:2]), angle])
+
+
+def steer(policy: WalkingPolicy, pose: Array, goal: Array, velocity: Array) -> Array:
+    """What to ask of the policy at `pose`, in order to be at `goal` and move at `velocity`."""
+    error = (rotation_z(-pose[2]) @ (goal - pose)).clip(-MAX_ERROR, MAX_ERROR)
+    return vector(
+        np.clip((velocity + _GAINS * error) / policy.tracking, -_MAX_COMMAND, _MAX_COMMAND)
+    )
 
 
 class Odometer:
@@ -44,7 +52,7 @@ class Route:
     def __init__(
         self, policy: WalkingPolicy, velocity: Array, duration: float, walking_time: float
     ) -> None:
-        self._tracking, self._velocity = policy.tracking, velocity
+        self._policy, self._velocity = policy, velocity
         self._arrival = max(walking_time - _EARLY, 0.6 * walking_time)
         self._ramp = min(_RAMP, self._arrival / 2)
         self._pace = duration / (self._arrival - self._ramp)
@@ -54,14 +62,12 @@ class Route:
 
     def command(self, pose: Array, time: float) -> Array:
         """What to ask of the policy, at `pose` and `time`."""
-        error = rotation_z(-pose[2]) @ (arc(self._velocity, self._path_time(time)) - pose)
         ahead = time + _LEAD
         rate = min(ahead, self._arrival - ahead, self._ramp) / self._ramp
         wanted = self._velocity * self._pace * max(rate, 0.0)
-        wanted += _GAINS * error.clip(-_MAX_ERROR, _MAX_ERROR)
         if self._shuffles:
             wanted[0] += math.copysign(_SHUFFLE_SPEED, math.cos(self._shuffle_rate * time))
-        return vector(np.clip(wanted / self._tracking, -_MAX_COMMAND, _MAX_COMMAND))
+        return steer(self._policy, pose, arc(self._velocity, self._path_time(time)), wanted)
 
     def _path_time(self, time: float) -> float:
         """How much of the command's duration is covered by then, on a trapezoid of speed."""

@@ -61,9 +61,13 @@ class IsaacLabBackend:
         self.sim.reset()
         self._robot, self._ball = self.scene["robot"], self.scene["ball"]
         self._goals = goal_names(world)
-        if choice.name == "isaaclab":  # the Warp renderer's own light would leave the table in shade
+        if (
+            choice.name == "isaaclab"
+        ):  # the Warp renderer's own light would leave the table in shade
             renderer = self.sim.get_or_create_backend(profile.renderer)
-            renderer.newton_sensor.utils.create_default_light(False, warp.normalize(warp.vec3f(*_LIGHT)))
+            renderer.newton_sensor.utils.create_default_light(
+                False, warp.normalize(warp.vec3f(*_LIGHT))
+            )
         sensed = self.scene["link_contacts"].body_names
         self._force_sums = np.eye(len(FORCE_GROUPS))[:, [force_group(link) for link in sensed]]
 
@@ -75,10 +79,18 @@ class IsaacLabBackend:
         self._place(self._ball, [*scene.ball_start, 1, 0, 0, 0])
         goal = goal_box(self._world.task, scene)
         for edge, name in self._goals.items():
-            self._place(self.scene[name], [*(goal.center if edge == scene.goal_edge else _OUT_OF_SIGHT), 1, 0, 0, 0])
+            self._place(
+                self.scene[name],
+                [*(goal.center if edge == scene.goal_edge else _OUT_OF_SIGHT), 1, 0, 0, 0],
+            )
         angles = self._tensor(joint_positions)
-        self._robot.write_joint_state_to_sim_index(position=angles, velocity=torch.zeros_like(angles))
-        for name, color in (("ball", scene.ball_color), (self._goals[scene.goal_edge], scene.goal_color)):
+        self._robot.write_joint_state_to_sim_index(
+            position=angles, velocity=torch.zeros_like(angles)
+        )
+        for name, color in (
+            ("ball", scene.ball_color),
+            (self._goals[scene.goal_edge], scene.goal_color),
+        ):
             paint, rgb = self.scene[f"{name}_paint"], linear_color(self._world.task.colors[color])
             paint.write_channels([paint], {"color": self._tensor([rgb])})
         self.sim.forward()
@@ -88,14 +100,13 @@ class IsaacLabBackend:
         self._robot.write_joint_stiffness_to_sim_index(stiffness=self._tensor(gains.stiffness))
         self._robot.write_joint_damping_to_sim_index(damping=self._tensor(gains.damping))
 
-    def step(self, joint_targets: Array) -> BodyState:
+    def step(self, joint_targets: Array) -> None:
         # PhysX runs the drives itself and keeps their targets, so one write serves all substeps.
         self._robot.set_joint_position_target_index(target=self._tensor(joint_targets))
         self._robot.write_data_to_sim()
         for _ in range(self._substeps):
             self.sim.step(render=False)
         self._robot.update(self._control_period)
-        return self.read_body()
 
     def read_body(self) -> BodyState:
         data = self._robot.data
@@ -107,7 +118,10 @@ class IsaacLabBackend:
         links, touches = self.scene["link_contacts"], self.scene["ball_contacts"]
         for part in (self._ball, links, touches):
             part.update(self._control_period)
-        ball, velocity = _read(self._ball.data.root_link_pose_w), _read(self._ball.data.root_com_vel_w)
+        ball, velocity = (
+            _read(self._ball.data.root_link_pose_w),
+            _read(self._ball.data.root_com_vel_w),
+        )
         forces = self._force_sums @ _read(links.data.net_forces_w)
         pressing = np.abs(_read(touches.data.normal_force_matrix_w)[0]).max(axis=1) > _TOUCH_FORCE
         numbers = (ball, velocity, forces, _read(self._robot.data.joint_pos))
@@ -133,7 +147,9 @@ class IsaacLabBackend:
         for camera in self._world.cameras:
             sensor = self.scene[camera.name]
             sensor.update(self._control_period, force_recompute=True)
-            images[camera.name] = np.array(sensor.data.output["rgb"].torch.cpu().numpy()[0], order="C")
+            images[camera.name] = np.array(
+                sensor.data.output["rgb"].torch.cpu().numpy()[0], order="C"
+            )
         return images
 
     def close(self) -> None:

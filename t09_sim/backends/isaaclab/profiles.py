@@ -35,7 +35,9 @@ def make_profile(choice: EngineChoice, task: TaskConfig) -> tuple[Profile, dict[
         dt=1 / task.timing.physics_rate,
         device=device,
         physics=physics,
-        physics_material=RigidBodyMaterialBaseCfg(static_friction=friction, dynamic_friction=friction),
+        physics_material=RigidBodyMaterialBaseCfg(
+            static_friction=friction, dynamic_friction=friction
+        ),
         use_newton_actuators=False,
         save_logs_to_file=False,
     )

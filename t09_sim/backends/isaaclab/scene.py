@@ -31,10 +31,14 @@ def make_scene_config(world: World, renderer: Any) -> tuple[InteractiveSceneCfg,
     """The configuration, and what the columns of the ball's contact sensor are called."""
     usd = robot_usd(world.robot)
     links = {name: f"{ROOT}/Robot/{path}" for name, path in link_paths(usd).items()}
-    surfaces = {box.surface: f"{ROOT}/Room/{box.surface}" for box in room_boxes(world.task) if box.surface}
+    surfaces = {
+        box.surface: f"{ROOT}/Room/{box.surface}" for box in room_boxes(world.task) if box.surface
+    }
     touchable = surfaces | links
     parts = {
-        "room": AssetBaseCfg(prim_path=f"{ROOT}/Room", spawn=spawn.UsdFileCfg(usd_path=str(room_usd(world.task)))),
+        "room": AssetBaseCfg(
+            prim_path=f"{ROOT}/Room", spawn=spawn.UsdFileCfg(usd_path=str(room_usd(world.task)))
+        ),
         # For RTX; the Warp renderer brings its own light.
         "lamp": AssetBaseCfg(
             prim_path="/World/Lamp",
@@ -45,12 +49,16 @@ def make_scene_config(world: World, renderer: Any) -> tuple[InteractiveSceneCfg,
         "ball": _ball(world),
         **{name: _goal(name, edge) for edge, name in goal_names(world).items()},
         "link_contacts": ContactSensorCfg(prim_path=f"{ROOT}/Robot/.*"),
-        "ball_contacts": ContactSensorCfg(prim_path=f"{ROOT}/Ball", filter_prim_paths_expr=list(touchable.values())),
+        "ball_contacts": ContactSensorCfg(
+            prim_path=f"{ROOT}/Ball", filter_prim_paths_expr=list(touchable.values())
+        ),
         **{camera.name: _camera(camera, links[camera.link], renderer) for camera in world.cameras},
     }
     for name in ("ball", *goal_names(world).values()):
         material = f"{parts[name].prim_path}/geometry/material"
-        parts[f"{name}_paint"] = VisualMaterialCfg(prim_path=material, spawn=None, channels=("color",))
+        parts[f"{name}_paint"] = VisualMaterialCfg(
+            prim_path=material, spawn=None, channels=("color",)
+        )
     config = InteractiveSceneCfg(num_envs=1, env_spacing=0.0)
     for name, part in parts.items():
         setattr(config, name, part)
@@ -66,7 +74,9 @@ def _robot(world: World, usd: str) -> ArticulationCfg:
         spawn=spawn.UsdFileCfg(
             usd_path=usd,
             activate_contact_sensors=True,
-            rigid_props=PhysxRigidBodyCfg(linear_damping=0.0, angular_damping=0.0, max_depenetration_velocity=1.0),
+            rigid_props=PhysxRigidBodyCfg(
+                linear_damping=0.0, angular_damping=0.0, max_depenetration_velocity=1.0
+            ),
             articulation_props=PhysxArticulationCfg(
                 enabled_self_collisions=False,
                 solver_position_iteration_count=8,

@@ -104,7 +104,9 @@ def _add_textured_top(stage: Usd.Stage, box: Box) -> None:
     (x, y, z), (length, width, height) = box.center, box.size
     quad = UsdGeom.Mesh.Define(stage, f"/Room/trim/{name}")
     top = z + height / 2 + 0.0002
-    quad.CreatePointsAttr([(x + (u - 0.5) * length, y + (v - 0.5) * width, top) for u, v in corners])
+    quad.CreatePointsAttr(
+        [(x + (u - 0.5) * length, y + (v - 0.5) * width, top) for u, v in corners]
+    )
     quad.CreateFaceVertexCountsAttr([4])
     quad.CreateFaceVertexIndicesAttr([0, 1, 2, 3])
     quad.CreateSubdivisionSchemeAttr(UsdGeom.Tokens.none)

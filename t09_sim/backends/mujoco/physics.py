@@ -96,10 +96,9 @@ class MujocoBackend:
         self.model.actuator_biasprm[:, 1] = -gains.stiffness
         self.model.actuator_biasprm[:, 2] = -gains.damping
 
-    def step(self, joint_targets: Array) -> BodyState:
+    def step(self, joint_targets: Array) -> None:
         self.data.ctrl[:] = joint_targets
         mujoco.mj_step(self.model, self.data, self._substeps)
-        return self.read_body()
 
     def read_body(self) -> BodyState:
         qpos, qvel = self.data.qpos.copy(), self.data.qvel.copy()

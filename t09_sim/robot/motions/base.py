@@ -54,7 +54,7 @@ class _Walk:
         robot, job, limits = self._robot, self._job, self._limits
         heading = robot.body.pelvis.yaw + self.goal[2]
         spent, stopped = yield from straighten(robot, job)
-        if stopped := stopped or (_OBSTRUCTED if self._is_obstructed() else None):
+        if stopped := stopped or (_OBSTRUCTED if is_obstructed(robot, self._velocity) else None):
             yield from self._brake(limits.braking_steps)
             return stopped
         steps = job.duration_steps - spent
@@ -67,7 +67,7 @@ class _Walk:
         while step < planned or (
             step < longest and abs(self.left_over()[2]) > _TURN_LEFT_TO_STANCE
         ):
-            pressed = pressed + 1 if self._is_obstructed() else 0
+            pressed = pressed + 1 if is_obstructed(robot, self._velocity) else 0
             if job.canceled or pressed > 1:  # one step of contact can be the ball, kicked
                 stopped = CANCELED if job.canceled else _OBSTRUCTED
                 break
@@ -88,11 +88,12 @@ class _Walk:
         for _ in range(steps):
             yield Progress("settling", 1.0)
 
-    def _is_obstructed(self) -> bool:
-        forces = self._robot.obstacle_forces
-        strongest = forces[np.square(forces).sum(axis=1).argmax()]
-        if norm(strongest) <= self._limits.blocked_force:
-            return False
-        direction = rotation_z(self._robot.body.pelvis.yaw)[:, :2] @ self._velocity[:2]
-        backing_out = strongest @ direction > 0.3 * norm(strongest) * norm(direction)
-        return not backing_out
+
+def is_obstructed(robot: Controller, velocity: Array) -> bool:
+    forces = robot.obstacle_forces
+    strongest = forces[np.square(forces).sum(axis=1).argmax()]
+    if norm(strongest) <= robot.config.base.blocked_force:
+        return False
+    direction = rotation_z(robot.body.pelvis.yaw)[:, :2] @ velocity[:2]
+    backing_out = strongest @ direction > 0.3 * norm(strongest) * norm(direction)
+    return not backing_out

@@ -15,13 +15,17 @@ from t09_sim.robot.stance import Stance
 _MAX_LEAN = 0.2  # rad on any joint of legs and waist
 _SLACK = 0.03  # m that a palm may be outside the carrying box
 _STEPS, _SPARE_STEPS = 14, 25
-_TANGLED = Feedback("blocked", "own_body", "an arm keeps the body from straightening; move it aside")
+_TANGLED = Feedback(
+    "blocked", "own_body", "an arm keeps the body from straightening; move it aside"
+)
 _NOT_READY = Feedback(
     "blocked", "balance", "the time went on straightening up and drawing the hands in; walk again"
 )
 
 
-def straighten(robot: Controller, job: Job) -> Generator[Progress, None, tuple[int, Feedback | None]]:
+def straighten(
+    robot: Controller, job: Job
+) -> Generator[Progress, None, tuple[int, Feedback | None]]:
     """Returns the steps of the walk's duration that this took, and why not to walk, if so."""
     stance = robot.stance
     if stance is None:
@@ -31,7 +35,7 @@ def straighten(robot: Controller, job: Job) -> Generator[Progress, None, tuple[i
     far = max(map(norm, shifts.values()))
     if far < _SLACK and (stance.lean < _MAX_LEAN or not stance.is_centered):
         return 0, None
-    guard, steps = ContactGuard(robot, stance), max(_STEPS, round(far / 0.015))
+    guard, steps = ContactGuard(robot, stance), max(_STEPS, round(far / 0.012))
     for step in range(steps + _SPARE_STEPS):
         if step >= steps and stance.lean < _MAX_LEAN:
             return step, None
@@ -41,7 +45,9 @@ def straighten(robot: Controller, job: Job) -> Generator[Progress, None, tuple[i
             return step, stopped
         share = smoothstep((step + 1) / steps)
         palms = {
-            side: PalmGoal(Pose(start.position + share * shifts[side], start.quat), free=far >= _SLACK)
+            side: PalmGoal(
+                Pose(start.position + share * shifts[side], start.quat), free=far >= _SLACK
+            )
             for side, start in starts.items()
         }
         stance.advance(palms if step < steps else {}, relax=2.5)

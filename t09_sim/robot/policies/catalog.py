@@ -37,7 +37,9 @@ def policy_file(name: str, path: str = "") -> Path:
         raise InputError(f"the policy file {file} does not exist")
     with file.open("rb") as stream:
         if stream.read(len(_LFS_POINTER)) == _LFS_POINTER:
-            raise InputError(f"{file} is a Git LFS pointer, not the weights; run `git lfs pull` there")
+            raise InputError(
+                f"{file} is a Git LFS pointer, not the weights; run `git lfs pull` there"
+            )
     return file
 
 

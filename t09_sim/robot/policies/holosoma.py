@@ -15,6 +15,7 @@ _ACTION_SCALE = 0.25
 _RATE = 50
 _CYCLES_PER_SECOND = (0.85, 1.25)  # it was trained around 1
 _LANDING = 0.08  # cycles, and then every half cycle: a foot is about to land
+_TRIM = vector([0.0, 0.05, 0.0])  # without it, the policy creeps to the right
 _STANDING_PHASES = (math.pi, math.pi)
 
 
@@ -65,7 +66,7 @@ class HolosomaPolicy:
         else:
             self._phase += self._phase_step
             left, right = self._phase, self._phase + math.pi
-            values[32:35] = velocity[2], velocity[0], velocity[1]
+            values[33], values[34], values[32] = velocity + _TRIM
         values[29:32] = 0.25 * body.angular_velocity
         values[35:37] = math.cos(left), math.cos(right)
         values[37:52] = body.joint_positions[LOWER_BODY] - self.standing_pose

@@ -1,0 +1,54 @@
+"""Patches of one colour in a noisy image."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from t09_sim.common.geometry import Array, Pixels, vector
+
+WOOD = "wood"
+# The range of hue in degrees, and the least saturation. Shade changes neither, only the value.
+_COLORS = {
+    "red": (-16, 12, 0.62),
+    "yellow": (45, 72, 0.62),
+    "green": (100, 150, 0.55),
+    "blue": (208, 248, 0.6),
+    "purple": (265, 305, 0.55),
+    WOOD: (18, 38, 0.3),
+}
+_DARKEST = 0.13  # below this value, noise decides the hue
+_FEWEST_PIXELS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Blob:
+    pixels: Array  # N x 2: column, row
+    touches_border: bool
+
+    @property
+    def area(self) -> int:
+        return len(self.pixels)
+
+
+def find_blobs(image: Pixels, color: str) -> list[Blob]:
+    """The largest first."""
+    first, last, least_saturation = _COLORS[color]
+    hue, saturation, value = cv2.split(
+        cv2.cvtColor(image.astype(np.float32) / 255, cv2.COLOR_RGB2HSV)
+    )
+    matches = (
+        ((hue - first) % 360 <= last - first)
+        & (saturation >= least_saturation)
+        & (value >= _DARKEST)
+    )
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(matches.astype(np.uint8))
+    height, width = matches.shape
+    blobs = []
+    for label in range(1, count):
+        left, top, wide, tall, area = stats[label]
+        if area >= _FEWEST_PIXELS:
+            rows, columns = np.nonzero(labels[top : top + tall, left : left + wide] == label)
+            touches = left == 0 or top == 0 or left + wide == width or top + tall == height
+            blobs.append(Blob(vector(np.column_stack([columns + left, rows + top])), bool(touches)))
+    return sorted(blobs, key=lambda blob: -blob.area)

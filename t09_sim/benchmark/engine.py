@@ -1,0 +1,99 @@
+"""What our own code costs, next to the engine and its stock renderer."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from statistics import median
+from typing import Any
+
+import mujoco
+
+from t09_sim.backends.mujoco.renderer import build_visual_model
+from t09_sim.episode.episode import Episode, make_setup
+from t09_sim.episode.simulation import Simulation
+from t09_sim.provision.assets import ROBOT
+from t09_sim.robot.description import RobotDescription
+from t09_sim.robot.joints import JOINT_NAMES
+
+_STOCK_SAMPLES = 4
+
+
+def timed(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+class _Tap:
+    """Passes calls on to a back end, and lists those that drive it."""
+
+    def __init__(self, backend: Any) -> None:
+        self._backend, self.calls = backend, list[tuple[Callable[..., None], tuple[Any, ...]]]()
+
+    def __getattr__(self, name: str) -> Any:
+        method = getattr(self._backend, name)
+        if name not in ("reset", "set_gains", "step"):
+            return method
+
+        def tapped(*arguments: Any) -> None:
+            self.calls.append((method, arguments))
+            method(*arguments)
+
+        return tapped
+
+
+def measure_control(
+    simulation: Simulation, commands: Sequence[str], rounds: int
+) -> dict[str, float]:
+    def full_loop() -> int:
+        episode = Episode(simulation, make_setup(simulation, 0, 0))
+        for command in commands:
+            episode.execute(command)
+        return episode.step
+
+    def bare_engine() -> None:
+        for method, arguments in tap.calls:
+            method(*arguments)
+
+    backend = simulation.backend
+    simulation.backend = tap = _Tap(backend)
+    steps = full_loop()
+    simulation.backend = backend
+    pairs = [(timed(bare_engine), timed(full_loop)) for _ in range(rounds)]
+    return {
+        "control_efficiency": median(bare / full for bare, full in pairs),
+        "real_time_factor": steps * simulation.robot.step_time / median(full for _, full in pairs),
+    }
+
+
+def measure_rendering(simulation: Simulation, commands: Sequence[str]) -> dict[str, float]:
+    """After each command. The stock renderer gets the same room and lights, and no shadows."""
+    cameras, ours, stock = simulation.cameras, [], []
+    model = build_visual_model(
+        simulation.config.task, RobotDescription(ROBOT.fetch() / ROBOT.key_file)
+    )
+    model.vis.quality.offsamples = _STOCK_SAMPLES
+    data, joints = mujoco.MjData(model), [model.joint(name).qposadr[0] for name in JOINT_NAMES]
+    episode = Episode(simulation, make_setup(simulation, 0, 0))
+    with closing(mujoco.Renderer(model, cameras[0].height, cameras[0].width)) as renderer:
+
+        def render_stock() -> None:
+            body = simulation.robot.body
+            data.qpos[:7], data.qpos[joints] = body.pelvis.to_list(), body.joint_positions
+            mujoco.mj_kinematics(model, data)
+            mujoco.mj_camlight(model, data)
+            for camera, pose in zip(cameras, episode.camera_poses().values(), strict=True):
+                data.cam_xpos[0], data.cam_xmat[0] = (
+                    pose.position,
+                    (pose.rotation * [1, -1, -1]).ravel(),
+                )
+                model.cam_fovy[0] = math.degrees(camera.fovy)
+                renderer.update_scene(data, camera=0)
+                renderer.render()
+
+        for command in commands:
+            episode.execute(command)
+            ours.append(timed(episode.capture))
+            stock.append(timed(render_stock))
+    return {"render_speedup": median(stock) / median(ours), "three_frames_ms": 1000 * median(ours)}

@@ -1,0 +1,48 @@
+"""`t09 assets`."""
+
+import argparse
+import subprocess
+
+from t09_sim.cli.output import print_table
+from t09_sim.common.errors import T09Error
+from t09_sim.provision import assets
+from t09_sim.provision.environments import python_for
+from t09_sim.provision.light_robot import light_robot_folder
+from t09_sim.provision.ros import ros_environment
+
+_WARM_UP = """
+from t09_sim.episode.trials import Trials
+from t09_sim.nodes.options import SimOptions
+Trials(SimOptions(backend="isaaclab", policy="holosoma").open_simulation()).episode.capture()
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("action", nargs="?", choices=("list", "fetch"), default="list")
+    parser.add_argument(
+        "extra",
+        nargs="?",
+        choices=("agile", "isaaclab"),
+        help="fetch this as well as what every run needs",
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.action == "fetch":
+        ros_environment()
+        light_robot_folder()
+        assets.HOLOSOMA.fetch()
+    if arguments.action == "fetch" and arguments.extra == "agile":
+        assets.AGILE.fetch()
+        print("From now on, policy `auto` means Agile. `t09 check --policy agile` qualifies it.")
+    if arguments.action == "fetch" and arguments.extra == "isaaclab":
+        python = python_for("isaaclab", "holosoma")
+        print("Converting the scene and compiling Warp's kernels", flush=True)
+        done = subprocess.run([python, "-P", "-c", _WARM_UP], capture_output=True, text=True)
+        if done.returncode:
+            raise T09Error(f"Isaac Lab did not start: {done.stderr.strip()[-600:]}")
+    rows = [
+        (asset.name, f"{asset.megabytes:g} MB", str(asset.find() or "not here"))
+        for asset in (assets.ROS, assets.ROBOT, assets.HOLOSOMA, assets.AGILE)
+    ]
+    print_table([("Asset", "Download", "Where"), *rows])

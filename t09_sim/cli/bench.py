@@ -1,0 +1,60 @@
+"""`t09 bench`."""
+
+import argparse
+import json
+import os
+import sys
+from contextlib import closing, redirect_stdout
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from t09_sim.cli.flags import ENGINE, add_flags, read_flags
+from t09_sim.cli.output import print_table
+from t09_sim.cli.restart import enter_python
+from t09_sim.common.console import say
+from t09_sim.nodes.options import SimOptions
+from t09_sim.nodes.preparation import prepare_run
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_flags(parser, SimOptions, ENGINE)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--quick", action="store_true", help="one round, and no tenfold episode")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    options, python = prepare_run(read_flags(arguments, SimOptions))
+    enter_python(python)
+    with TemporaryDirectory(prefix="t09-bench-") as scratch, redirect_stdout(sys.stderr):
+        figures = _measure(options, Path(scratch), quick=arguments.quick)
+    if arguments.json:
+        machine = {"backend": options.backend, "policy": options.policy, "cores": os.cpu_count()}
+        print(
+            json.dumps(
+                machine | {name: round(value, 3) for name, value in figures.items()}, indent=2
+            )
+        )
+    else:
+        print_table([(name, f"{value:.2f}") for name, value in figures.items()])
+
+
+def _measure(options: SimOptions, scratch: Path, *, quick: bool) -> dict[str, float]:
+    os.environ.setdefault("MUJOCO_GL", "egl")  # the stock renderer reads it when imported
+    from t09_sim.benchmark import engine
+    from t09_sim.benchmark.ros import RosBenchmark
+
+    ros, rounds = RosBenchmark(options, scratch), 1 if quick else 3
+    say("Recording the workload")
+    commands = ros.record_commands()
+    with closing(options.open_simulation()) as simulation:
+        say("Measuring ROS against one process")
+        figures = ros.measure_overhead(simulation, commands, rounds)
+        say("Measuring control and rendering")
+        figures |= engine.measure_control(simulation, commands, rounds)
+        figures |= engine.measure_rendering(simulation, commands)
+    say("Measuring idle nodes and real-time mode")
+    figures |= ros.measure_idle() | ros.measure_realtime()
+    if not quick:
+        say("Measuring ten times the budget")
+        figures |= ros.measure_long_episode()
+    return figures

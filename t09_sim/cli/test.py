@@ -1,0 +1,61 @@
+"""`t09 test`."""
+
+import argparse
+import os
+import subprocess
+import sys
+
+from t09_sim.common.console import say
+from t09_sim.common.errors import InputError
+from t09_sim.common.paths import checkout_dir
+from t09_sim.provision.environments import prepare_isaaclab
+
+_LINTERS = (
+    ("ruff", "check", "."),
+    ("ruff", "format", "--check", "-q", "."),
+    ("mypy",),
+    ("lint-imports",),
+)
+_NO_TESTS_SELECTED = 5
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--all", action="store_true", help="add the slow, Ray and Isaac Lab suites")
+    parser.add_argument("--isaaclab", action="store_true", help="run only the Isaac Lab suite")
+    parser.add_argument(
+        "pytest", nargs="*", help="paths and, after --, flags for pytest; skips the linters"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    root = checkout_dir()
+    if root is None:
+        raise InputError("the tests are in the source checkout; run ./t09 test there")
+    os.chdir(root)
+
+    def pytest(marks: str, python: str = sys.executable) -> list[str]:
+        return [python, "-m", "pytest", "-m", marks, *arguments.pytest]
+
+    steps: list[list[str]] = []
+    if not arguments.isaaclab:
+        steps += [] if arguments.pytest else map(list, _LINTERS)
+        steps.append(pytest("not ray and not isaaclab" + " and not slow" * (not arguments.all)))
+    if arguments.all:
+        steps.append(_isolated(pytest("ray")))
+    if arguments.all or arguments.isaaclab:
+        subprocess.run([root / "t09", "assets", "fetch"], check=True)  # there is no network later
+        steps.append(_isolated(pytest("isaaclab", prepare_isaaclab())))
+    statuses = [subprocess.run(step).returncode for step in steps]
+    if not (arguments.all or arguments.isaaclab):
+        say(
+            "Skipped: the Isaac Lab tests (./t09 test --isaaclab, which installs about 7 GB), and the "
+            "slow and Ray suites. ./t09 test --all runs everything."
+        )
+    passing = (0, _NO_TESTS_SELECTED) if arguments.pytest and 0 in statuses else (0,)
+    return int(any(status not in passing for status in statuses))
+
+
+def _isolated(command: list[str]) -> list[str]:
+    """In a network of loopback alone, since Ray's and Isaac Lab's defaults reach outwards."""
+    unshare = ["unshare", "--net", *(["--map-root-user"] if os.geteuid() else [])]
+    return [*unshare, "sh", "-c", 'ip link set lo up && exec "$@"', "isolated", *command]

@@ -1,0 +1,95 @@
+"""The agent's side of the file interface: its step script, and a check of what it can read.
+
+This file needs only the standard library, so that a user who cannot read the package can run a copy:
+
+    python3 file_agent.py send LIVE '{"kind": "squat", "level": 1}'
+    python3 file_agent.py access LIVE PRIVATE [PRIVATE ...]
+"""
+
+import json
+import os
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+
+class StepError(Exception):
+    pass
+
+
+def send(live: Path, command: str, timeout: float = 600.0) -> dict[str, Any]:
+    """Write the next command, wait for its answer, and return the state with the images' paths."""
+    deadline = time.monotonic() + timeout
+
+    def wait_for(path: Path) -> None:
+        while True:
+            ended = (live / "result.json").exists()  # it is written last, so look at it first
+            if path.exists():
+                return
+            if ended:
+                raise StepError(
+                    f"the episode is over: {json.loads((live / 'result.json').read_text())['reason']}"
+                )
+            if time.monotonic() > deadline:
+                raise StepError(
+                    f"{path} did not appear within {timeout:g} s; is `t09 live` running?"
+                )
+            time.sleep(0.02)
+
+    if not live.is_dir():
+        raise StepError(f"{live} is not a folder; give the one that `t09 live --live` was given")
+    wait_for(live / "ready.json")
+    number = 1
+    while os.path.lexists(live / f"cmd_{number:04d}.json"):
+        wait_for(live / f"obs_{number:04d}")
+        number += 1
+    if (live / "result.json").exists():
+        wait_for(live / f"obs_{number:04d}")
+    with (live / f"cmd_{number:04d}.json").open("xb") as file:
+        file.write(os.fsencode(command))
+    wait_for(answer := live / f"obs_{number:04d}")
+    state = json.loads((answer / "state.json").read_text())
+    return {**state.pop("feedback"), "observation": str(answer), "state": state}
+
+
+def check_access(live: Path, private: list[Path]) -> list[str]:
+    """What is wrong with this user's rights; nothing, for a run that counts."""
+    problems = []
+    if not live.is_dir():
+        problems.append(f"the live folder {live} does not exist, or is out of reach")
+    elif not os.access(live, os.R_OK | os.W_OK | os.X_OK):
+        problems.append(f"the live folder {live} is not writable")
+    for path in private:
+        try:
+            path.stat()
+        except PermissionError:
+            problems.append(f"cannot tell whether {path} exists; name the closed folder above it")
+        except OSError:
+            problems.append(f"{path} does not exist, so its being unreadable proves nothing")
+        else:
+            # A folder that can be entered but not listed still gives up files with known names.
+            rights = (os.R_OK, os.W_OK, os.X_OK) if path.is_dir() else (os.R_OK, os.W_OK)
+            if any(os.access(path, right) for right in rights):
+                problems.append(f"{path} is open to this user")
+    return problems
+
+
+def main(words: list[str]) -> int:
+    try:
+        if words[:1] == ["send"] and len(words) == 3:
+            print(json.dumps(send(Path(words[1]), words[2]), indent=2))
+            return 0
+        if words[:1] == ["access"] and len(words) >= 3:
+            problems = check_access(Path(words[1]), [Path(word) for word in words[2:]])
+            print("\n".join(f"FAIL: {problem}" for problem in problems) or "PASS")
+            return int(bool(problems))
+    except (StepError, OSError) as error:
+        print(error, file=sys.stderr)
+        return 1
+    print(__doc__, file=sys.stderr)
+    return 2
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

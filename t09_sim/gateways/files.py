@@ -1,0 +1,79 @@
+"""The file interface: `python -m t09_sim.gateways.files LIVE OUT` serves a running simulator."""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from t09_sim.client import Feedback, Robot
+from t09_sim.common.errors import report_errors
+from t09_sim.common.lifetime import StopRequest
+from t09_sim.gateways.documents import encode_png, observation_to_json
+from t09_sim.gateways.live_folder import LiveFolder
+from t09_sim.robot.commands import RejectedError
+
+_POLL_TIME = 0.03
+
+
+def _json(value: object) -> bytes:
+    return json.dumps(value, indent=2).encode() + b"\n"
+
+
+def serve_files(
+    robot: Robot, live: LiveFolder, out: Path, should_stop: Callable[[], object]
+) -> None:
+    """Until the episode ends. Then the live folder is copied into `out`."""
+    reason = "interrupted"
+    try:
+        episode = robot.episode
+        live.put("instruction.txt", f"{episode.rules}\n".encode())
+        live.put("manual.txt", episode.manual.encode())
+        _put_observation(robot, live, 0)
+        live.put("ready.json", _json({"ready": True, "cameras": episode.cameras}))
+        for number in count(1):
+            if not _answer(robot, live, number, should_stop):
+                break
+        reason = robot.episode.end_reason or reason
+    finally:
+        live.put("result.json", _json({"ended": True, "reason": reason}))
+        live.copy_to(out / "live")
+
+
+def _answer(robot: Robot, live: LiveFolder, number: int, should_stop: Callable[[], object]) -> bool:
+    while not robot.episode.ended and not should_stop():
+        try:
+            if (text := live.take_command(f"cmd_{number:04d}.json")) is None:
+                time.sleep(_POLL_TIME)
+                continue
+            feedback = robot.send(text)
+        except RejectedError as rejection:  # not a command at all, so it does not count as one
+            feedback = Feedback("rejected", rejection.reason, str(rejection))
+        _put_observation(robot, live, number, feedback)
+        return True
+    return False
+
+
+def _put_observation(
+    robot: Robot, live: LiveFolder, number: int, feedback: Feedback | None = None
+) -> None:
+    seen = robot.observe()
+    files = {f"{name}.png": encode_png(view.image) for name, view in seen.cameras.items()}
+    files["obs.json"] = _json(observation_to_json(seen, robot.episode.instruction))
+    files["state.json"] = _json(
+        replace(seen.state, feedback=feedback or seen.state.feedback).to_json()
+    )
+    live.put(f"obs_{number:04d}", files)
+
+
+def main() -> None:
+    stop, (live, out) = StopRequest(), map(Path, sys.argv[1:])
+    with closing(LiveFolder(live)) as folder, Robot() as robot:
+        serve_files(robot, folder, out, lambda: stop)
+
+
+if __name__ == "__main__":
+    sys.exit(report_errors(main))

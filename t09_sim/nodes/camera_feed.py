@@ -1,0 +1,102 @@
+"""When images are rendered, and on which thread."""
+
+import queue
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from t09_sim.backends.mujoco.renderer import SceneRenderer, Snapshot
+from t09_sim.common.geometry import Pixels
+from t09_sim.episode.episode import Episode
+from t09_sim.episode.simulation import Simulation
+from t09_sim.evidence.episode_log import EpisodeLog
+from t09_sim.nodes.broadcast import Broadcast
+from t09_sim.nodes.options import SimOptions
+
+_REALTIME_RATE = 5.0  # Hz, unless the user says otherwise
+
+
+class CameraFeed:
+    def __init__(self, broadcast: Broadcast, simulation: Simulation, options: SimOptions) -> None:
+        self._broadcast = broadcast
+        self._thread = _CameraThread(simulation) if options.mode == "realtime" else None
+        rate = options.camera_rate or (_REALTIME_RATE if self._thread else 0.0)
+        self._frames_per_step = rate * simulation.robot.step_time
+        self._shown: tuple[int, dict[str, Pixels]] = -1, {}
+
+    def show_if_due(self) -> bool:
+        step, rate = self._broadcast.episode.step, self._frames_per_step
+        if due := int(step * rate) > int((step - 1) * rate):
+            self.show(droppable=True)
+        return due
+
+    def show(
+        self, log: EpisodeLog | None = None, keyframe: int | None = None, *, droppable: bool = False
+    ) -> None:
+        """Publish the present images, once for each stamp, and keep them as a key frame."""
+        broadcast = self._broadcast
+        time_ns = broadcast.time_ns
+
+        def deliver(images: dict[str, Pixels]) -> None:
+            if self._shown[0] != time_ns:
+                self._shown = time_ns, images
+                broadcast.cameras.publish(time_ns, images)
+            if log and keyframe is not None:
+                log.add_keyframe(keyframe, images)
+
+        broadcast.publish_motion()
+        if self._thread:
+            self._thread.order(broadcast.episode, deliver, droppable=droppable)
+        else:
+            deliver(self._shown[1] if self._shown[0] == time_ns else broadcast.episode.capture())
+
+    def wait(self) -> None:
+        """Until all that was asked for has been published."""
+        if self._thread:
+            self._thread.wait()
+
+
+@dataclass(frozen=True)
+class _Order:
+    episode: Episode
+    step: int
+    snapshot: Snapshot
+    deliver: Callable[[dict[str, Pixels]], None]
+
+
+class _CameraThread:
+    """Draws with MuJoCo's renderer for every engine: Isaac Lab's cannot leave the physics thread."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self._orders: queue.Queue[_Order] = queue.Queue()
+        self._error: BaseException | None = None
+        threading.Thread(target=self._serve, args=(simulation,), daemon=True).start()
+
+    def order(
+        self, episode: Episode, deliver: Callable[[dict[str, Pixels]], None], *, droppable: bool
+    ) -> None:
+        """Images of the present state, later. A droppable one is skipped if others are waiting."""
+        if self._error:
+            raise self._error
+        if not (droppable and self._orders.qsize()):
+            state = episode.scene_state
+            snapshot = Snapshot(state.pelvis, state.joint_positions, state.ball)
+            self._orders.put(_Order(episode, state.step, snapshot, deliver))
+
+    def wait(self) -> None:
+        self._orders.join()
+
+    def _serve(self, simulation: Simulation) -> None:
+        renderer = None
+        while order := self._orders.get():
+            try:
+                renderer = renderer or SceneRenderer(
+                    simulation.config.task, simulation.description, simulation.cameras
+                )
+                renderer.show(order.episode.setup.scene, order.snapshot)
+                order.deliver(order.episode.add_noise(renderer.render_cameras(), order.step))
+            except (
+                Exception
+            ) as error:  # raised on the simulator's thread, which can end the episode
+                self._error = error
+            self._orders.task_done()
