@@ -47,9 +47,6 @@ class Backend(Protocol):
 
     def read_scene(self) -> SceneReading: ...
 
-    def read_torques(self) -> Array:
-        """What the joints' drives applied in the last physics step, N m."""
-
     def link_pose(self, link: str) -> Pose:
         """Where the engine itself has a link."""
 

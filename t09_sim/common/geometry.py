@@ -79,13 +79,6 @@ def rotation_from_vector(turn: Array) -> Array:
     return rotation_from_quat(vector([math.cos(angle / 2), *(turn * scale)]))
 
 
-def vector_from_rotation(rotation: Array) -> Array:
-    """The axis of a rotation, times its angle."""
-    quat = quat_from_rotation(rotation)
-    sine = norm(quat[1:])
-    return quat[1:] * (2 * math.atan2(sine, quat[0]) / sine if sine > 1e-12 else 2.0)
-
-
 @dataclass(frozen=True, eq=False)
 class Pose:
     """A position in metres and an orientation."""

@@ -27,8 +27,8 @@ class Simulation:
         self.cameras = make_cameras(config.robot.cameras, self.description.links)
         timing = config.task.timing
         self.robot = Controller(config.robot, self.description, policy, 1 / timing.action_rate)
-        world = World(config.task, self.description, self.cameras, joint_armature(policy))
-        self.backend = open_backend(engine, world)
+        self.world = World(config.task, self.description, self.cameras, joint_armature(policy))
+        self.backend = open_backend(engine, self.world)
         self._ticks = timing.control_rate // timing.action_rate
         self._gains: Gains | None = None
 

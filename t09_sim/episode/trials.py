@@ -2,6 +2,7 @@
 
 import json
 import math
+import random
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -103,6 +104,27 @@ class Trials:
         yield self.squat(0, standing)
         yield self.walk(0.2, 0, 2)
         yield self.stand(10)
+
+    def sample(self, seed: int) -> Iterator[Trial]:
+        """Random moves from the ranges for which the manual promises its tolerances."""
+        draw = random.Random(seed)
+
+        def duration(shortest: float) -> float:
+            return round(draw.uniform(shortest, 4) / self.robot.step_time) * self.robot.step_time
+
+        yield self.walk(draw.choice([0.4, draw.uniform(-0.3, 0.4)]), 0, duration(2))
+        yield self.turn(draw.uniform(-0.8, 0.8), duration(0.04))
+        yield self.walk(0, draw.choice([-0.2, 0.2, draw.uniform(-0.2, 0.2)]), duration(2))
+        scale = 0.2 * draw.random() ** 2
+        yield self.walk(draw.uniform(-scale, scale), draw.uniform(-scale, scale), duration(2))
+        yield self.reach(
+            "left", (draw.uniform(0, 0.1), draw.uniform(0, 0.1), draw.uniform(-0.1, 0.1))
+        )
+        yield self.stand(10)
+        self.send(kind="squat", level=draw.choice([1, draw.random()]))
+        yield self.reach(
+            "right", (draw.uniform(-0.08, 0.05), -draw.uniform(0, 0.08), draw.uniform(-0.1, 0.1))
+        )
 
     def _travel(self, vx: float, vy: float, wz: float, duration: float) -> tuple[Array, Array, str]:
         start = self.robot.body.pelvis

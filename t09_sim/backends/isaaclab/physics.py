@@ -134,9 +134,6 @@ class IsaacLabBackend:
             physics_ok=all(np.isfinite(part).all() for part in numbers),
         )
 
-    def read_torques(self) -> Array:
-        return _read(self._robot.data.applied_torque)
-
     def link_pose(self, link: str) -> Pose:
         return _pose(_read(self._robot.data.body_link_pose_w)[self._robot.body_names.index(link)])
 

@@ -123,9 +123,6 @@ class MujocoBackend:
             physics_ok=bool(np.isfinite(data.qpos).all() and not data.warning.number.any()),
         )
 
-    def read_torques(self) -> Array:
-        return vector(self.data.actuator_force)
-
     def link_pose(self, link: str) -> Pose:
         data = mujoco.MjData(self.model)  # our own data's link poses are one physics step old
         data.qpos[:] = self.data.qpos

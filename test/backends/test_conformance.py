@@ -1,0 +1,156 @@
+"""One suite for every engine."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from support.pixels import color_mask, pixel_error
+from support.processes import t09
+from t09_sim.common.geometry import norm
+from t09_sim.episode.episode import Episode, make_setup
+from t09_sim.episode.start_check import check_start
+from t09_sim.robot.joints import ARMS, HANDS, JOINT_NAMES
+
+BACKENDS = ["mujoco", pytest.param("isaaclab", marks=pytest.mark.isaaclab)]
+STIR = [
+    {"vx": 0.2, "wz": -0.1, "duration": 1.5},
+    {"kind": "eef", "arm": "right", "dpos": [0.05, 0, 0.08], "drpy": [0, 0.25, 0]},
+    {"kind": "hand", "side": "left", "close": 0.7},
+]
+
+
+@pytest.fixture(params=BACKENDS)
+def engine(request):
+    return request.getfixturevalue(
+        "simulation" if request.param == "mujoco" else "isaac_simulation"
+    )
+
+
+def start(engine, seed=0, layout=0, commands=(), **scene):
+    setup = make_setup(engine, seed, layout)
+    episode = Episode(engine, replace(setup, scene=replace(setup.scene, **scene)))
+    episode.begin()
+    for command in commands:
+        assert episode.execute(json.dumps(command)).feedback.ok
+    return episode
+
+
+def urdf_pose(description, body, link):
+    """Straight from the URDF's joints, with none of the product's kinematics."""
+    joint = next((each for each in description.joints.values() if each.child == link), None)
+    if joint is None:
+        return body.pelvis.position, body.pelvis.rotation
+    position, rotation = urdf_pose(description, body, joint.parent)
+    turn = (
+        np.zeros(3)
+        if joint.axis is None
+        else joint.axis * body.joint_positions[JOINT_NAMES.index(joint.name)]
+    )
+    return (
+        position + rotation @ joint.origin.position,
+        rotation @ joint.origin.rotation @ Rotation.from_rotvec(turn).as_matrix(),
+    )
+
+
+def test_link_poses_agree_with_the_urdf(engine):
+    start(engine, commands=STIR)
+    moving = [engine.description.joints[name].child for name in JOINT_NAMES]
+    for link in (*moving, "left_hand_palm_link", "right_hand_palm_link", "head_link"):
+        position, rotation = urdf_pose(engine.description, engine.backend.read_body(), link)
+        pose = engine.backend.link_pose(link)
+        assert norm(pose.position - position) < 0.001, link
+        assert pose.rotation == pytest.approx(rotation, abs=0.002), link
+
+
+def test_joint_limits_hold(engine):
+    start(engine)
+    limits, targets = engine.description, engine.robot.body.joint_positions.copy()
+    targets[HANDS] = limits.upper[HANDS] + 1
+    for _ in range(40):
+        engine.backend.step(targets)
+    assert engine.backend.read_body().joint_positions[HANDS] == pytest.approx(
+        limits.upper[HANDS], abs=0.02
+    )
+
+
+def test_torque_limits_hold(engine):
+    """Seen in the motion: beyond the limit, a target twice as far must push no harder."""
+    shoulder, speeds = ARMS.start, []
+    for excess in (0.05, 2.0, 4.0):
+        start(engine)
+        targets = engine.robot.body.joint_positions.copy()
+        targets[shoulder] -= excess
+        engine.backend.step(targets)
+        speeds.append(-engine.backend.read_body().joint_velocities[shoulder])
+    gentle, saturated, doubled = speeds
+    assert saturated > 2 * gentle > 0
+    assert doubled == pytest.approx(saturated, rel=0.02)
+
+
+def test_the_ball_projects_onto_its_pixels(engine):
+    episode = start(engine, commands=STIR)
+    images, poses = engine.backend.render(), episode.camera_poses()
+    for camera in (engine.cameras[0], engine.cameras[2]):
+        ball = poses[camera.name].to_local(episode.scene_state.ball.position)
+        assert pixel_error(images[camera.name], "blue", camera.intrinsics, ball) < 2
+
+
+def test_contacts_are_reported(engine):
+    episode = start(engine)
+    assert episode.scene_state.ball_contacts == ("floor",)
+    assert engine.reading.contact_forces[:, 2] == pytest.approx([169, 169, 0, 0, 0], abs=15)
+    above_thumb = engine.backend.link_pose("right_hand_index_0_link").position + np.array(
+        [0, 0, 2.3 - 0.6]
+    )
+    episode, touched = start(engine, ball_start=tuple(np.minimum(above_thumb, [9, 9, 2.7]))), []
+    for _ in range(10):
+        episode.advance()
+        touched += episode.scene_state.ball_contacts
+    assert any(name.startswith("right_hand") for name in touched)
+
+
+def test_a_placed_ball_comes_to_rest(engine):
+    episode = start(engine, ball_start=(2.0, 0.0, 0.76), commands=[{"duration": 1}])
+    state = episode.scene_state
+    assert state.ball_contacts == ("table",)
+    assert state.ball.position == pytest.approx([2, 0, 0.74], abs=0.002)
+    assert norm(state.ball_velocity) < 0.02 and norm(state.ball_spin) < 0.2
+
+
+def test_a_kicked_ball_stops_rolling(engine):
+    episode = start(
+        engine, robot_start=(-2, 0, 0), robot_start_yaw=0, ball_start=(-1.7, 0.12, 0.04)
+    )
+    episode.execute('{"vx": 0.15, "duration": 2}')
+    episode.execute('{"duration": 5}')
+    assert episode.scene_state.ball.position[0] > -1.6
+    assert norm(episode.scene_state.ball_velocity) < 0.02
+
+
+@pytest.mark.parametrize(("seed", "layout"), [(1, 0), (2, 1), (3, 2)])
+def test_a_reset_shows_the_new_scene_and_colours(engine, seed, layout):
+    start(engine, commands=STIR[:1])
+    episode = start(engine, seed, layout, robot_start=(0.0, 0.0, 0.0), robot_start_yaw=0.0)
+    scene, image, head = episode.setup.scene, engine.backend.render()["cam_head"], engine.cameras[0]
+    pose = episode.camera_poses()["cam_head"]
+    for color, center in (
+        (scene.ball_color, scene.ball_start),
+        (scene.goal_color, scene.goal_center),
+    ):
+        assert pixel_error(image, color, head.intrinsics, pose.to_local(center)) < 2
+    for gone in {"blue", "green"} - {scene.ball_color, scene.goal_color}:
+        assert color_mask(image, gone).sum() == 0
+    assert [text for text, legal in check_start(start(engine, seed, layout)) if not legal] == []
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_two_fresh_processes_agree_bit_for_bit(backend, tmp_path):
+    (tmp_path / "commands.json").write_text(json.dumps(STIR))
+    flags = ("--backend", backend, "--policy=holosoma", "--cmds", tmp_path / "commands.json")
+    for name in "ab":
+        t09("run", *flags, "--out", tmp_path / name)
+    for file in ("states.jsonl", "keyframes/0003.jpg"):
+        assert (tmp_path / "a" / file).read_bytes() == (tmp_path / "b" / file).read_bytes()

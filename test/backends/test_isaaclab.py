@@ -1,0 +1,41 @@
+import pytest
+from PIL import Image, ImageStat
+
+from support.processes import read_json, t09
+from t09_sim.backends.catalog import EngineChoice
+from t09_sim.episode.config import Config
+
+
+@pytest.mark.isaaclab
+def test_a_whole_episode_scores_100_with_real_images(tmp_path):
+    t09("demo", "--backend=isaaclab", "--policy=holosoma", "--record", "--out", tmp_path)
+    result = read_json(tmp_path / "result.json")
+    assert (result["backend"], result["score"], result["strict"]) == ("isaaclab", 100, True)
+    frame = Image.open(tmp_path / "keyframes/0000.jpg").convert("L")
+    for box in ((0, 0, 640, 480), (640, 0, 960, 240), (640, 240, 960, 480)):
+        assert ImageStat.Stat(frame.crop(box)).stddev[0] > 15
+    assert "passed" in t09("audit", tmp_path).stdout
+
+
+@pytest.mark.isaaclab
+@pytest.mark.parametrize("window", [False, True])
+def test_the_isaac_sim_profile_passes_isaac_labs_validation(isaac_simulation, window):
+    from isaaclab.app.sim_launcher import validate_launch
+
+    from t09_sim.backends.isaaclab.profiles import make_profile
+    from t09_sim.backends.isaaclab.scene import make_scene_config
+
+    profile, arguments = make_profile(EngineChoice("isaacsim", window=window), Config.load().task)
+    profile.scene, _ = make_scene_config(isaac_simulation.world, profile.renderer)
+    profile.validate()
+    found, reasons_for_kit = validate_launch(profile, arguments)
+    assert found.has_kit_physics and found.has_kit_camera and reasons_for_kit
+    assert found.visualizer_intent["has_kit_visualizer"] is window
+
+
+def test_isaac_sim_fails_early_where_it_is_missing(tmp_path):
+    done = t09(
+        "demo", "--backend=isaacsim", "--policy=holosoma", "--out", tmp_path / "run", status=1
+    )
+    assert "needs Isaac Sim" in done.stderr
+    assert not (tmp_path / "run").exists()

@@ -1,0 +1,57 @@
+import json
+import os
+from importlib.util import find_spec
+
+import pytest
+from hypothesis import settings
+
+from support.processes import t09
+from t09_sim.episode.episode import Episode, make_setup
+from t09_sim.nodes.options import SimOptions
+
+settings.register_profile(
+    "seeded", derandomize=True, max_examples=150, deadline=None, database=None
+)
+settings.load_profile("seeded")
+os.environ.pop("T09_DEBUG", None)
+os.environ.pop("ROS_DOMAIN_ID", None)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("isaaclab") and not find_spec("isaaclab"):
+        pytest.skip("Isaac Lab is not in this environment; run ./t09 test --isaaclab")
+
+
+@pytest.fixture(scope="session")
+def simulation():
+    opened = SimOptions(policy="holosoma").open_simulation()
+    yield opened
+    opened.close()
+
+
+@pytest.fixture
+def episode(simulation):
+    started = Episode(simulation, make_setup(simulation, 0, 0))
+    started.begin()
+    return started
+
+
+@pytest.fixture(scope="session")
+def isaac_simulation():
+    """A process can hold only one."""
+    opened = SimOptions(backend="isaaclab", policy="holosoma").open_simulation()
+    yield opened
+    opened.close()
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The scripted agent's episode on seed 0, recorded: its folder, and what the demo printed."""
+    out = tmp_path_factory.mktemp("demo") / "run"
+    return out, t09("demo", "--policy=holosoma", "--record", "--out", out).stdout
+
+
+@pytest.fixture(scope="session")
+def scripted_commands(demo):
+    lines = (demo[0] / "commands.jsonl").read_text().splitlines()
+    return [json.loads(line)["command_json"] for line in lines]
