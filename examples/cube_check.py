@@ -49,8 +49,10 @@ MODEL = f"""
     <geom type="plane" size="1 1 1"/>
     <body name="bin" pos="{BIN[0]} {BIN[1]} 0">
       <geom size="0.075 0.075 0.003" pos="0 0 0.003"/>
-      <geom size="0.003 0.075 0.02" pos="0.072 0 0.02"/><geom size="0.003 0.075 0.02" pos="-0.072 0 0.02"/>
-      <geom size="0.075 0.003 0.02" pos="0 0.072 0.02"/><geom size="0.075 0.003 0.02" pos="0 -0.072 0.02"/>
+      <geom size="0.003 0.075 0.02" pos="0.072 0 0.02"/>
+      <geom size="0.003 0.075 0.02" pos="-0.072 0 0.02"/>
+      <geom size="0.075 0.003 0.02" pos="0 0.072 0.02"/>
+      <geom size="0.075 0.003 0.02" pos="0 -0.072 0.02"/>
     </body>
     <body name="gripper" pos="0 0 {BASE_HEIGHT}" gravcomp="1">
       <joint name="x" axis="1 0 0"/><joint name="y" axis="0 1 0"/><joint name="z" axis="0 0 1"/>
@@ -62,7 +64,9 @@ MODEL = f"""
         <joint name="right" axis="1 0 0" range="0 0.035"/><geom size="0.005 0.02 0.02" mass="0.05"/>
       </body>
     </body>
-    <body name="cube"><joint name="cube" type="free"/><geom size="0.02 0.02 0.02" mass="0.05"/></body>
+    <body name="cube">
+      <joint name="cube" type="free"/><geom size="0.02 0.02 0.02" mass="0.05"/>
+    </body>
   </worldbody>
   <actuator>
     <position joint="x" kp="2000" kv="60"/><position joint="y" kp="2000" kv="60"/>

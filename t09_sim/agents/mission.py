@@ -1,4 +1,4 @@
-"""The pick-and-place plan that the scripted and the vision agent share. They differ in their senses."""
+"""The plan that the scripted and the vision agent share. They differ in their senses."""
 
 from typing import Protocol
 

@@ -40,18 +40,10 @@ class RosBenchmark:
     def measure_overhead(
         self, simulation: Simulation, commands: Sequence[str], rounds: int
     ) -> dict[str, float]:
-        """From the first command's end to the last one's. The client takes each command's images."""
+        """From the first command's end to the last one's. The client takes all the images."""
         ratios, launches, peaks = [], [], []
         for _ in range(rounds):
-            direct: list[float] = []
-            setup, out = make_setup(simulation, 0, 0), Path(self._variant().out)
-            run_commands(
-                simulation,
-                setup,
-                commands,
-                out,
-                lambda _record, ends=direct: ends.append(time.perf_counter()),
-            )  # type: ignore[misc]
+            direct = self._time_directly(simulation, commands)
             start, ends = time.perf_counter(), []
             with self._running() as (episode, robot):
                 launches.append(time.perf_counter() - start)
@@ -60,7 +52,7 @@ class RosBenchmark:
                     robot.observe()
                     ends.append(time.perf_counter())
                 peaks.append(sum(map(_peak_megabytes, episode.processes().values())))
-            ratios.append((ends[-1] - ends[0]) / (direct[-1] - direct[0]))
+            ratios.append((ends[-1] - ends[0]) / direct)
         return {
             "ros_overhead": median(ratios),
             "launch_to_ready_s": median(launches),
@@ -101,6 +93,8 @@ class RosBenchmark:
                 10,
             )
             listener.wait(lambda: frames and clock)
+            listener.wait(lambda: False, 1)  # until what was queued has been read
+            del clock[:-1]
             listener.wait(lambda: False, _REALTIME_TIME)
         (start, start_ns), (end, end_ns) = clock[0], clock[-1]
         return {
@@ -122,6 +116,11 @@ class RosBenchmark:
                 )
         (early_pace, early_memory), (pace, memory) = marks
         return {"tenfold_time_per_step": pace / early_pace, "tenfold_memory": memory / early_memory}
+
+    def _time_directly(self, simulation: Simulation, commands: Sequence[str]) -> float:
+        setup, out, ends = make_setup(simulation, 0, 0), Path(self._variant().out), []
+        run_commands(simulation, setup, commands, out, lambda _: ends.append(time.perf_counter()))
+        return ends[-1] - ends[0]
 
     def _variant(self, **changes: object) -> SimOptions:
         return self._options.model_copy(update={"out": mkdtemp(dir=self._scratch), **changes})

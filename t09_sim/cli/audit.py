@@ -14,10 +14,8 @@ def run(arguments: argparse.Namespace) -> None:
     stored, failed = StoredRun(arguments.folder), 0
     for entry in stored.entries:
         if (
-            entry.result
-            and entry.result["outcome"] == "judged"
-            or entry.folder in stored.episode_folders
-        ):
+            entry.result and entry.result["outcome"] == "judged"
+        ) or entry.folder in stored.episode_folders:
             audit = audit_episode(entry.folder)
             failed += not audit["passed"]
             verdict = (

@@ -30,5 +30,6 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"\nReport: {stored.path / 'report.html'}")
     if errors := sum(rows[-1].errors for rows in tables.values()):
         raise T09Error(
-            f"{errors} episodes ended in an error twice, and have no score; --resume tries them again"
+            f"{errors} episodes ended in an error twice, and have no score; --resume tries "
+            "them again"
         )

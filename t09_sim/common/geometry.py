@@ -10,7 +10,7 @@ Array = NDArray[np.float64]
 Pixels = NDArray[np.uint8]
 
 
-def vector(values: ArrayLike) -> Array:
+def vector(values: object) -> Array:
     return np.array(values, dtype=np.float64)
 
 
@@ -106,7 +106,7 @@ class Pose:
 
     @property
     def yaw(self) -> float:
-        """The heading. It is taken from the y axis, which stays level when a body leans forwards."""
+        """The heading, taken from the y axis, which stays level when a body leans forwards."""
         w, x, y, z = self.quat.tolist()
         return math.atan2(2 * (w * z - x * y), 1 - 2 * (x * x + z * z))
 

@@ -15,7 +15,7 @@ def checkout_dir() -> Path | None:
 
 
 def share_dir() -> Path:
-    """The folder that holds `config/` and `launch/`: the checkout, or the install prefix's share."""
+    """What holds `config/` and `launch/`: the checkout, or the install prefix's share."""
     if root := checkout_dir():
         return root
     for prefix in PACKAGE_DIR.parents:

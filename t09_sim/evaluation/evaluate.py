@@ -39,7 +39,8 @@ def evaluate(options: EvalOptions) -> StoredRun:
     with open_evaluation(out, make_protocol(sample, plan), resume=options.resume) as lock:
         waiting = [episode for episode in plan if not is_judged(out / episode.folder)]
         say(
-            f"{len(waiting)} of {len(plan)} episodes to run ({sample.backend}, {sample.policy}) in {out}"
+            f"{len(waiting)} of {len(plan)} episodes to run ({sample.backend}, "
+            f"{sample.policy}) in {out}"
         )
         workers: Workers = LocalWorkers(video=options.video, locks=[lock])
         if options.ray and waiting:

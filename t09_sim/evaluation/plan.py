@@ -39,7 +39,7 @@ class PlannedEpisode:
     def sim_options(self, options: RunOptions, out: Path) -> SimOptions:
         shared = {name: getattr(options, name) for name in RunOptions.model_fields}
         own = {"seed": self.seed, "layout": self.layout, "bias": self.bias, "out": str(out)}
-        return SimOptions(**shared | own)
+        return SimOptions.parse(shared | own)
 
 
 def parse_numbers(text: str, what: str) -> list[int]:
@@ -48,7 +48,8 @@ def parse_numbers(text: str, what: str) -> list[int]:
     for part in _split(text):
         if not (match := _RANGE.fullmatch(part)):
             raise InputError(
-                f"{what}: {shorten(part)} is neither a number from 0 up nor a range; write them as in 0-4,7"
+                f"{what}: {shorten(part)} is neither a number from 0 up nor a range; write "
+                "them as in 0-4,7"
             )
         first, last = int(match[1]), int(match[2] or match[1])
         if last < first:

@@ -55,7 +55,8 @@ class RayWorkers:
             import ray
         except ImportError:
             raise T09Error(
-                "--ray needs Ray: run `./t09 --prepare dev` in a checkout, or install the `ray` extra"
+                "--ray needs Ray: run `./t09 --prepare dev` in a checkout, or install the "
+                "`ray` extra"
             ) from None
         self._ray, self._video = ray, video
         try:

@@ -228,5 +228,6 @@ def recorded_namespace(files: Sequence[Path]) -> str:
             if topic.endswith(_SETUP_TOPIC):
                 return topic.removesuffix(_SETUP_TOPIC) or "/"
     raise InputError(
-        f"{files[0]} has no truth/episode topic, so it cannot be judged. Record on the ground truth's domain."
+        f"{files[0]} has no truth/episode topic, so it cannot be judged. Record on the ground "
+        "truth's domain."
     )

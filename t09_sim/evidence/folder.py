@@ -88,7 +88,7 @@ class StoredEpisode:
             if (found := protocol.pop("format")) != FORMAT:
                 raise InputError(f"{path} has format {found}; this version reads up to {FORMAT}")
             config = protocol.pop("config")
-            scene = {
+            scene: dict[str, Any] = {
                 name: tuple(value) if isinstance(value, list) else value
                 for name, value in protocol["scene"].items()
             }
@@ -114,7 +114,7 @@ class StoredEpisode:
     def commands(self) -> list[CommandRecord]:
         with self._understanding("commands.jsonl"):
             return [
-                CommandRecord(**row | {"feedback": _read_feedback(row["feedback"])})
+                CommandRecord(feedback=_read_feedback(row.pop("feedback")), **row)
                 for row in self.rows("commands.jsonl")
             ]
 
@@ -137,7 +137,9 @@ class StoredEpisode:
 
 
 def _read_feedback(row: dict[str, Any]) -> Feedback:
-    vectors = {name: tuple(value) for name, value in row.items() if isinstance(value, list)}
+    vectors: dict[str, Any] = {
+        name: tuple(value) for name, value in row.items() if isinstance(value, list)
+    }
     return Feedback(**row | vectors)
 
 

@@ -39,12 +39,18 @@ def _result(facts: dict[str, Any], verdict: Verdict, last: SceneState | None) ->
         "score": verdict.score,
         "milestones": verdict.milestones,
         "failure": verdict.failure,
-        "detail": verdict.detail.partition("\n")[0],
+        "detail": _split_detail(verdict)[0],
         "end_reason": (last and last.end_reason) or "lost",
         "fallen": bool(last and last.fallen),
         "commands": last.commands_used if last else 0,
         "steps": last.steps_used if last else 0,
     }
+
+
+def _split_detail(verdict: Verdict) -> tuple[str, str]:
+    """The cause in one line, and the traceback that follows it after a crash."""
+    cause, marker, rest = verdict.detail.partition("Traceback (most")
+    return " ".join(cause.split()), marker + rest
 
 
 def write_lost_result(folder: Path, facts: dict[str, Any], cause: str) -> None:
@@ -88,7 +94,7 @@ def write_result(out: Path, setup: EpisodeSetup, verdict: Verdict, last: SceneSt
             "rules": setup.rules.model_dump(),
             "budget": {"commands_max": setup.commands_max, "steps_max": setup.steps_max},
             "last_step": verdict.step,
-            "traceback": verdict.detail.partition("\n")[2] or None,
+            "traceback": _split_detail(verdict)[1] or None,
         }
         name = f"result_s{setup.scene.seed}_l{setup.scene.layout}_{agent}.json"
         write_json(folder / name, result | extras)

@@ -85,7 +85,10 @@ class Frames:
         panel = self._panel.copy()
         seconds = state.step / self._episode.config.task.timing.action_rate
         posture = "fallen" if state.fallen else f"crouch level {state.crouch_level:.2f}"
-        line = f"{posture}, pelvis {state.pelvis.position[2]:.2f} m  |  {seconds:.1f} s, {state.steps_used} steps"
+        line = (
+            f"{posture}, pelvis {state.pelvis.position[2]:.2f} m  |  {seconds:.1f} s, "
+            f"{state.steps_used} steps"
+        )
         views.write(ImageDraw.Draw(panel), (_LABEL_WIDTH, self._posture_top), line, 15)
         for index, camera in enumerate(self._wrists):
             corner = (43 + index * (_WRIST[0] + 42), _TILE[1] - _WRIST[1] - 26)
@@ -101,7 +104,10 @@ class Frames:
                 draw, (_LABEL_WIDTH, top), content, 15, width=_TILE[0] - _LABEL_WIDTH, lines=lines
             )
             self._posture_top, top = top, top + 19 * lines + 9
-        note = f"Left and right wrist cameras. Simulated by {setup.backend}; drawn by MuJoCo from the saved states."
+        note = (
+            f"Left and right wrist cameras. Simulated by {setup.backend}; drawn by MuJoCo from "
+            "the saved states."
+        )
         views.write(draw, (43, _TILE[1] - 21), note, 12, views.FAINT)
         return panel
 
@@ -121,7 +127,10 @@ class Frames:
         judge = "-"
         if known and (verdict := known[-1])["score"] is not None:
             reached = [name.replace("_", " ") for name in verdict["milestones"]][-1:]
-            judge = f"score {verdict['score']:g}: {verdict['detail'] or ''.join(reached) or 'nothing yet'}"
+            judge = (
+                f"score {verdict['score']:g}: "
+                f"{verdict['detail'] or ''.join(reached) or 'nothing yet'}"
+            )
         return [
             ("Instruction", self._episode.setup.instruction, 2),
             ("Command", f"ended: {state.end_reason}" if state.end_reason else command, 2),

@@ -1,6 +1,6 @@
 """The agent's side of the file interface: its step script, and a check of what it can read.
 
-This file needs only the standard library, so that a user who cannot read the package can run a copy:
+It needs only the standard library, so that a user who cannot read the package can run a copy:
 
     python3 file_agent.py send LIVE '{"kind": "squat", "level": 1}'
     python3 file_agent.py access LIVE PRIVATE [PRIVATE ...]

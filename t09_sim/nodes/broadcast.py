@@ -7,6 +7,7 @@ from t09_msgs import msg
 from unique_identifier_msgs.msg import UUID
 
 from t09_sim.client import messages
+from t09_sim.client.interface import WORLD_FRAME
 from t09_sim.episode.episode import Episode
 from t09_sim.episode.simulation import Simulation
 from t09_sim.nodes.camera_topics import CameraTopics
@@ -56,7 +57,7 @@ class Broadcast:
             self._start_ns = (self.time_ns // _SECOND + 2) * _SECOND
         self._episode = episode
         self._scene_message = msg.SceneState(episode_id=episode.setup.episode_id)
-        self._scene_message.header.frame_id = messages.WORLD_FRAME
+        self._scene_message.header.frame_id = WORLD_FRAME
         self._setup.publish(setup_to_message(episode.setup, self._start_ns))
 
     def publish_scene(self, state: SceneState) -> None:

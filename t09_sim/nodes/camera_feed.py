@@ -65,7 +65,7 @@ class _Order:
 
 
 class _CameraThread:
-    """Draws with MuJoCo's renderer for every engine: Isaac Lab's cannot leave the physics thread."""
+    """Draws with MuJoCo for every engine: Isaac Lab's renderer cannot leave its thread."""
 
     def __init__(self, simulation: Simulation) -> None:
         self._orders: queue.Queue[_Order] = queue.Queue()

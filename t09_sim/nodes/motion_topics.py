@@ -59,7 +59,7 @@ class MotionTopics:
 
         joints = [description.joints[name] for name in JOINT_NAMES]
         self._links = [_transform(joint.parent, joint.child, joint.origin) for joint in joints]
-        # A joint's quaternion is cos(angle / 2) times the first plus sin(angle / 2) times the second.
+        # A joint's quaternion is cos(angle / 2) x the first + sin(angle / 2) x the second.
         self._at_zero = vector([joint.origin.quat for joint in joints])
         self._at_half_turn = vector(
             [_half_turned(joint.origin, vector(joint.axis)) for joint in joints]

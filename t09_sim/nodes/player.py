@@ -1,14 +1,17 @@
 """The player node: publishes a bag again, for a fresh judge and for rviz."""
 
+import re
 import time
+from dataclasses import replace
 from typing import Any
 
 import cv2
 import numpy as np
 from rclpy.node import Node
-from rclpy.serialization import deserialize_message
+from rclpy.serialization import deserialize_message, serialize_message
 from rosidl_runtime_py.utilities import get_message
 from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import String
 
 from t09_sim.client.interface import latched
 from t09_sim.common.lifetime import StopRequest
@@ -17,6 +20,7 @@ from t09_sim.nodes.camera_topics import image_to_message
 from t09_sim.nodes.options import ReplayOptions
 from t09_sim.nodes.readers import QUEUE_DEPTH, ReaderGate
 from t09_sim.nodes.runtime import Host, run_node
+from t09_sim.provision.light_robot import light_robot_folder
 
 _SETUP, _STATE = "t09_msgs/msg/EpisodeSetup", "t09_msgs/msg/SceneState"
 # The new judge publishes these anew, and the rest belongs to the recording's own nodes.
@@ -111,6 +115,8 @@ class Player:
                 self._gate.wait_until_done(self._episode_id)
 
     def _show(self, item: Recorded) -> None:
+        if item.topic.endswith("/robot_description"):
+            item = replace(item, data=_with_local_meshes(item.data))
         self._publishers[item.topic].publish(item.data)
         if item.topic in ("/clock", "/tf") or item.type.startswith("sensor_msgs/"):
             self._shown[item.topic] = item
@@ -121,8 +127,16 @@ class Player:
             self._restored[item.topic].publish(image_to_message(jpeg.header, pixels))
 
 
+def _with_local_meshes(data: bytes) -> bytes:
+    """The bag may come from another machine, whose cache was elsewhere."""
+    urdf, local = deserialize_message(data, String).data, (light_robot_folder() / "meshes").as_uri()
+    return serialize_message(
+        String(data=re.sub(r'file://[^"]*/meshes(?=/)', lambda _: local, urdf))
+    )
+
+
 def main(stop: StopRequest) -> None:
-    host = Host("player")
+    host = Host("player", threaded=True)
     options = host.read_options(ReplayOptions)
     try:
         with open_bag(find_bag_files(options.bag)) as bag:

@@ -98,6 +98,7 @@ class Recorder:
         self._bag: BagWriter | None = None
         self._held: dict[str, bytes] = {}  # what the next bag has to begin with
         self._episode_id = ""
+        self._ended_at: float | None = None
         node.create_timer(_TICK, self._tick)
 
     @property
@@ -106,7 +107,7 @@ class Recorder:
 
     def close(self) -> None:
         if self._bag:
-            self._bag, bag = None, self._bag
+            bag, self._bag = self._bag, None
             bag.close()
             self._progress.report(self._episode_id, 0, done=True)
 
@@ -141,7 +142,7 @@ class Recorder:
         self._episode_id = message.episode_id
         self._start_ns = self._now_ns = _stamp_ns("truth/episode", self._held["truth/episode"])
         self._stamps: dict[str, int] = {}
-        self._ended_at: float | None = None
+        self._ended_at = None
         self._is_judged = False
         folder = episode_folder(self._out, setup_from_message(message)) / "bag"
         self._bag = BagWriter(

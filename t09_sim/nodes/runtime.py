@@ -1,4 +1,4 @@
-"""What every node's process does: options, signals, errors, and an executor beside the main thread."""
+"""What every node's process has: options, signals, errors and an executor."""
 
 import json
 import math
@@ -20,14 +20,29 @@ from t09_sim.common.errors import report_errors
 from t09_sim.common.lifetime import StopRequest
 from t09_sim.nodes.options import Options
 
+try:  # it takes a fraction of the CPU, but early releases of Jazzy do not have it
+    from rclpy.experimental import EventsExecutor as _EventsExecutor
+except ImportError:
+    _EventsExecutor = SingleThreadedExecutor
+
 _ROS_PARAMETERS = ("use_sim_time", "start_type_description_service")
 
 
 class Host:
     """A node in its own context, with an executor."""
 
-    def __init__(self, name: str, domain_id: int | None = None, *, silent: bool = False) -> None:
-        """A `silent` node shows no parameters and no logs on its domain."""
+    def __init__(
+        self,
+        name: str,
+        domain_id: int | None = None,
+        *,
+        silent: bool = False,
+        threaded: bool = False,
+    ) -> None:
+        """A `silent` node shows no parameters and no logs on its domain.
+
+        A `threaded` one spins beside other threads, for which it takes the classic executor.
+        """
         self.context = Context()
         self.context.init(args=sys.argv, domain_id=domain_id)
         self.node = Node(
@@ -37,7 +52,8 @@ class Host:
             start_parameter_services=not silent,
             automatically_declare_parameters_from_overrides=not silent,
         )
-        self.executor = SingleThreadedExecutor(context=self.context)
+        kind = SingleThreadedExecutor if threaded else _EventsExecutor
+        self.executor = kind(context=self.context)
         self.executor.add_node(self.node)
         self._thread: threading.Thread | None = None
         self._closing = False

@@ -30,14 +30,14 @@ class Simulator:
     def __init__(self, stop: StopRequest) -> None:
         self._stop, self._inbox = stop, Inbox()
         # The node with the parameters shows the seed, so it belongs on the ground truth's domain.
-        self._public = Host("simulator", silent=True)
+        self._public = Host("simulator", silent=True, threaded=True)
         truth_domain = self._public.node.declare_parameter("truth_domain_id", -1).value
         public_domain = self._public.context.get_domain_id()
         if truth_domain in (-1, public_domain):
             self._public.close()
-            self._public = self._truth = Host("simulator")
+            self._public = self._truth = Host("simulator", threaded=True)
         else:
-            self._truth = Host("simulator", truth_domain)
+            self._truth = Host("simulator", truth_domain, threaded=True)
         self._hosts = list(dict.fromkeys([self._public, self._truth]))
         self._options = options = self._truth.read_options(SimulatorOptions)
         namespace = self._public.node.get_namespace()

@@ -12,7 +12,7 @@ from t09_sim.common.paths import cache_dir
 
 
 def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
-    """The cache's folder `name`. If it is missing, `build` fills an empty folder that becomes it."""
+    """The cache's folder `name`. If it is missing, `build` fills one that then becomes it."""
     folder = cache_dir() / name
     if folder.is_dir():
         return folder
@@ -36,6 +36,7 @@ def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
             lock.release()
     except OSError as error:
         raise T09Error(
-            f"cannot prepare {folder}: {error.strerror or error}. Set T09_CACHE to use another folder."
+            f"cannot prepare {folder}: {error.strerror or error}. Set T09_CACHE to use "
+            "another folder."
         ) from error
     return folder

@@ -46,7 +46,8 @@ def require_isaac_sim() -> None:
     except metadata.PackageNotFoundError:
         if not os.environ.get("ISAAC_PATH"):  # set by a binary install's scripts
             raise T09Error(
-                "backend isaacsim needs Isaac Sim, which this Python does not have. Install t09_sim "
+                ("backend isaacsim needs Isaac Sim, which this Python does not have. Install "
+                "t09_sim ")
                 "into an environment that has it, or use backend isaaclab, which needs no Kit."
             ) from None
     if not has_nvidia_gpu():

@@ -18,13 +18,17 @@ from t09_sim.provision.shared_memory import segment_size
 GL_CURE = "Install Mesa's EGL: sudo apt-get install libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri"
 _GL_PROBE = """
 import importlib, os
-context = importlib.import_module("mujoco." + os.environ.setdefault("MUJOCO_GL", "egl")).GLContext(16, 16)
+loader = importlib.import_module("mujoco." + os.environ.setdefault("MUJOCO_GL", "egl"))
+context = loader.GLContext(16, 16)
 context.make_current()
 from OpenGL import GL
 print(GL.glGetString(GL.GL_RENDERER).decode())
 context.free()
 """
-_ROS_PROBE = "import rclpy, launch_ros, tf2_ros, t09_msgs.action as a; a.Base.__class__.__import_type_support__()"
+_ROS_PROBE = """
+import launch_ros, rclpy.type_support, t09_msgs.action, tf2_ros
+rclpy.type_support.check_for_type_support(t09_msgs.action.Base)
+"""
 _OLDEST_GLIBC = (2, 35)  # of the ROS that we provision
 _PARTICIPANTS = 8  # in one recorded episode
 

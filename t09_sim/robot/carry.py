@@ -54,7 +54,7 @@ class Carry:
         }
 
     def advance(self, body: BodyState, goal: Array) -> tuple[Array, Array]:
-        """The arms' next angles after the joint goal `goal`, and the gravity torques on the body."""
+        """The arms' angles after those in `goal`, and the gravity torques on the body."""
         joints = goal.copy()
         joints[LOWER_BODY] = body.joint_positions[LOWER_BODY]
         self._plan.set(body.pelvis, joints)

@@ -154,7 +154,7 @@ class Kinematics:
 
 
 def pose_error(goal: Pose, actual: Pose) -> Array:
-    """From actual to goal, along the world's axes: the shift, then the turn as a rotation vector."""
+    """From actual to goal, along the world's axes: the shift, then the rotation vector."""
     error, local = np.empty(6), np.empty(3)
     error[:3] = goal.position - actual.position
     mujoco.mju_subQuat(local, goal.quat, actual.quat)

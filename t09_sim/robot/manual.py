@@ -34,30 +34,34 @@ camera's position, where R is its orientation. There is no depth: meet that ray 
 
 CAMERAS ({config.cameras.width} x {config.cameras.height})
 {mounts}
-The head camera looks down ahead, and leans with the torso. Each wrist camera looks past the fingers.
+The head camera looks down ahead, and leans with the torso. Each wrist camera looks past the \
+fingers.
 
 COMMANDS (omitted numbers are 0)
 {{"kind": "base", "vx": 0.3, "vy": 0, "wz": 0, "duration": 2}}
   Walks forwards, left and anticlockwise, at up to {_listed(base.max_speed)}, for \
-{base.default_duration:g} s unless told. Takes the duration plus {base.braking_steps} steps, a pure \
-turn up to {base.turn_extra_steps} more. Rejected unless the crouch level is 0.
+{base.default_duration:g} s unless told. Takes the duration plus {base.braking_steps} steps, a \
+pure turn up to {base.turn_extra_steps} more. Rejected unless the crouch level is 0.
   A walk of 2 s or more, at up to 0.4 m/s forwards and 0.2 m/s sideways, ends within 3 cm + 10 %, \
 and a pure turn within 3 degrees. The robot takes two steps a second, so a walk of 1 s can be off \
 by 10 cm, and one under 0.5 s only shifts the weight. For a small correction, walk slowly for 2 s.
-  The robot still sways by a few centimetres when the command ends; a squat to level 0 waits that out.
+  The robot still sways by a few centimetres when the command ends; a squat to level 0 waits that \
+out.
 {{"kind": "squat", "level": 1, "duration": 0}}
   Level 0 is standing and 1 is deepest, from which a hand reaches the floor. Waits up to \
-{squat.stillness_timeout:g} s for stillness, takes at least {squat.full_travel_time:g} s from 0 to \
-1, then {squat.settling_steps} steps. The palms keep their orientation and travel with the shoulders.
+{squat.stillness_timeout:g} s for stillness, takes at least {squat.full_travel_time:g} s from 0 \
+to 1, then {squat.settling_steps} steps. The palms keep their orientation and travel with the \
+shoulders.
 {{"kind": "eef", "arm": "right", "dpos": [0.1, 0, 0], "drpy": [0, 0, 0], "frame": "base", \
 "duration": 0, "orient": "hold"}}
-  Moves a palm in a straight line by dpos from where you last saw it, and turns it by drpy about the \
-frame's fixed x, then y, then z axis. frame is "base" or "world". With orient "free", only the \
-position counts. The body leans to help, and the feet stay. Takes at least a step per \
+  Moves a palm in a straight line by dpos from where you last saw it, and turns it by drpy about \
+the frame's fixed x, then y, then z axis. frame is "base" or "world". With orient "free", only \
+the position counts. The body leans to help, and the feet stay. Takes at least a step per \
 {eef.step_distance:g} m or {eef.step_angle:g} rad, plus {eef.settling_steps}, and first waits for \
 stillness after a walk.
-  "ok" means within {eef.position_tolerance * 1000:g} mm. "blocked" means that it pressed on something \
-with {eef.blocked_force:g} N and backed off. "unreachable" means that it stopped as near as it could get.
+  "ok" means within {eef.position_tolerance * 1000:g} mm. "blocked" means that it pressed on \
+something with {eef.blocked_force:g} N and backed off. "unreachable" means that it stopped as \
+near as it could get.
 {{"kind": "hand", "side": "right", "close": 1}}
   0 is open and 1 is closed. Takes {config.hand.steps} steps. The closure that you get back is \
 measured: it stays below {grasp.empty_closure:g} with the ball in the hand.
@@ -66,17 +70,23 @@ measured: it stays below {grasp.empty_closure:g} with the ball in the hand.
 Feedback says how far a command ended from its target. A wrong key or value is rejected, and counts.
 
 REACH
-Standing, a palm reaches about 0.5 m ahead of the pelvis at the height of the table. At level 1 it \
-reaches the floor 0.15 to 0.4 m ahead of where the pelvis stood, and 0.1 to 0.35 m to its own side. \
-Arms keep clear of the body by themselves. While walking, the palms keep their place in the base frame to within a few centimetres, so raise a hand well above the table before you walk up to it. A walk from a deep lean, or with a right palm outside x, y, z = {carry_box} (the left mirrors it), first spends up to a second of its duration on straightening up. Feet kick a ball that is in their way.
+Standing, a palm reaches about 0.5 m ahead of the pelvis at the height of the table. At level 1 \
+it reaches the floor 0.15 to 0.4 m ahead of where the pelvis stood, and 0.1 to 0.35 m to its own \
+side. Arms keep clear of the body by themselves. While walking, the palms keep their place in the \
+base frame to within a few centimetres, so raise a hand well above the table before you walk up \
+to it. A walk from a deep lean, or with a right palm outside x, y, z = {carry_box} (the left \
+mirrors it), first spends up to a second of its duration on straightening up. Feet kick a ball \
+that is in their way.
 
 A GRASP THAT WORKS (for the left hand, negate y, roll and yaw)
-1. Stand so that the ball is at {_listed(grasp.ball_from_pelvis)} in the base frame. Squat to level 1.
-2. Turn the open palm to roll, pitch, yaw = {_listed((roll, pitch, yaw))} in the base frame, so that \
-it faces down with the fingers sloping to the floor. drpy is the rotation from the palm's present \
-orientation to that one.
-3. A grasped ball's centre sits at {_listed((x, y, z))} in the palm's frame. Bring that spot 0.09 m \
-above the ball, check with the wrist camera, and lower it onto the ball's centre, to within 0.015 m.
+1. Stand so that the ball is at {_listed(grasp.ball_from_pelvis)} in the base frame. Squat to \
+level 1.
+2. Turn the open palm to roll, pitch, yaw = {_listed((roll, pitch, yaw))} in the base frame, so \
+that it faces down with the fingers sloping to the floor. drpy is the rotation from the palm's \
+present orientation to that one.
+3. A grasped ball's centre sits at {_listed((x, y, z))} in the palm's frame. Bring that spot 0.09 \
+m above the ball, check with the wrist camera, and lower it onto the ball's centre, to within \
+0.015 m.
 4. Close the hand, raise it 0.1 m, and check that the ball came along. Squat to level 0.
 5. Carry the ball 0.13 m above the table top. Stand so that the square is at \
 {_listed(grasp.goal_from_pelvis)} in the base frame, facing the table.

@@ -47,7 +47,7 @@ def _walls(config: TaskConfig) -> list[Box]:
     for name, axis, sign in (("east", 0, 1), ("west", 0, -1), ("north", 1, 1), ("south", 1, -1)):
         face, span = (length / 2, width) if axis == 0 else (width / 2, length)
         # name; depth, along the wall, up; middle's depth in the wall, along it, up; colour
-        parts = [
+        parts: list[tuple[str, Point, Point, Point]] = [
             (
                 "wall",
                 (_WALL_THICKNESS, span, height),

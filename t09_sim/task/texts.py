@@ -23,13 +23,13 @@ def rules_for(task: TaskConfig, instruction: str, *, budgeted: bool = True) -> s
             "stands still between commands, so think for as long as you need."
         )
     return f"""\
-You control a Unitree G1 humanoid in a closed room. A ball of radius {task.ball.radius:g} m lies on \
-the floor, where the head camera sees it at the start. A wooden table, {task.table.height:g} m high, \
-has a coloured square with an edge of {edges} m on its top. The table's edges run along the world's \
-x and y axes.
+You control a Unitree G1 humanoid in a closed room. A ball of radius {task.ball.radius:g} m lies \
+on the floor, where the head camera sees it at the start. A wooden table, {task.table.height:g} m \
+high, has a coloured square with an edge of {edges} m on its top. The table's edges run along the \
+world's x and y axes.
 
-Walk to the ball, crouch, pick it up, stand, carry it to the table, and put it down in the square. \
-Then finish. The manual describes the commands.
+Walk to the ball, crouch, pick it up, stand, carry it to the table, and put it down in the \
+square. Then finish. The manual describes the commands.
 
 {budget}
 

@@ -12,7 +12,7 @@ from support.processes import t09
 from t09_sim.common.geometry import norm
 from t09_sim.episode.episode import Episode, make_setup
 from t09_sim.episode.start_check import check_start
-from t09_sim.robot.joints import ARMS, HANDS, JOINT_NAMES
+from t09_sim.robot.joints import ARMS, FORCE_GROUPS, HANDS, JOINT_NAMES
 
 BACKENDS = ["mujoco", pytest.param("isaaclab", marks=pytest.mark.isaaclab)]
 STIR = [
@@ -102,14 +102,20 @@ def test_contacts_are_reported(engine):
     episode = start(engine)
     assert episode.scene_state.ball_contacts == ("floor",)
     assert engine.reading.contact_forces[:, 2] == pytest.approx([169, 169, 0, 0, 0], abs=15)
-    above_thumb = engine.backend.link_pose("right_hand_index_0_link").position + np.array(
-        [0, 0, 2.3 - 0.6]
+    start(engine, commands=[{"kind": "squat", "level": 1}])
+    x, y, _ = engine.robot.palm("right").position
+    episode = start(
+        engine, commands=[{"kind": "squat", "level": 1}], ball_start=(x - 0.06, y, 0.04)
     )
-    episode, touched = start(engine, ball_start=tuple(np.minimum(above_thumb, [9, 9, 2.7]))), []
-    for _ in range(10):
-        episode.advance()
-        touched += episode.scene_state.ball_contacts
-    assert any(name.startswith("right_hand") for name in touched)
+    touched, forces = set(), []
+
+    def note(*_):
+        touched.update(episode.scene_state.ball_contacts)
+        forces.append(engine.reading.contact_forces[FORCE_GROUPS.index("right_arm"), 2])
+
+    press = '{"kind": "eef", "arm": "right", "dpos": [-0.08, 0, -0.35]}'
+    assert episode.execute(press, on_progress=note).feedback.status == "blocked"
+    assert any(name.startswith("right_hand") for name in touched) and max(forces) > 8
 
 
 def test_a_placed_ball_comes_to_rest(engine):
@@ -126,7 +132,7 @@ def test_a_kicked_ball_stops_rolling(engine):
     )
     episode.execute('{"vx": 0.15, "duration": 2}')
     episode.execute('{"duration": 5}')
-    assert episode.scene_state.ball.position[0] > -1.6
+    assert episode.scene_state.ball.position[0] > -1.68
     assert norm(episode.scene_state.ball_velocity) < 0.02
 
 

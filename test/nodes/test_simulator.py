@@ -225,7 +225,7 @@ def test_a_second_simulator_on_the_same_names_is_refused(graph, tmp_path):
 def test_episodes_a_b_a_equal_a_in_a_fresh_process_and_in_t09_run(
     demo, scripted_commands, tmp_path
 ):
-    """The later ones also have frames during motion, which must change neither physics nor images."""
+    """These also have frames during motion, which must change neither physics nor images."""
     fresh = (demo[0] / "states.jsonl").read_bytes()
     with live_graph(tmp_path / "ros", camera_rate=1) as graph:
         for seed, commands in ((5, scripted_commands[:5]), (0, scripted_commands)):

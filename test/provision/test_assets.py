@@ -67,7 +67,10 @@ def test_supplied_folders_come_first(served, tmp_path, monkeypatch):
 
 
 def test_a_killed_build_is_redone_once_by_concurrent_runs(cache):
-    script = "import time, t09_sim.provision.cache as c; c.cached_folder('x', lambda f: [(f / 'half').touch(), time.sleep(99)])"
+    script = (
+        "import time, t09_sim.provision.cache as c; c.cached_folder('x', lambda f: [(f / "
+        "'half').touch(), time.sleep(99)])"
+    )
     builds = []
     with Started([sys.executable, "-c", script]) as first, ThreadPoolExecutor(3) as pool:
         wait_for((cache / "x.partial/half").exists)

@@ -85,7 +85,7 @@ def test_input_and_targets_equal_isaac_labs_own(isaac_simulation, tmp_path):
 @pytest.mark.isaaclab
 @pytest.mark.parametrize("backend", ["mujoco", "isaaclab"])
 def test_agile_takes_over_on_both_engines(tmp_path, backend):
-    """A seeded network cannot walk: the robot squats and rises in stance, and falls once it has to."""
+    """A seeded network cannot walk: the robot squats and rises, and falls once it has to walk."""
     (tmp_path / "list").write_text(
         '{"kind": "squat", "level": 0.5} {"kind": "squat"} {"vx": 0.3, "duration": 9}'
     )

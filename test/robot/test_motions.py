@@ -113,7 +113,7 @@ class PoorTurner(HolosomaPolicy):
         return super().step(body, velocity)
 
 
-@pytest.mark.parametrize(("wz", "duration"), [(0.5, 2), (-0.8, 1), (0.3, 0.6)])
+@pytest.mark.parametrize(("wz", "duration"), [(0.5, 2), (-0.8, 1), (0.8, 0.6)])
 def test_a_policy_that_barely_turns_on_the_spot_still_arrives(wz, duration):
     policy = PoorTurner(policy_file("holosoma"))
     simulation = Simulation(Config.load(), EngineChoice(), policy)

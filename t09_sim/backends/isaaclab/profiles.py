@@ -1,4 +1,4 @@
-"""The two ways to run Isaac Lab. They differ in physics, renderer and device, and in nothing else."""
+"""The two ways to run Isaac Lab. They differ only in physics, renderer and device."""
 
 from typing import Any
 
@@ -46,4 +46,6 @@ def make_profile(choice: EngineChoice, task: TaskConfig) -> tuple[Profile, dict[
         "visualizer": ["kit"] if choice.window else ["none"],
         "enable_cameras": True,
     }
-    return Profile(sim=sim, renderer=renderer), arguments
+    profile = Profile()
+    profile.sim, profile.renderer = sim, renderer
+    return profile, arguments

@@ -21,7 +21,8 @@ class Canvas:
             self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50.value)
         except Exception as error:  # each GL loader has errors of its own
             raise T09Error(
-                f"cannot start OpenGL with MUJOCO_GL={os.environ.get('MUJOCO_GL')}: {error}\n{GL_CURE}"
+                f"cannot start OpenGL with MUJOCO_GL={os.environ.get('MUJOCO_GL')}: {error}. "
+                f"{GL_CURE}"
             ) from error
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN.value, self._context)
 

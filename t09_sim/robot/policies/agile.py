@@ -65,7 +65,8 @@ class AgilePolicy:
             fits = False
         if not fits:
             raise InputError(
-                f"{file} has the wrong shape: Agile takes {_INPUTS} numbers and returns {len(_DRIVEN)}"
+                f"{file} has the wrong shape: Agile takes {_INPUTS} numbers and returns "
+                f"{len(_DRIVEN)}"
             )
         self.reset()
 
@@ -79,7 +80,7 @@ class AgilePolicy:
         rotation = body.pelvis.rotation
         parts = [
             np.zeros(3) if velocity is None else velocity,
-            [_HIP_HEIGHT],
+            vector([_HIP_HEIGHT]),
             body.linear_velocity @ rotation + np.cross(body.angular_velocity, _PELVIS_MASS_CENTER),
             body.angular_velocity,
             -rotation[2],

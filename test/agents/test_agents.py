@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+
+from support.processes import read_json, t09
+from t09_sim.agents.blobs import WOOD, find_blobs
+from t09_sim.client import CameraView
+from t09_sim.common.geometry import norm
+from t09_sim.episode.episode import Episode, make_setup
+
+COLORS = {"red", "blue", "green", "yellow", "purple"}
+
+
+def test_every_colour_is_found_where_it_is_and_nowhere_else(simulation):
+    balls, goals = set(), set()
+    for seed in range(16):
+        episode = Episode(simulation, make_setup(simulation, seed, 0))
+        scene = episode.setup.scene
+        view = CameraView(
+            episode.capture()["cam_head"],
+            simulation.cameras[0].intrinsics,
+            episode.camera_poses()["cam_head"],
+        )
+        (ball,) = find_blobs(view.image, scene.ball_color)
+        assert (
+            norm(view.on_plane(ball.pixels.mean(axis=0), scene.ball_radius) - scene.ball_start)
+            < 0.03
+        )
+        assert norm(view.project(scene.ball_start) - ball.pixels.mean(axis=0)) < 1
+        assert find_blobs(view.image, WOOD)[0].area > 1000
+        for other in COLORS - {scene.ball_color, scene.goal_color}:
+            assert find_blobs(view.image, other) == []
+        balls.add(scene.ball_color)
+        goals |= {scene.goal_color} if find_blobs(view.image, scene.goal_color) else set()
+    assert balls == goals == COLORS
+    assert np.isnan(view.on_plane([320, 240], height=2.0)).all()
+
+
+def test_the_vision_agent_does_the_hard_layout_unprivileged(tmp_path):
+    t09(
+        "demo", "--agent=vision", "--seed=101", "--layout=2", "--policy=holosoma", "--out", tmp_path
+    )
+    result = read_json(tmp_path / "result.json")
+    assert (result["score"], result["privileged"]) == (100, False)
+
+
+def test_the_scripted_agent_retries_a_missed_grasp_with_the_left_hand(tmp_path):
+    t09("demo", "--layout=1", "--bias=0.07", "--scale=0.5", "--policy=holosoma", "--out", tmp_path)
+    commands = (tmp_path / "commands.jsonl").read_text()
+    assert (
+        commands.count('\\"side\\": \\"left\\", \\"close\\": 1.0') > 1
+        and '\\"right\\"' not in commands
+    )
+    assert "Missed the ball" in (tmp_path / "agent.log").read_text()
+
+
+@pytest.mark.slow
+def test_the_scripted_agent_succeeds_in_every_layout(tmp_path):
+    t09(
+        "eval",
+        "--agent=scripted",
+        "--policy=holosoma",
+        "--seeds=200-202",
+        "--workers=2",
+        "--out",
+        tmp_path,
+    )
+    totals = read_json(tmp_path / "_result.json")
+    assert (totals["eval_time"], totals["success_rate"]) == (9, 1)

@@ -1,0 +1,75 @@
+"""A real cluster of two nodes. `t09 test --all` gives it a network of loopback alone."""
+
+import socket
+import sys
+from contextlib import ExitStack
+from tempfile import TemporaryDirectory
+
+import pytest
+
+from support.processes import T09, Started, read_json, t09, wait_for
+
+pytestmark = pytest.mark.ray
+ADDRESS = "127.0.0.1:6379"
+FLAGS = ["eval", "--agent=scripted", "--policy=holosoma", "--seeds=0"]
+
+
+@pytest.fixture
+def nodes():
+    if [
+        name
+        for _, name in socket.if_nameindex()
+        if name.startswith(("e", "w")) and name != "erspan0"
+    ]:
+        pytest.skip("Ray reaches outwards; run ./t09 test --all, which isolates it")
+    start = [
+        sys.executable,
+        "-m",
+        "ray.scripts.scripts",
+        "start",
+        "--block",
+        "--num-cpus=1",
+        "--node-ip-address=127.0.0.1",
+        "--disable-usage-stats",
+        "--object-store-memory=200000000",
+    ]
+    with ExitStack() as stack:
+        scratch, started = stack.enter_context(TemporaryDirectory()), []
+        for role in (
+            ["--head", "--port=6379", "--include-dashboard=false", f"--temp-dir={scratch}"],
+            [f"--address={ADDRESS}"],
+        ):
+            started.append(
+                stack.enter_context(Started([*start, *role], env={"PYTHONUNBUFFERED": "1"}))
+            )
+            assert any("block forever" in line for line in started[-1].process.stdout)
+        yield started
+
+
+def test_ray_equals_local_although_a_worker_is_killed(nodes, tmp_path):
+    (tmp_path / "mine.yaml").write_text("task: {budget: {commands: 99}}")
+    flags = [*FLAGS, "--config", tmp_path / "mine.yaml"]
+    with Started([*T09, *flags, f"--ray={ADDRESS}", "--out", tmp_path / "ray"]) as evaluation:
+        agent = wait_for(lambda: nodes[1].member("t09_sim.agents"), 200)
+        worker = next(each for each in agent.parents() if each.name().startswith("ray::"))
+        worker.kill()
+        evaluation.finish()
+    assert "Ray worker failed" in evaluation.stderr
+    assert not any(node.member("t09_sim.nodes.simulator") for node in nodes)
+    t09(*flags, "--workers=2", "--out", tmp_path / "local")
+    for file in (
+        "_result.json",
+        *(
+            f"s0_l{layout}/{name}"
+            for layout in range(3)
+            for name in ("states.jsonl", "result.json")
+        ),
+    ):
+        assert (tmp_path / "ray" / file).read_bytes() == (tmp_path / "local" / file).read_bytes()
+    assert [
+        read_json(file)["outcome"] for file in tmp_path.glob("ray/attempts/*/1/result.json")
+    ] == ["error"]
+    assert (
+        "no room"
+        in t09(*FLAGS, f"--ray={ADDRESS}", "--gpus=1", "--out", tmp_path / "gpu", status=2).stderr
+    )

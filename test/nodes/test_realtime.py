@@ -1,0 +1,143 @@
+import numpy as np
+import pytest
+from geometry_msgs.msg import Twist
+from rclpy.qos import QoSProfile
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import Image
+from simulation_interfaces import srv
+from simulation_interfaces.msg import EntityFilters, Result, SimulationState, SimulatorFeatures
+
+from support.live_graph import live_graph
+from support.processes import read_json, t09, wait_for
+from t09_sim.client.messages import nanoseconds
+from t09_sim.common.geometry import norm
+
+PLAYING, PAUSED = (
+    SimulationState(state=state)
+    for state in (SimulationState.STATE_PLAYING, SimulationState.STATE_PAUSED)
+)
+
+
+@pytest.fixture(scope="module")
+def graph(tmp_path_factory):
+    with live_graph(tmp_path_factory.mktemp("realtime"), mode="realtime", camera_rate=5) as running:
+        running.clock = running.public.collect(Clock, "/clock", QoSProfile(depth=1))
+        running.public.until(lambda: running.clock)
+        yield running
+
+
+def now(graph):
+    graph.public.drain()
+    return nanoseconds(graph.clock[-1].clock) / 1e9
+
+
+def let_pass(graph, seconds, meanwhile=lambda: None):
+    """Simulated seconds, so that a slow machine changes nothing."""
+    end = now(graph) + seconds
+    wait_for(lambda: meanwhile() or now(graph) >= end)
+
+
+def robot_position(graph):
+    position = graph.truth.call(
+        srv.GetEntityState, "truth/get_entity_state", entity="robot"
+    ).state.pose.position
+    return np.array([position.x, position.y])
+
+
+def test_cmd_vel_drives_and_stops_when_messages_stop(graph):
+    publisher, twist = graph.public.node.create_publisher(Twist, "cmd_vel", 10), Twist()
+    twist.linear.x = -0.3
+    graph.public.until(publisher.get_subscription_count)
+    start = robot_position(graph)
+    let_pass(graph, 3, lambda: publisher.publish(twist))
+    let_pass(graph, 3)
+    stopped = robot_position(graph)
+    let_pass(graph, 1)
+    assert 0.7 < norm(stopped - start) < 1.3 and norm(robot_position(graph) - stopped) < 0.01
+    assert graph.robot.state.budget.steps_max == 0
+
+
+def test_cameras_run_at_their_rate_and_actions_still_work(graph):
+    images = graph.public.collect(Image, "cam_head/image_raw", QoSProfile(depth=20))
+    let_pass(graph, 3)
+    gaps = np.diff(sorted({nanoseconds(image.header.stamp) for image in images}))
+    assert np.median(gaps) == 0.2e9
+    assert graph.robot.eef("left", (0, 0, 0.1)).ok
+    assert graph.robot.observe().cameras["cam_head"].image.shape == (480, 640, 3)
+
+
+def test_pause_holds_the_clock(graph):
+    def set_state(state):
+        return graph.truth.call(
+            srv.SetSimulationState, "truth/set_simulation_state", state=state
+        ).result.result
+
+    assert [set_state(PAUSED), set_state(PAUSED)] == [
+        Result.RESULT_OK,
+        srv.SetSimulationState.Response.ALREADY_IN_TARGET_STATE,
+    ]
+    assert graph.truth.call(srv.GetSimulationState, "truth/get_simulation_state").state == PAUSED
+    paused_at = now(graph)
+    graph.public.wait(lambda: False, 1)
+    assert now(graph) == paused_at
+    assert (
+        set_state(SimulationState(state=SimulationState.STATE_QUITTING))
+        == Result.RESULT_FEATURE_UNSUPPORTED
+    )
+    assert set_state(PLAYING) == Result.RESULT_OK
+    let_pass(graph, 0.5)
+
+
+def test_entities(graph):
+    def get(**filters):
+        return graph.truth.call(
+            srv.GetEntitiesStates, "truth/get_entities_states", filters=EntityFilters(**filters)
+        )
+
+    assert get().entities == ["robot", "ball", "table", "goal"]
+    assert get(filter="^ba").states[0].pose.position.x == pytest.approx(1.123, abs=0.001)
+    assert get(filter="(").result.result == Result.RESULT_OPERATION_FAILED
+    assert (
+        graph.truth.call(srv.GetEntityState, "truth/get_entity_state", entity="cat").result.result
+        == Result.RESULT_NOT_FOUND
+    )
+
+
+def test_a_reset_keeps_the_clock_and_the_run_is_unranked(graph):
+    def reset(scope):
+        return graph.truth.call(
+            srv.ResetSimulation, "truth/reset_simulation", scope=scope
+        ).result.result
+
+    before, scopes = now(graph), srv.ResetSimulation.Request
+    assert [reset(scopes.SCOPE_TIME), reset(scopes.SCOPE_STATE)] == [
+        Result.RESULT_FEATURE_UNSUPPORTED,
+        Result.RESULT_OK,
+    ]
+    let_pass(graph, 0.2)
+    assert (
+        now(graph) > before
+        and norm(robot_position(graph) - graph.robot.state.start.position[:2]) < 0.01
+    )
+    assert read_json(graph.out / "result.json")["ranked"] is False
+    assert t09("replay", graph.out, status=1).stdout.startswith("incomparable")
+
+
+def test_pause_is_declared_only_where_it_works(graph, tmp_path):
+    with live_graph(tmp_path) as lockstep:
+        features = [
+            set(
+                each.truth.call(
+                    srv.GetSimulatorFeatures, "truth/get_simulator_features"
+                ).features.features
+            )
+            for each in (graph, lockstep)
+        ]
+        refusal = lockstep.truth.call(
+            srv.SetSimulationState, "truth/set_simulation_state", state=PLAYING
+        )
+    assert features[0] - features[1] == {
+        SimulatorFeatures.SIMULATION_STATE_SETTING,
+        SimulatorFeatures.SIMULATION_STATE_PAUSE,
+    }
+    assert refusal.result.result == Result.RESULT_FEATURE_UNSUPPORTED
