@@ -24,6 +24,7 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/t09_sim"]),
         ("share/t09_sim", ["package.xml"]),
+        ("lib/t09_sim", files("scripts/*")),  # for `ros2 run` and users' own launch files
         ("share/t09_sim/config", files("config/*")),
         ("share/t09_sim/launch", files("launch/*.launch.py")),
     ],

@@ -3,7 +3,9 @@
 import os
 import sys
 from collections.abc import Mapping
+from importlib.util import find_spec
 
+from t09_sim.common.errors import T09Error
 from t09_sim.provision.ros import ros_environment
 
 
@@ -15,6 +17,10 @@ def enter_ros() -> None:
     ):
         _restart(sys.executable, environment)
     os.environ.update(environment)
+    if not find_spec("t09_msgs"):
+        raise T09Error(
+            "t09_msgs is not installed in this environment; docs/installation.md says how"
+        )
 
 
 def enter_python(python: str) -> None:

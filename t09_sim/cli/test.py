@@ -48,9 +48,8 @@ def run(arguments: argparse.Namespace) -> int:
     statuses = [subprocess.run(step).returncode for step in steps]
     if not (arguments.all or arguments.isaaclab):
         say(
-            ("Skipped: the Isaac Lab tests (./t09 test --isaaclab, which installs about 7 "
-            "GB), and the ")
-            "slow and Ray suites. ./t09 test --all runs everything."
+            "Skipped: the Isaac Lab tests (./t09 test --isaaclab, which installs about 7 GB), "
+            "and the slow and Ray suites. ./t09 test --all runs everything."
         )
     passing = (0, _NO_TESTS_SELECTED) if arguments.pytest and 0 in statuses else (0,)
     return int(any(status not in passing for status in statuses))

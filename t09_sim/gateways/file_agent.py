@@ -28,9 +28,8 @@ def send(live: Path, command: str, timeout: float = 600.0) -> dict[str, Any]:
             if path.exists():
                 return
             if ended:
-                raise StepError(
-                    f"the episode is over: {json.loads((live / 'result.json').read_text())['reason']}"
-                )
+                reason = json.loads((live / "result.json").read_text())["reason"]
+                raise StepError(f"the episode is over: {reason}")
             if time.monotonic() > deadline:
                 raise StepError(
                     f"{path} did not appear within {timeout:g} s; is `t09 live` running?"

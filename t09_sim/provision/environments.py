@@ -46,9 +46,8 @@ def require_isaac_sim() -> None:
     except metadata.PackageNotFoundError:
         if not os.environ.get("ISAAC_PATH"):  # set by a binary install's scripts
             raise T09Error(
-                ("backend isaacsim needs Isaac Sim, which this Python does not have. Install "
-                "t09_sim ")
-                "into an environment that has it, or use backend isaaclab, which needs no Kit."
+                "backend isaacsim needs Isaac Sim, which this Python does not have. Install "
+                "t09_sim into an environment that has it, or use backend isaaclab."
             ) from None
     if not has_nvidia_gpu():
         raise T09Error(

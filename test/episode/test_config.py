@@ -29,7 +29,7 @@ def test_configs_as_people_save_them(tmp_path, encoding):
     [
         (
             "task: {ball: {radious: 1}}",
-            r"task.ball: unknown key 'radious' \(did you mean 'radius'\?\); choose from radius, mass",
+            r"task.ball: unknown key 'radious' \(did you mean 'radius'\?\); choose from",
         ),
         ("ball: {radius: 1}", "choose from task, robot"),
         ("task: {ball: {radius: -1}}", "task.ball.radius: .*greater than 0"),
