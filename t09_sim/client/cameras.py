@@ -25,11 +25,17 @@ class CameraListener:
         self._frames: dict[int, dict[tuple[str, type], Any]] = defaultdict(dict)
         self._transforms = Buffer()
         self._listener = TransformListener(self._transforms, node)
-        for name in names:
-            for kind, topic in ((Image, "image_raw"), (CameraInfo, "camera_info")):
-                node.create_subscription(
-                    kind, f"{name}/{topic}", partial(self._keep, name), latched()
-                )
+        self._node = node
+        self._subscriptions = [
+            node.create_subscription(kind, f"{name}/{topic}", partial(self._keep, name), latched())
+            for name in names
+            for kind, topic in ((Image, "image_raw"), (CameraInfo, "camera_info"))
+        ]
+
+    def close(self) -> None:
+        self._listener.unregister()
+        for subscription in self._subscriptions:
+            self._node.destroy_subscription(subscription)
 
     def views(self, not_before_ns: int) -> dict[str, CameraView] | None:
         """The newest complete set of views, if there is one that is new enough."""

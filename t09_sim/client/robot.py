@@ -45,7 +45,7 @@ class Robot:
         self._connection = Connection("t09_client", namespace, domain_id)
         self.timeout, node = timeout, self._connection.node
         self._episode: msg.Episode = None
-        self._state: msg.RobotState = None
+        self._states: dict[str, msg.RobotState] = {}
         self._logged: dict[bytes, msg.CommandResult | None] = {}
         self._cameras: CameraListener | None = None
         node.create_subscription(msg.Episode, "episode", self._keep_episode, latched())
@@ -97,7 +97,9 @@ class Robot:
 
         def has_views() -> bool:
             nonlocal views
-            views = cameras.views(messages.nanoseconds(state.header.stamp))
+            # Physics that has failed leaves no scene to draw: the last images are all there is.
+            failed = "physics" in (state.last_feedback.reason, self._episode.end_reason)
+            views = cameras.views(0 if failed else messages.nanoseconds(state.header.stamp))
             return views is not None
 
         self._connection.wait(has_views, self.timeout)
@@ -190,7 +192,7 @@ class Robot:
 
     def _catch_up(self) -> None:
         self._connection.drain()
-        self._wait(lambda: self._state.episode_id == self._episode.episode_id)
+        self._wait(lambda: self._state)
 
     def _is_ready(self) -> bool:
         return bool(
@@ -200,16 +202,29 @@ class Robot:
             and all(action.server_is_ready() for action in self._actions.values())
         )
 
+    @property
+    def _state(self) -> msg.RobotState:
+        return self._states.get(self._episode.episode_id)
+
     def _keep_episode(self, message: msg.Episode) -> None:
-        self._episode = message
+        before, self._episode = self._episode, message
+        if before and before.episode_id != message.episode_id:
+            self._states.pop(before.episode_id, None)
+            started_anew = messages.nanoseconds(message.header.stamp) <= messages.nanoseconds(
+                before.header.stamp
+            )
+            if started_anew and self._cameras:  # another simulator, with a clock of its own
+                self._cameras.close()
+                self._cameras = None
 
     def _keep_state(self, message: msg.RobotState) -> None:
         def age(state: msg.RobotState) -> tuple[int, int]:
             return messages.nanoseconds(state.header.stamp), state.budget.commands_used
 
         # The topic and the results both bring states, in no fixed order.
-        if self._state is None or age(message) >= age(self._state):
-            self._state = message
+        known = self._states.setdefault(message.episode_id, message)
+        if age(message) >= age(known):
+            self._states[message.episode_id] = message
 
     def _keep_record(self, record: msg.CommandRecord) -> None:
         if (goal_id := bytes(record.goal_id.uuid)) in self._logged:

@@ -70,6 +70,8 @@ class Episode:
         self._start_pose = self._robot.body.pelvis
         self.step = self.steps_used = self.commands_used = 0
         self.end_reason = ""
+        self.is_closed = False  # whether every listener has had the last state
+        self._reported_step = -1
         self.feedback = Feedback()
 
     def begin(self) -> None:
@@ -145,9 +147,9 @@ class Episode:
 
     def abort(self, reason: str, error: str) -> None:
         """End at once, with no score."""
-        if not self.end_reason:
+        if not self.is_closed:
             self.end_reason = reason
-            self.step += 1
+            self.step = self._reported_step + 1
             self._report(end=True, error=error)
 
     def robot_state(self) -> RobotState:
@@ -248,3 +250,4 @@ class Episode:
         )
         for listener in self._listeners:
             listener(self.scene_state)
+        self._reported_step, self.is_closed = self.step, end

@@ -16,7 +16,7 @@ import psutil
 from t09_sim.common.console import say
 from t09_sim.common.errors import ERROR_PREFIX, InputError, T09Error
 from t09_sim.common.files import read_json
-from t09_sim.common.leases import leased_domain
+from t09_sim.common.leases import leased_domain, try_lease
 from t09_sim.common.lifetime import owned_environment
 from t09_sim.evidence.folder import prepare_output
 from t09_sim.nodes.options import SimOptions
@@ -88,6 +88,10 @@ def launch_episode(
     out = Path(options.out)
     prepare_output(out)
     with ExitStack() as stack:
+        if (fixed := options.truth_domain_id) >= 0:
+            if fixed == domain or not (lease := try_lease(f"domain {fixed}")):
+                raise InputError(f"ROS domain {fixed} is in use; choose another truth_domain_id")
+            stack.enter_context(lease)
         domain = stack.enter_context(leased_domain()) if domain is None else domain
         if options.truth_domain_id < 0:
             options = options.model_copy(

@@ -25,11 +25,11 @@ _SECOND = 10**9
 
 class Broadcast:
     def __init__(
-        self, public: Sequence[Node], truth: Node, simulation: Simulation, *, compress: bool
+        self, public: Sequence[Node], truth: Node, simulation: Simulation, recorded: str
     ) -> None:
         self._simulation = simulation
         self._step_ns = _SECOND // simulation.config.task.timing.action_rate
-        self.cameras = CameraTopics(public, simulation.cameras, compress=compress)
+        self.cameras = CameraTopics(public, simulation.cameras, recorded)
         self.motion = MotionTopics(public, simulation.description, simulation.cameras)
         self._reminder = Reminder()
         self._info = Outlet(public, msg.Episode, "episode", 1, self._reminder.request)

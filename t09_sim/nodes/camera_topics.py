@@ -3,6 +3,7 @@
 import threading
 from array import array
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 from rclpy.node import Node
@@ -27,9 +28,14 @@ def image_to_message(header: Header, pixels: Pixels) -> Image:
     )
 
 
+def _jpeg_message(header: Header, pixels: Pixels) -> CompressedImage:
+    data = array("B", encode_jpeg(pixels))
+    return CompressedImage(header=header, format="rgb8; jpeg compressed bgr8", data=data)
+
+
 class _CameraTopic:
-    def __init__(self, nodes: Sequence[Node], camera: Camera, compress: bool) -> None:
-        self._camera, self._reminder, self._always_compress = camera, Reminder(), compress
+    def __init__(self, nodes: Sequence[Node], camera: Camera, recorded: str) -> None:
+        self._camera, self._reminder, self._recorded = camera, Reminder(), recorded
         self._raw, self._compressed, self._info = (
             Outlet(nodes, kind, f"{camera.name}/{topic}", _DEPTH, self._reminder.request)
             for kind, topic in (
@@ -58,12 +64,14 @@ class _CameraTopic:
     def _send(self, time_ns: int, pixels: Pixels) -> None:
         self._calibration.header = header = to_header(time_ns, self._camera.frame)
         self._info.publish(self._calibration)
-        self._raw.publish(image_to_message(header, pixels))
-        if self._always_compress or self._compressed.has_subscribers:
-            jpeg = array("B", encode_jpeg(pixels))
-            self._compressed.publish(
-                CompressedImage(header=header, format="rgb8; jpeg compressed bgr8", data=jpeg)
-            )
+        for encoding, outlet, make in (
+            ("raw", self._raw, partial(image_to_message, header, pixels)),
+            ("jpeg", self._compressed, partial(_jpeg_message, header, pixels)),
+        ):
+            if encoding == self._recorded:
+                outlet.publish(make())
+            else:
+                outlet.offer(make)  # whoever subscribes later gets it from serve_newcomers
 
     def serve_newcomers(self) -> None:
         if self._reminder.is_due():
@@ -73,9 +81,9 @@ class _CameraTopic:
 
 
 class CameraTopics:
-    def __init__(self, nodes: Sequence[Node], cameras: Sequence[Camera], *, compress: bool) -> None:
-        """With `compress`, JPEGs go out even before a subscriber's match has been noticed."""
-        self._topics = {camera.name: _CameraTopic(nodes, camera, compress) for camera in cameras}
+    def __init__(self, nodes: Sequence[Node], cameras: Sequence[Camera], recorded: str) -> None:
+        """The `recorded` encoding, "raw" or "jpeg", goes out even before a match is noticed."""
+        self._topics = {camera.name: _CameraTopic(nodes, camera, recorded) for camera in cameras}
 
     def publish(self, time_ns: int, images: Mapping[str, Pixels]) -> None:
         for name, pixels in images.items():

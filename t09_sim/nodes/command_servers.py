@@ -17,7 +17,7 @@ from t09_sim.client.messages import get_xyz
 from t09_sim.nodes.inbox import Inbox
 from t09_sim.robot.motions.common import Progress
 
-_FEEDBACK_PERIOD = 0.02  # wall seconds
+_FEEDBACK_PERIOD = 0.1  # wall seconds
 
 
 class Goal:

@@ -23,8 +23,8 @@ from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.joints import JOINT_NAMES
 from t09_sim.robot.signals import BodyState
 
-_REPEAT_PERIOD = 0.4  # wall seconds, while paused
-_SPARSE_PERIOD = 0.05  # wall seconds, while lockstep runs much faster than real time
+_REPEAT_PERIOD = 0.5  # wall seconds, while paused
+_SPARSE_PERIOD = 0.1  # wall seconds, while lockstep runs much faster than real time
 
 
 def _transform(parent: str, child: str, pose: Pose) -> TransformStamped:

@@ -6,6 +6,7 @@ from typing import Any
 
 from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.node import Node
+from rclpy.serialization import serialize_message
 
 from t09_sim.client.interface import latched
 
@@ -31,13 +32,19 @@ class Outlet:
             for node in nodes
         ]
 
-    @property
-    def has_subscribers(self) -> bool:
-        return any(publisher.get_subscription_count() for publisher in self._publishers)
-
     def publish(self, message: Any) -> None:
-        for publisher in self._publishers:
-            publisher.publish(message)
+        _send(self._publishers, message)
+
+    def offer(self, make_message: Callable[[], Any]) -> None:
+        """Make and send a large message only where it has a subscriber."""
+        if wanted := [each for each in self._publishers if each.get_subscription_count()]:
+            _send(wanted, make_message())
+
+
+def _send(publishers: Sequence[Any], message: Any) -> None:
+    data = serialize_message(message) if len(publishers) > 1 else message  # convert it only once
+    for publisher in publishers:
+        publisher.publish(data)
 
 
 class Reminder:

@@ -12,8 +12,8 @@ from t09_sim.common.errors import T09Error
 from t09_sim.common.lifetime import StopRequest
 
 QUEUE_DEPTH = 200  # of every topic that carries a message a step
-_WINDOW = 100  # steps by which the simulator may be ahead
-_REPORT_EVERY = 20
+_WINDOW = 150  # steps by which the simulator may be ahead
+_REPORT_EVERY = 50
 _PATIENCE = 60.0
 _PATIENCE_WHEN_STOPPING = 3.0
 _TOPIC = "truth/reader_progress"

@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.action import ActionServer
 from rclpy.context import Context
 from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rclpy.node import Node
@@ -95,6 +96,10 @@ class Host:
             self.executor.wake()
             self._thread.join(1)
         self.executor.shutdown(timeout_sec=1)
+        # destroy_node leaves these, and they would keep the DDS participant and its memory alive.
+        for waitable in list(self.node.waitables):
+            if isinstance(waitable, ActionServer):
+                waitable.destroy()
         self.node.destroy_node()
         self.context.try_shutdown()
 

@@ -44,7 +44,7 @@ class Session:
     ) -> None:
         self.simulation, self._options, self._stop = simulation, options, stop
         self.broadcast = Broadcast(
-            public, truth, simulation, compress=options.record and options.record_images == "jpeg"
+            public, truth, simulation, options.record_images if options.record else ""
         )
         self._logger = truth.get_logger()
         self._readers = [name.strip() for name in options.readers.split(",") if name.strip()]
@@ -152,7 +152,7 @@ class Session:
     def end(self, reason: str, error: str = "") -> bool:
         """End the episode, with no score if there is an `error`. False if it was over already."""
         episode = self.episode
-        if episode.end_reason:
+        if episode.is_closed:
             return False
         self._take_over()
         if error:
@@ -166,8 +166,10 @@ class Session:
 
     def close_episode(self) -> None:
         """Wait for the readers, and finish the episode's files."""
-        if not self._is_open or not self.episode.end_reason:
-            return
+        if self._is_open and self.episode.is_closed:
+            self._close()
+
+    def _close(self) -> None:
         self._is_open, setup, state = False, self.episode.setup, self.episode.scene_state
         try:
             self._gate.wait_until_done(setup.episode_id)
@@ -185,7 +187,7 @@ class Session:
             with suppress(OSError, ReaderLostError):
                 self.end(reason, error)
             with suppress(OSError, ReaderLostError):
-                self.close_episode()
+                self._close()
 
     def _await_verdict(self, episode_id: str) -> Verdict:
         deadline = time.monotonic() + _VERDICT_WAIT
@@ -214,8 +216,8 @@ class Session:
             broadcast.publish_motion()
         if self._feed.show_if_due():
             broadcast.publish_state()
-        broadcast.publish_scene(state)
         self._gate.keep_pace(self.episode.setup.episode_id, state.step)
+        broadcast.publish_scene(state)  # last, so that a step that failed was never sent
         self._pacing.wait()
 
     def _keep_score(self, score: msg.Score) -> None:

@@ -17,7 +17,7 @@ from t09_msgs import msg
 from t09_msgs.srv import EndEpisode
 
 from t09_sim.client.interface import latched
-from t09_sim.common.lifetime import StopRequest, adopt_orphans, end_processes
+from t09_sim.common.lifetime import StopRequest, adopt_orphans, end_processes, owned_environment
 from t09_sim.nodes.agent_command import agent_command
 from t09_sim.nodes.agent_interfaces import set_up_interface
 from t09_sim.nodes.options import SimOptions
@@ -108,9 +108,9 @@ class Supervisor:
     def _start_agent(self, folder: Path, environment: dict[str, str]) -> subprocess.Popen[bytes]:
         # Through a pipe, since the name of a log file would show the agent its seed.
         agent = subprocess.Popen(
-            agent_command(self._options),
+            [sys.executable, "-P", "-m", "t09_sim.common.leash", *agent_command(self._options)],
             cwd=folder,
-            env=environment,
+            env=environment | owned_environment(),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

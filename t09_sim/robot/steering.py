@@ -19,7 +19,7 @@ _SHUFFLE_SPEED, _SHUFFLE_PERIOD = 0.3, 1.6
 def arc(velocity: Array, time: float) -> Array:
     """The pose after `time` at a constant (vx, vy, wz), from the origin."""
     angle = velocity[2] * time
-    chord = time * (math.sin(angle / 2) / (angle / 2) if angle else 1.0)
+    chord = time * (math.sin(angle / 2) / (angle / 2) if abs(angle) > 1e-9 else 1.0)
     return vector([*(chord * rotation_z(angle / 2)[:2, :2] @ velocity[:2]), angle])
 
 

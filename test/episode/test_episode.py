@@ -149,3 +149,18 @@ def test_noise_is_seeded_by_the_step_and_has_the_set_strength(episode):
     assert np.array_equal(first, episode.capture()["cam_head"])
     assert not np.array_equal(first, episode.add_noise({"cam_head": clean}, step=1)["cam_head"])
     assert np.std(first.astype(float) - clean) == pytest.approx(3, rel=0.05)
+
+
+def test_a_failure_in_the_last_second_still_reaches_the_judge(simulation):
+    def full_disk(state):
+        if state.step == 5 and not state.error:
+            raise OSError
+
+    setup = make_setup(simulation, 0, 0)
+    judge = Judge(setup)
+    episode = Episode(simulation, setup, [full_disk, judge.observe])
+    episode.begin()
+    with pytest.raises(OSError):
+        episode.finish("done")
+    episode.abort("simulator_error", "the disk is full")
+    assert (judge.verdict.outcome, judge.verdict.detail) == ("error", "the disk is full")

@@ -3,6 +3,7 @@ import signal
 import pytest
 
 from support.processes import ROOT, T09, Started, python_agent, read_json, t09, wait_for
+from t09_sim.common.leases import leased_domain
 
 ONE = ("--policy=holosoma", "--seeds=0", "--layouts=0")
 WALK = "robot.base(vx=0.36, wz=-0.07, duration=3.6)\n"
@@ -81,10 +82,9 @@ def test_resume_keeps_finished_episodes_and_refuses_another_protocol(tmp_path, n
 def test_the_eval_launch_file_runs_an_agents_launch_file(tmp_path):
     (tmp_path / "my.launch.py").write_text(
         "import sys\nfrom launch import LaunchDescription\nfrom launch_ros.actions import Node\n"
-        "def generate_launch_description():\n"(
-            "    return LaunchDescription([Node(executable=sys.executable, "
-            f"arguments=['{ROOT}/examples/minimal_agent.py'])])\n"
-        )
+        "def generate_launch_description():\n"
+        "    return LaunchDescription([Node(executable=sys.executable, "
+        f"arguments=['{ROOT}/examples/minimal_agent.py'])])\n"
     )
     t09(
         "launch",
@@ -145,3 +145,11 @@ def test_nothing_that_an_agent_can_see_shows_seed_positions_or_score(tmp_path):
     ]
     assert [secret for secret in secrets if secret in seen] == []
     assert "child_frame_id='ball" not in seen and "child_frame_id='goal" not in seen
+
+
+def test_a_fixed_truth_domain_is_not_shared(tmp_path):
+    with leased_domain() as taken:
+        done = t09(
+            "eval", "--agent=null", *ONE, f"--truth-domain-id={taken}", "--out", tmp_path, status=2
+        )
+    assert "is in use" in done.stderr

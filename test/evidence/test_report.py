@@ -69,18 +69,18 @@ def test_the_deliberate_miss_stands_side_by_side(tmp_path, page):
     flags = (
         "--seeds=0",
         "--layouts=0",
-        "--bias=0,0.08",
+        "--bias=0,0.12",
         "--scale=0.5",
         "--workers=2",
         "--policy=holosoma",
     )
-    assert "Bias 80 mm" in t09("eval", "--agent=scripted", *flags, "--out", tmp_path).stdout
+    assert "Bias 120 mm" in t09("eval", "--agent=scripted", *flags, "--out", tmp_path).stdout
     assert [
-        read_json(tmp_path / f"bias_{bias}/_result.json")["success_rate"] for bias in (0.0, 0.08)
+        read_json(tmp_path / f"bias_{bias}/_result.json")["success_rate"] for bias in (0.0, 0.12)
     ] == [1, 0]
     walks = [
         (tmp_path / f"bias_{bias}/s0_l0/commands.jsonl").read_text().splitlines()[:6]
-        for bias in (0.0, 0.08)
+        for bias in (0.0, 0.12)
     ]
     assert walks[0] == walks[1]
     page.goto((tmp_path / "report.html").as_uri())

@@ -4,6 +4,7 @@ import json
 import math
 import random
 import sys
+from contextlib import ExitStack
 
 import pytest
 from action_msgs.msg import GoalStatus
@@ -21,7 +22,11 @@ from support.pixels import pixel_error
 from support.processes import ROOT, read_json, run, t09, wait_for
 from t09_sim.client.interface import latched
 from t09_sim.client.messages import nanoseconds
+from t09_sim.common.leases import leased_domain
 from t09_sim.episode.config import Config
+from t09_sim.evaluation.hosted import connect
+from t09_sim.evaluation.runner import launch_episode
+from t09_sim.nodes.options import SimOptions
 from t09_sim.task.layouts import make_scene
 
 TASK = Config.load().task
@@ -257,3 +262,26 @@ def test_an_idle_episode_ends_and_integers_serve_as_floats(tmp_path):
     with live_graph(tmp_path, idle_timeout=1, scale=1) as graph:
         assert graph.final_score().outcome == "judged"
     assert read_json(tmp_path / "result.json")["end_reason"] == "idle_timeout"
+
+
+def test_a_client_outlives_a_restart_of_the_simulator(tmp_path):
+    with leased_domain() as domain, ExitStack() as stack:
+        robot = None
+        for seed in (0, 1):
+            options = SimOptions(seed=seed, policy="holosoma", out=str(tmp_path / str(seed)))
+            with launch_episode(options, domain) as episode:
+                robot = robot or stack.enter_context(connect(episode))
+                scene = make_scene(TASK, seed, 0)
+                wait_for(
+                    lambda robot=robot, scene=scene: (
+                        f"{scene.ball_color} ball" in robot.episode.instruction
+                    )
+                )
+                view = robot.observe().cameras["cam_head"]
+                assert (
+                    pixel_error(
+                        view.image, scene.ball_color, view.K, view.pose.to_local(scene.ball_start)
+                    )
+                    < 2
+                )
+                assert robot.base(duration=2).ok and robot.observe().state.budget.steps_used == 55

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 from rclpy.action import ActionClient
+from rosbags.highlevel import AnyReader
 from t09_msgs import action, msg, srv
 
 from support.live_graph import Side, live_graph
@@ -47,7 +48,8 @@ def test_every_frame_is_delivered_and_recorded(tmp_path, rmw, kinds):
         env={"RMW_IMPLEMENTATION": rmw},
     )
     assert "FRAMES" + " 56" * 3 * kinds in (out / "agent.log").read_text()
-    assert (out / "bag/metadata.yaml").read_text().count("message_count: 81\n") == 6 + 5
+    with AnyReader([out / "bag"]) as bag:
+        assert [each.msgcount for each in bag.connections if "/cam_" in each.topic] == [56 + 25] * 6
 
 
 @pytest.mark.slow

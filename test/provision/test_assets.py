@@ -108,7 +108,7 @@ def test_a_run_without_opengl_names_the_cure(tmp_path):
     assert "libegl1" in done.stdout + done.stderr
 
 
-def test_the_script_refuses_a_wrong_python(tmp_path):
+def test_the_script_refuses_a_wrong_python_and_spares_a_users_environment(tmp_path):
     run(
         [
             "cp",
@@ -121,3 +121,7 @@ def test_the_script_refuses_a_wrong_python(tmp_path):
         "not a Python 3.12"
         in run([tmp_path / "t09", "doctor"], status=1, env={"T09_PYTHON": "/bin/false"}).stderr
     )
+    (tmp_path / ".venv").mkdir()
+    (tmp_path / ".venv/pyvenv.cfg").touch()
+    assert "did not make" in run([tmp_path / "t09", "doctor"], status=1).stderr
+    assert (tmp_path / ".venv/pyvenv.cfg").exists()

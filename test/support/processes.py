@@ -56,7 +56,9 @@ class Started:
         ]
 
     def member(self, *words):
-        return next((each for each in self.family() if set(words) <= set(each.cmdline())), None)
+        """The youngest with these words in its command line, so not a wrapper around it."""
+        matches = (each for each in reversed(self.family()) if set(words) <= set(each.cmdline()))
+        return next(matches, None)
 
     def finish(self, status=0):
         self.stdout, self.stderr = self.process.communicate(timeout=560)

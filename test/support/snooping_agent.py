@@ -29,7 +29,7 @@ with Robot() as robot:
             node.create_subscription(
                 get_message(kind), topic, lambda message: heard.add(repr(message)), qos
             )
-    link.wait(lambda: False, 1)
+    link.wait(lambda: any("cam_head_optical_frame" in each for each in heard), 30)
     robot.hand("left", 1)
     robot.finish()
     link.wait(lambda: False, 2)
