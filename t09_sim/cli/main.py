@@ -39,7 +39,9 @@ class Parser(argparse.ArgumentParser):
 
 
 def main() -> NoReturn:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as on Ctrl-C
+    # SIGTERM cleans up as Ctrl-C does. A shell's background job starts with SIGINT ignored.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     sys.exit(report_errors(lambda: _dispatch(sys.argv[1:])))
 
 

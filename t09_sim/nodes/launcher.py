@@ -12,6 +12,7 @@ from launch.events.process import ProcessExited
 from launch.launch_description_sources import AnyLaunchDescriptionSource
 
 from t09_sim.common.lifetime import adopt_orphans, end_processes
+from t09_sim.provision.shared_memory import sweep_stale_segments
 
 
 def run_launch_file(file: Path, arguments: Mapping[str, str]) -> int:
@@ -42,4 +43,5 @@ def run_launch_file(file: Path, arguments: Mapping[str, str]) -> int:
         end_processes(
             psutil.Process().children(recursive=True), patience=15
         )  # launch leaves them on SIGTERM
+    sweep_stale_segments()
     return 2 if failures[:1] == [2] else int(bool(status or failures))

@@ -3,7 +3,6 @@ import shutil
 import imageio_ffmpeg
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
 
 from support.pixels import color_mask
 from support.processes import read_json, t09
@@ -19,7 +18,7 @@ def video(failure):
 def page():
     if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
         pytest.skip("needs Chromium: sudo apt-get install chromium")
-    with sync_playwright() as playwright:
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
         opened = browser.new_page(offline=True)
         opened.problems = []

@@ -52,7 +52,7 @@ def test_input_and_targets_equal_isaac_labs_own(isaac_simulation, tmp_path):
     env = SimpleNamespace(
         scene={"robot": theirs}, sim=backend.sim, num_envs=1, device="cpu", cfg=config
     )
-    env.action_manager = ActionManager({"lower_body_joint_pos": actions}, env)
+    env.action_manager = ActionManager(SimpleNamespace(lower_body_joint_pos=actions), env)
     observer = ObservationManager({"lower_body_policy": observations}, env)
     term = env.action_manager.get_term("lower_body_joint_pos")
     legs = [JOINT_NAMES.index(name) for name in term._joint_names]

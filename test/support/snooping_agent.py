@@ -22,8 +22,9 @@ print(
 )
 with Robot() as robot:
     link, heard = Connection("snoop", None, None), set()
-    link.wait(lambda: False, 2)
     node = link.node
+    link.wait(lambda: node.count_publishers("/tf_static"), 30)
+    link.wait(lambda: False, 1)
     for topic, (kind,) in node.get_topic_names_and_types():
         for qos in (latched(100), QoSProfile(depth=100)) if "Image" not in kind else ():
             node.create_subscription(

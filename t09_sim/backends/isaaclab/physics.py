@@ -68,6 +68,7 @@ class IsaacLabBackend:
             renderer.newton_sensor.utils.create_default_light(
                 False, warp.normalize(warp.vec3f(*_LIGHT))
             )
+        self._pelvis_mass_center = _read(self._robot.data.body_com_pose_b)[0, :3]
         sensed = self.scene["link_contacts"].body_names
         self._force_sums = np.eye(len(FORCE_GROUPS))[:, [force_group(link) for link in sensed]]
 
@@ -102,7 +103,7 @@ class IsaacLabBackend:
 
     def step(self, joint_targets: Array) -> None:
         # PhysX runs the drives itself and keeps their targets, so one write serves all substeps.
-        self._robot.set_joint_position_target_index(target=self._tensor(joint_targets))
+        self._robot.actuators.target_command.set_position_index(value=self._tensor(joint_targets))
         self._robot.write_data_to_sim()
         for _ in range(self._substeps):
             self.sim.step(render=False)
@@ -110,9 +111,12 @@ class IsaacLabBackend:
 
     def read_body(self) -> BodyState:
         data = self._robot.data
-        pelvis, velocity = _pose(_read(data.root_link_pose_w)), _read(data.root_link_vel_w)
-        spin = velocity[3:] @ pelvis.rotation
-        return BodyState(pelvis, velocity[:3], spin, _read(data.joint_pos), _read(data.joint_vel))
+        pelvis, velocity = _pose(_read(data.root_link_pose_w)), _read(data.root_com_vel_w)
+        # Not root_link_vel_w: with ovphysx, that too is the velocity of the centre of mass.
+        rotation = pelvis.rotation
+        spin = velocity[3:] @ rotation
+        linear = velocity[:3] - rotation @ np.cross(spin, self._pelvis_mass_center)
+        return BodyState(pelvis, linear, spin, _read(data.joint_pos), _read(data.joint_vel))
 
     def read_scene(self) -> SceneReading:
         links, touches = self.scene["link_contacts"], self.scene["ball_contacts"]
