@@ -73,6 +73,12 @@ class RosBenchmark:
             }
         return {"goal_to_result_ms": goal_ms, **idle}
 
+    def measure_creep(self) -> dict[str, float]:
+        """The last tenth of 2,000 goals against the first."""
+        with self._running() as (_, robot):
+            times = [timed(lambda: robot.hand("neither", 0)) for _ in range(2000)]
+        return {"goal_latency_creep": median(times[-200:]) / median(times[:200])}
+
     def measure_realtime(self) -> dict[str, float]:
         frames, clock = set(), []
         with (

@@ -19,7 +19,7 @@ from t09_sim.nodes.preparation import prepare_run
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_flags(parser, SimOptions, ENGINE)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
-    parser.add_argument("--quick", action="store_true", help="one round, and no tenfold episode")
+    parser.add_argument("--quick", action="store_true", help="one round, and no long runs")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -55,6 +55,6 @@ def _measure(options: SimOptions, scratch: Path, *, quick: bool) -> dict[str, fl
     say("Measuring idle nodes and real-time mode")
     figures |= ros.measure_idle() | ros.measure_realtime()
     if not quick:
-        say("Measuring ten times the budget")
-        figures |= ros.measure_long_episode()
+        say("Measuring ten times the budget, and 2,000 goals")
+        figures |= ros.measure_long_episode() | ros.measure_creep()
     return figures

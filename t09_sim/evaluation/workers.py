@@ -61,7 +61,7 @@ class RayWorkers:
         self._ray, self._video = ray, video
         try:
             ray.init(address, log_to_driver=False, logging_level="ERROR")
-        except (ConnectionError, ValueError, RuntimeError) as error:
+        except (ConnectionError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
             raise T09Error(f"cannot reach a Ray cluster at {address}: {error}") from error
         resources = ray.cluster_resources()
         self.capacity = int(

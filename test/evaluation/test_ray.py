@@ -1,5 +1,6 @@
 """A real cluster of two nodes. `t09 test --all` gives it a network of loopback alone."""
 
+import secrets
 import socket
 import sys
 from contextlib import ExitStack
@@ -15,7 +16,8 @@ FLAGS = ["eval", "--agent=scripted", "--policy=holosoma", "--seeds=0"]
 
 
 @pytest.fixture
-def nodes():
+def nodes(monkeypatch):
+    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
     if [
         name
         for _, name in socket.if_nameindex()
