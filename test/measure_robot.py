@@ -26,11 +26,10 @@ if __name__ == "__main__":
             chosen = [trial for trial in trials if trial.name.startswith(kind)]
             worst = max(chosen, key=lambda trial: trial.error / trial.tolerance)
             print(
-                (f"{kind}: {sum(trial.passed for trial in chosen)} of {len(chosen)} passed; "
-                "the worst ")
-                f"was {worst.error:.4f} {worst.unit} off, with {worst.tolerance:.4f} allowed"
+                f"{kind}: {sum(trial.passed for trial in chosen)} of {len(chosen)} passed; "
+                f"the worst was {worst.error:.4f} {worst.unit} off, of {worst.tolerance:.4f}"
             )
         records, falls, depths = zip(*pool.map(sequence, range(100), 1), strict=True)
     statuses = Counter(record.feedback.status for each in records for record in each)
     print(f"{sum(falls)} falls in {len(falls)} sequences: {dict(statuses)}")
-    print(f"deepest arm in the body, by sequence: {[round(each, 4) for each in sorted(depths)[-5:]]} m")
+    print(f"deepest arms in the body: {[round(each, 4) for each in sorted(depths)[-5:]]} m")
