@@ -49,7 +49,15 @@ def _command_text(value: object) -> str:
         and isinstance(value.get("command_json"), str)
     ):
         return value["command_json"]
+    if isinstance(value, dict):
+        folded = {_fold(key): _fold(each) for key, each in value.items()}
+        value = folded if len(folded) == len(value) else value  # "vx" beside "VX" stays wrong
     return json.dumps(value)
+
+
+def _fold(value: object) -> object:
+    """People write these lists, so letter case and stray spaces are forgiven here."""
+    return value.strip().lower() if isinstance(value, str) else value
 
 
 def run_commands(

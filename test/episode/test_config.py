@@ -86,3 +86,10 @@ def test_options_take_text_integers_and_any_case():
         True,
         "7",
     )
+
+
+def test_letter_case_in_a_command_list_is_forgiven_unless_it_hides_a_value(tmp_path):
+    commands = read_command_list(
+        saved(tmp_path, '{"Kind": "Hand", "SIDE": " Left"} {"vx": 1, "VX": 2}')
+    )
+    assert commands == ['{"kind": "hand", "side": "left"}', '{"vx": 1, "VX": 2}']
