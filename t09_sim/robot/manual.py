@@ -43,8 +43,9 @@ COMMANDS (omitted numbers are 0)
 {base.default_duration:g} s unless told. Takes the duration plus {base.braking_steps} steps, a \
 pure turn up to {base.turn_extra_steps} more. Rejected unless the crouch level is 0.
   A walk of 2 s or more, at up to 0.4 m/s forwards and 0.2 m/s sideways, ends within 3 cm + 10 %, \
-and a pure turn within 3 degrees. The robot takes two steps a second, so a walk of 1 s can be off \
-by 10 cm, and one under 0.5 s only shifts the weight. For a small correction, walk slowly for 2 s.
+and a pure turn within 3 degrees. The robot takes two steps a second, and the first is slow, so a \
+shorter walk forwards falls short: at 0.4 m/s, 1 s goes about 0.26 m and 0.6 s about 0.07 m, and \
+0.2 s only shifts the weight. For a small correction, walk slowly for 2 s.
   The robot still sways by a few centimetres when the command ends; a squat to level 0 waits that \
 out.
 {{"kind": "squat", "level": 1, "duration": 0}}
@@ -70,13 +71,13 @@ measured: it stays below {grasp.empty_closure:g} with the ball in the hand.
 Feedback says how far a command ended from its target. A wrong key or value is rejected, and counts.
 
 REACH
-Standing, a palm reaches about 0.5 m ahead of the pelvis at the height of the table. At level 1 \
-it reaches the floor 0.15 to 0.4 m ahead of where the pelvis stood, and 0.1 to 0.35 m to its own \
-side. Arms keep clear of the body by themselves. While walking, the palms keep their place in the \
-base frame to within a few centimetres, so raise a hand well above the table before you walk up \
-to it. A walk from a deep lean, or with a right palm outside x, y, z = {carry_box} (the left \
-mirrors it), first spends up to a second of its duration on straightening up. Feet kick a ball \
-that is in their way.
+Standing, the spot in which a hand holds the ball reaches about 0.55 m ahead of the pelvis at the \
+height of the table. At level 1 it reaches the floor 0.15 to 0.4 m ahead of where the pelvis \
+stood, and 0.1 to 0.35 m to its own side. Arms keep clear of the body by themselves. While \
+walking, the palms keep their place in the base frame to within a few centimetres, so raise a \
+hand well above the table before you walk up to it. A walk from a deep lean, or with a right palm \
+outside x, y, z = {carry_box} (the left mirrors it), first spends up to a second of its duration \
+on straightening up. Feet kick a ball that is in their way.
 
 A GRASP THAT WORKS (for the left hand, negate y, roll and yaw)
 1. Stand so that the ball is at {_listed(grasp.ball_from_pelvis)} in the base frame. Squat to \
