@@ -4,12 +4,14 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 from statistics import median
 from typing import Any
 
 import mujoco
 
 from t09_sim.backends.mujoco.renderer import build_visual_model
+from t09_sim.common.geometry import Array
 from t09_sim.episode.episode import Episode, make_setup
 from t09_sim.episode.simulation import Simulation
 from t09_sim.provision.assets import ROBOT
@@ -25,46 +27,34 @@ def timed(job: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-class _Tap:
-    """Passes calls on to a back end, and lists those that drive it."""
+class _Stopwatch:
+    """Passes calls on to a back end, and adds up the time that its stepping takes.
+
+    Playing the same targets again would not do: without feedback, Isaac Lab's robot falls over.
+    """
 
     def __init__(self, backend: Any) -> None:
-        self._backend, self.calls = backend, list[tuple[Callable[..., None], tuple[Any, ...]]]()
+        self._backend, self.stepping = backend, 0.0
 
     def __getattr__(self, name: str) -> Any:
-        method = getattr(self._backend, name)
-        if name not in ("reset", "set_gains", "step"):
-            return method
+        return getattr(self._backend, name)
 
-        def tapped(*arguments: Any) -> None:
-            self.calls.append((method, arguments))
-            method(*arguments)
-
-        return tapped
+    def step(self, joint_targets: Array) -> None:
+        self.stepping += timed(lambda: self._backend.step(joint_targets))
 
 
 def measure_control(
     simulation: Simulation, commands: Sequence[str], rounds: int
 ) -> dict[str, float]:
-    def full_loop() -> int:
+    backend, shares, speeds = simulation.backend, [], []
+    for _ in range(rounds):
         episode = Episode(simulation, make_setup(simulation, 0, 0))
-        for command in commands:
-            episode.execute(command)
-        return episode.step
-
-    def bare_engine() -> None:
-        for method, arguments in tap.calls:
-            method(*arguments)
-
-    backend = simulation.backend
-    simulation.backend = tap = _Tap(backend)
-    steps = full_loop()
-    simulation.backend = backend
-    pairs = [(timed(bare_engine), timed(full_loop)) for _ in range(rounds)]
-    return {
-        "control_efficiency": median(bare / full for bare, full in pairs),
-        "real_time_factor": steps * simulation.robot.step_time / median(full for _, full in pairs),
-    }
+        simulation.backend = stopwatch = _Stopwatch(backend)
+        total = sum(timed(partial(episode.execute, command)) for command in commands)
+        simulation.backend = backend
+        shares.append(stopwatch.stepping / total)
+        speeds.append(episode.step * simulation.robot.step_time / total)
+    return {"control_efficiency": median(shares), "real_time_factor": median(speeds)}
 
 
 def measure_rendering(simulation: Simulation, commands: Sequence[str]) -> dict[str, float]:
