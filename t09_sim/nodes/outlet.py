@@ -6,7 +6,6 @@ from typing import Any
 
 from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.node import Node
-from rclpy.serialization import serialize_message
 
 from t09_sim.client.interface import latched
 
@@ -33,18 +32,15 @@ class Outlet:
         ]
 
     def publish(self, message: Any) -> None:
-        _send(self._publishers, message)
+        for publisher in self._publishers:
+            publisher.publish(message)
 
     def offer(self, make_message: Callable[[], Any]) -> None:
         """Make and send a large message only where it has a subscriber."""
         if wanted := [each for each in self._publishers if each.get_subscription_count()]:
-            _send(wanted, make_message())
-
-
-def _send(publishers: Sequence[Any], message: Any) -> None:
-    data = serialize_message(message) if len(publishers) > 1 else message  # convert it only once
-    for publisher in publishers:
-        publisher.publish(data)
+            message = make_message()
+            for publisher in wanted:
+                publisher.publish(message)
 
 
 class Reminder:

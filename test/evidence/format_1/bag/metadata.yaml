@@ -5,7 +5,7 @@ rosbag2_bagfile_information:
     nanoseconds_since_epoch: 1000000000
   duration:
     nanoseconds: 1200000000
-  message_count: 199
+  message_count: 204
   topics_with_message_count:
   - topic_metadata:
       name: /clock
@@ -160,7 +160,7 @@ rosbag2_bagfile_information:
           nsec: 854775807
         avoid_ros_namespace_conventions: false
       type_description_hash: RIHS01_eae7fcffc658d2ac10e1a4fb524952673fe58088a8fdd5072f7748f9219992c3
-    message_count: 7
+    message_count: 8
   - topic_metadata:
       name: /t09/episode
       type: t09_msgs/msg/Episode
@@ -182,7 +182,7 @@ rosbag2_bagfile_information:
           nsec: 854775807
         avoid_ros_namespace_conventions: false
       type_description_hash: RIHS01_c024a3b8f3d2474b4bce121778dd0194360e510f135ac83426291ee07047f2ef
-    message_count: 5
+    message_count: 6
   - topic_metadata:
       name: /t09/command_log
       type: t09_msgs/msg/CommandRecord
@@ -292,7 +292,7 @@ rosbag2_bagfile_information:
           nsec: 854775807
         avoid_ros_namespace_conventions: false
       type_description_hash: RIHS01_86cb8800b6fb05b5eff1abd7a56f62a5641d3ae9a1c29e78e67e704f1d067dcf
-    message_count: 7
+    message_count: 10
   - topic_metadata:
       name: /t09/cam_head/image_raw/compressed
       type: sensor_msgs/msg/CompressedImage
@@ -435,6 +435,6 @@ rosbag2_bagfile_information:
       nanoseconds_since_epoch: 1000000000
     duration:
       nanoseconds: 1200000000
-    message_count: 199
+    message_count: 204
   custom_data: null
   ros_distro: jazzy
