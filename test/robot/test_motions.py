@@ -118,8 +118,9 @@ def test_a_policy_that_barely_turns_on_the_spot_still_arrives(wz, duration):
     policy = PoorTurner(policy_file("holosoma"))
     simulation = Simulation(Config.load(), EngineChoice(), policy)
     assert Trials(simulation).turn(wz, duration).passed
-    policy.turns_on_the_spot = True  # without the shuffle, this policy must fail
-    assert not Trials(simulation).turn(wz, duration).passed
+    if duration >= 1:  # the hips make up a shorter turn; these must fail without the shuffle
+        policy.turns_on_the_spot = True
+        assert not Trials(simulation).turn(wz, duration).passed
 
 
 @pytest.mark.parametrize(
