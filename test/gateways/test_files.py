@@ -33,6 +33,10 @@ class Live:
     def __init__(self, folder):
         self.path, self.out = folder / "live", folder / "out"
 
+    def start(self, *flags):
+        folders = ("--live", self.path, "--out", self.out)
+        return Started([*T09, "live", *folders, "--video=0", "--policy=holosoma", *flags])
+
     def next_file(self):
         return self.path / f"cmd_{len(list(self.path.glob('obs_*'))):04d}.json"
 
@@ -55,19 +59,7 @@ class Live:
 @contextmanager
 def serving(folder, *flags):
     live = Live(folder)
-    with Started(
-        [
-            *T09,
-            "live",
-            "--live",
-            live.path,
-            "--out",
-            live.out,
-            "--video=0",
-            "--policy=holosoma",
-            *flags,
-        ]
-    ) as server:
+    with live.start(*flags) as server:
         wait_for((live.path / "ready.json").exists)
         yield live
         if not (live.path / "result.json").exists():
@@ -166,19 +158,7 @@ def test_a_detached_episode_through_the_step_script_scores_as_over_ros(
     tmp_path, demo, scripted_commands
 ):
     live = Live(tmp_path)
-    with Started(
-        [
-            *T09,
-            "live",
-            "--live",
-            live.path,
-            "--out",
-            live.out,
-            "--video=0",
-            "--policy=holosoma",
-            "--detach",
-        ]
-    ) as starter:
+    with live.start("--detach") as starter:
         starter.finish()
         assert (
             json.loads(t09("send", "--live", live.path, scripted_commands[0]).stdout)["status"]
