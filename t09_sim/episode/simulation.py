@@ -35,7 +35,7 @@ class Simulation:
     def reset(self, scene: Scene) -> None:
         pelvis, joints = self.robot.reset(vector(scene.robot_start), scene.robot_start_yaw)
         self.backend.reset(scene, pelvis, joints)
-        self._body = self.backend.read_body()
+        self._body, self._gains = self.backend.read_body(), None
         for _ in range(_SETTLING_STEPS):
             self.step()
 

@@ -102,6 +102,10 @@ def test_2000_goals_from_four_clients_each_get_one_result(tmp_path):
     )
 
 
+def ip(host, words):
+    return run(["ip", "-n", host, *words.split()]).stdout
+
+
 @contextmanager
 def two_hosts():
     """Network namespaces of our own, joined by one cable and to nothing else."""
@@ -109,30 +113,13 @@ def two_hosts():
     try:
         for host in hosts:
             run(["ip", "netns", "add", host])
-        run(
-            [
-                "ip",
-                "-n",
-                hosts[0],
-                "link",
-                "add",
-                "eth0",
-                "type",
-                "veth",
-                "peer",
-                "name",
-                "eth0",
-                "netns",
-                hosts[1],
-            ]
-        )
+        ip(hosts[0], f"link add eth0 type veth peer name eth0 netns {hosts[1]}")
         for number, host in enumerate(hosts, 1):
-            for step in (
-                f"addr add 10.9.0.{number}/24 dev eth0",
-                "link set eth0 up",
-                "link set lo up",
-            ):
-                run(["ip", "-n", host, *step.split()])
+            ip(host, f"addr add 10.9.0.{number}/24 dev eth0")
+            ip(host, "link set eth0 up")
+            ip(host, "link set lo up")
+        # The carrier can take a second, and Fast DDS never uses a link that had none at its start.
+        wait_for(lambda: all("state UP" in ip(host, "link show eth0") for host in hosts))
         # Each also gets its own name and /dev/shm, or Fast DDS would go through shared memory.
         own = 'hostname "$0" && mount -t tmpfs none /dev/shm && exec "$@"'
         yield [
