@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from rclpy.action import ActionServer, CancelResponse
+from rclpy.action import CancelResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
@@ -14,6 +14,7 @@ from t09_msgs.msg import CommandResult
 
 from t09_sim.client.interface import ACTIONS
 from t09_sim.client.messages import get_xyz
+from t09_sim.nodes.action_server import ShortStatusServer
 from t09_sim.nodes.inbox import Inbox
 from t09_sim.robot.motions.common import Progress
 
@@ -62,7 +63,7 @@ class CommandServers:
         group = ReentrantCallbackGroup()
         # Every goal is accepted, a bad one too, because a refused goal can carry no reason.
         self._servers = [
-            ActionServer(
+            ShortStatusServer(
                 node,
                 kind,
                 name,
