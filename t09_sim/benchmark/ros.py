@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from tempfile import mkdtemp
@@ -22,6 +23,7 @@ from t09_sim.evaluation.runner import RunningEpisode, launch_episode
 from t09_sim.evidence.direct_run import run_commands
 from t09_sim.evidence.folder import StoredEpisode
 from t09_sim.nodes.options import SimOptions
+from t09_sim.robot.reports import CommandRecord
 
 _IDLE_TIME, _REALTIME_TIME = 6.0, 8.0
 _LONG_COMMAND = {"vx": 0.1, "wz": 0.5, "duration": 6}  # a small circle
@@ -40,19 +42,13 @@ class RosBenchmark:
     def measure_overhead(
         self, simulation: Simulation, commands: Sequence[str], rounds: int
     ) -> dict[str, float]:
-        """From the first command's end to the last one's. The client takes all the images."""
         ratios, launches, peaks = [], [], []
         for _ in range(rounds):
-            direct = self._time_directly(simulation, commands)
-            start, ends = time.perf_counter(), []
+            start = time.perf_counter()
             with self._running() as (episode, robot):
                 launches.append(time.perf_counter() - start)
-                for command in commands:
-                    robot.send(command)
-                    robot.observe()
-                    ends.append(time.perf_counter())
+                ratios.append(self._compare(simulation, robot, commands))
                 peaks.append(sum(map(_peak_megabytes, episode.processes().values())))
-            ratios.append((ends[-1] - ends[0]) / direct)
         return {
             "ros_overhead": median(ratios),
             "launch_to_ready_s": median(launches),
@@ -123,10 +119,24 @@ class RosBenchmark:
         (early_pace, early_memory), (pace, memory) = marks
         return {"tenfold_time_per_step": pace / early_pace, "tenfold_memory": memory / early_memory}
 
-    def _time_directly(self, simulation: Simulation, commands: Sequence[str]) -> float:
-        setup, out, ends = make_setup(simulation, 0, 0), Path(self._variant().out), []
-        run_commands(simulation, setup, commands, out, lambda _: ends.append(time.perf_counter()))
-        return ends[-1] - ends[0]
+    def _compare(self, simulation: Simulation, robot: Robot, commands: Sequence[str]) -> float:
+        """From the first command's end to the last one's. The client takes all the images.
+
+        The two sides take turns, command by command, because a machine's speed drifts.
+        """
+        turns = []
+
+        def take_turn(record: CommandRecord) -> None:
+            start = time.perf_counter()
+            robot.send(record.command_json)
+            robot.observe()
+            turns.append((start, time.perf_counter()))
+
+        setup = make_setup(simulation, 0, 0)
+        run_commands(simulation, setup, commands, Path(self._variant().out), take_turn)
+        over_ros = sum(end - start for start, end in turns[1:])
+        directly = sum(start - end for (_, end), (start, _) in pairwise(turns))
+        return over_ros / directly
 
     def _variant(self, **changes: object) -> SimOptions:
         return self._options.model_copy(update={"out": mkdtemp(dir=self._scratch), **changes})

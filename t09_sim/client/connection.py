@@ -5,16 +5,17 @@ import os
 import time
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 
 from rclpy.context import Context
 from rclpy.exceptions import InvalidNamespaceException
-from rclpy.executors import SingleThreadedExecutor
+from rclpy.executors import SingleThreadedExecutor, TimeoutException
 from rclpy.node import Node
 
 from t09_sim.client.interface import DEFAULT_NAMESPACE
 from t09_sim.common.errors import InputError
 
-_POLL_TIME = 0.05
+_DRAINED_AT_MOST = 16
 
 
 class Connection:
@@ -43,18 +44,24 @@ class Connection:
     def address(self) -> str:
         return f"{self.node.get_namespace()} on ROS domain {self._context.get_domain_id()}"
 
-    def wait(self, condition: Callable[[], object], timeout: float = math.inf) -> bool:
+    def wait(
+        self, condition: Callable[[], object], timeout: float = math.inf, poll: float = 0.05
+    ) -> bool:
+        """The condition is checked after each callback, and at least every `poll` seconds."""
         deadline = time.monotonic() + timeout
         while not condition():
             if (left := deadline - time.monotonic()) <= 0:
                 return False
-            self._executor.spin_once(timeout_sec=min(left, _POLL_TIME))
+            self._executor.spin_once(timeout_sec=min(left, poll))
         return True
 
     def drain(self) -> None:
         """Handle what has arrived so far."""
-        for _ in range(8):
-            self._executor.spin_once(timeout_sec=0)
+        with suppress(TimeoutException):
+            for _ in range(_DRAINED_AT_MOST):
+                task, _entity, _node = self._executor.wait_for_ready_callbacks(timeout_sec=0)
+                task()
+                task.result()
 
     def close(self) -> None:
         if self._context.ok():

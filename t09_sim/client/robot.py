@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from t09_sim.client.cameras import CameraListener
 
 _LOST_AFTER = 2.0  # s without a server
+_IMAGE_POLL = 0.01
+_INTERRUPT_POLL = 0.25  # s that Ctrl-C may take to be noticed
 
 
 class SimulatorUnavailableError(T09Error):
@@ -102,7 +104,7 @@ class Robot:
             views = cameras.views(0 if failed else messages.nanoseconds(state.header.stamp))
             return views is not None
 
-        self._connection.wait(has_views, self.timeout)
+        self._connection.wait(has_views, self.timeout, _IMAGE_POLL)
         if views is None:
             raise SimulatorUnavailableError(f"no images with TF came within {self.timeout:g} s")
         return Observation(messages.state_from_message(state), views)
@@ -186,7 +188,7 @@ class Robot:
         return messages.feedback_from_message(result)
 
     def _wait(self, condition: Callable[[], object]) -> None:
-        while not self._connection.wait(condition, _LOST_AFTER):
+        while not self._connection.wait(condition, _LOST_AFTER, _INTERRUPT_POLL):
             if not self._finish.service_is_ready():
                 raise SimulatorUnavailableError("the simulator has gone away")
 

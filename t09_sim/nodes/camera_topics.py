@@ -3,7 +3,6 @@
 import threading
 from array import array
 from collections.abc import Mapping, Sequence
-from functools import partial
 
 import numpy as np
 from rclpy.node import Node
@@ -65,13 +64,13 @@ class _CameraTopic:
         self._calibration.header = header = to_header(time_ns, self._camera.frame)
         self._info.publish(self._calibration)
         for encoding, outlet, make in (
-            ("raw", self._raw, partial(image_to_message, header, pixels)),
-            ("jpeg", self._compressed, partial(_jpeg_message, header, pixels)),
+            ("raw", self._raw, image_to_message),
+            ("jpeg", self._compressed, _jpeg_message),
         ):
             if encoding == self._recorded:
-                outlet.publish(make())
-            else:
-                outlet.offer(make)  # whoever subscribes later gets it from serve_newcomers
+                outlet.publish(make(header, pixels))
+            elif outlet.is_wanted:  # whoever subscribes later gets it from serve_newcomers
+                outlet.offer(make(header, pixels))
 
     def serve_newcomers(self) -> None:
         if self._reminder.is_due():

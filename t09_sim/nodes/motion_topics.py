@@ -66,17 +66,30 @@ class MotionTopics:
         )
         self._joints = JointState(name=list(JOINT_NAMES))
         self._odom = Odometry(child_frame_id="pelvis")
-        self._sent: list[tuple[Outlet, object]] = []
+        self._messages: list[tuple[Outlet, object]] = []
         self._sent_at, self._time_ns = 0.0, -1
 
-    @property
-    def is_due(self) -> bool:
-        return time.monotonic() - self._sent_at >= _SPARSE_PERIOD
-
     def publish(self, time_ns: int, body: BodyState) -> None:
-        if time_ns == self._time_ns:
-            return
-        self._time_ns, stamp = time_ns, to_time(time_ns)
+        if time_ns != self._time_ns:
+            self._time_ns = time_ns
+            self._fill(time_ns, body)
+            self._send()
+
+    def offer(self, time_ns: int, body: BodyState) -> None:
+        """Now and then, and only where there is a subscriber: for watching a fast simulation."""
+        if time.monotonic() - self._sent_at >= _SPARSE_PERIOD:
+            self._sent_at = time.monotonic()
+            self._fill(time_ns, body)
+            for outlet, message in self._messages:
+                outlet.offer(message)
+
+    def repeat(self) -> None:
+        """Keep whoever joins a paused simulation from waiting for ever."""
+        if time.monotonic() - self._sent_at >= _REPEAT_PERIOD:
+            self._send()
+
+    def _fill(self, time_ns: int, body: BodyState) -> None:
+        stamp = to_time(time_ns)
         halves = body.joint_positions[:, None] / 2
         quats = np.cos(halves) * self._at_zero + np.sin(halves) * self._at_half_turn
         for link, quat in zip(self._links, quats.tolist(), strict=True):
@@ -90,22 +103,16 @@ class MotionTopics:
         set_pose(self._odom.pose.pose, body.pelvis)
         set_xyz(self._odom.twist.twist.linear, body.linear_velocity @ body.pelvis.rotation)
         set_xyz(self._odom.twist.twist.angular, body.angular_velocity)
-        self._sent = [
+        self._messages = [
             (self._clock, Clock(clock=stamp)),
             (self._tf, TFMessage(transforms=[root, *self._links])),
             (self._joint_states, self._joints),
             (self._odometry, self._odom),
         ]
-        self._send()
-
-    def repeat(self) -> None:
-        """Keep whoever joins a paused simulation from waiting for ever."""
-        if time.monotonic() - self._sent_at >= _REPEAT_PERIOD:
-            self._send()
 
     def _send(self) -> None:
         self._sent_at = time.monotonic()
-        for outlet, message in self._sent:
+        for outlet, message in self._messages:
             outlet.publish(message)
 
 

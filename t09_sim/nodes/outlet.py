@@ -35,11 +35,14 @@ class Outlet:
         for publisher in self._publishers:
             publisher.publish(message)
 
-    def offer(self, make_message: Callable[[], Any]) -> None:
-        """Make and send a large message only where it has a subscriber."""
-        if wanted := [each for each in self._publishers if each.get_subscription_count()]:
-            message = make_message()
-            for publisher in wanted:
+    @property
+    def is_wanted(self) -> bool:
+        return any(publisher.get_subscription_count() for publisher in self._publishers)
+
+    def offer(self, message: Any) -> None:
+        """Send a costly message only where it has a subscriber."""
+        for publisher in self._publishers:
+            if publisher.get_subscription_count():
                 publisher.publish(message)
 
 

@@ -212,8 +212,10 @@ class Session:
             self._log.add_state(state)
         if state.error:
             return
-        if self._options.dense_tf or self.is_realtime or broadcast.motion.is_due:
+        if self._options.dense_tf or self.is_realtime:
             broadcast.publish_motion()
+        else:
+            broadcast.motion.offer(broadcast.time_ns, self.simulation.robot.body)
         if self._feed.show_if_due():
             broadcast.publish_state()
         self._gate.keep_pace(self.episode.setup.episode_id, state.step)
