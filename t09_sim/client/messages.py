@@ -1,5 +1,6 @@
 """The public messages, to and from plain Python values."""
 
+import struct
 from dataclasses import asdict
 from typing import Any
 
@@ -19,6 +20,18 @@ _FEEDBACK_FIELDS = ("status", "reason", "message", "clipped", "steps")
 
 def nanoseconds(stamp: Time) -> int:
     return stamp.sec * 10**9 + stamp.nanosec
+
+
+def encoded_stamp(data: bytes, *, in_array: bool = False) -> int:
+    """The stamp with which a message's CDR begins; decoding an image or TF for it takes long.
+
+    It is `in_array` for a TFMessage, and 0 if that holds no transform.
+    """
+    order, offset = "<" if data[1] & 1 else ">", 8 if in_array else 4
+    if len(data) < offset + 8:
+        return 0
+    seconds, rest = struct.unpack_from(f"{order}iI", data, offset)
+    return seconds * 10**9 + rest
 
 
 def to_time(time_ns: int) -> Time:

@@ -7,14 +7,14 @@ from t09_msgs import msg
 from unique_identifier_msgs.msg import UUID
 
 from t09_sim.client import messages
-from t09_sim.client.interface import WORLD_FRAME
 from t09_sim.episode.episode import Episode
 from t09_sim.episode.simulation import Simulation
 from t09_sim.nodes.camera_topics import CameraTopics
 from t09_sim.nodes.motion_topics import MotionTopics
 from t09_sim.nodes.outlet import Outlet, Reminder
 from t09_sim.nodes.readers import QUEUE_DEPTH
-from t09_sim.nodes.truth_messages import fill_scene_state, setup_to_message
+from t09_sim.nodes.scene_stream import SceneStream
+from t09_sim.nodes.truth_messages import setup_to_message
 from t09_sim.robot.manual import manual_for
 from t09_sim.robot.reports import CommandRecord
 from t09_sim.task.texts import rules_for
@@ -36,7 +36,7 @@ class Broadcast:
         self._state = Outlet(public, msg.RobotState, "robot_state", 1, self._reminder.request)
         self._log = Outlet(public, msg.CommandRecord, "command_log", QUEUE_DEPTH)
         self._setup = Outlet([truth], msg.EpisodeSetup, "truth/episode")
-        self._scene = Outlet([truth], msg.SceneState, "truth/scene_state", QUEUE_DEPTH)
+        self._scene = SceneStream(truth)
         self._episode: Episode | None = None
         self._start_ns = _SECOND  # tf2 reads a stamp of 0 as "the latest"
 
@@ -56,20 +56,19 @@ class Broadcast:
         if self._episode:
             self._start_ns = (self.time_ns // _SECOND + 2) * _SECOND
         self._episode = episode
-        self._scene_message = msg.SceneState(episode_id=episode.setup.episode_id)
-        self._scene_message.header.frame_id = WORLD_FRAME
         self._setup.publish(setup_to_message(episode.setup, self._start_ns))
 
     def publish_scene(self, state: SceneState) -> None:
-        self._scene_message.header.stamp = messages.to_time(self.time_ns)
-        fill_scene_state(self._scene_message, state)
-        self._scene.publish(self._scene_message)
+        setup = self.episode.setup
+        urgent = bool(state.end or state.error or setup.mode == "realtime")
+        self._scene.add(setup.episode_id, self.time_ns, state, urgent=urgent)
 
     def publish_motion(self) -> None:
         self.motion.publish(self.time_ns, self._simulation.robot.body)
 
     def publish_state(self) -> None:
         episode = self.episode
+        self._scene.flush()  # the ground truth is never behind what an agent has been told
         self.state = messages.state_to_message(
             episode.robot_state(), episode.setup.episode_id, self.time_ns
         )
