@@ -1,10 +1,10 @@
 """The recorder node: one bag for each episode, timed by the simulated clock."""
 
 import re
-import struct
 import time
 from functools import partial
 from pathlib import Path
+from typing import Annotated
 
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
@@ -13,10 +13,11 @@ from rosidl_runtime_py.utilities import get_message
 from t09_msgs import msg
 
 from t09_sim.client.interface import latched
+from t09_sim.client.messages import encoded_stamp, nanoseconds
 from t09_sim.common.lifetime import StopRequest
-from t09_sim.evidence.bag import BagWriter, Topic
+from t09_sim.evidence.bag_writer import BagWriter, Topic
 from t09_sim.evidence.folder import episode_folder
-from t09_sim.nodes.options import Options, Text
+from t09_sim.nodes.options import Options, Text, one_of
 from t09_sim.nodes.readers import QUEUE_DEPTH, ProgressReporter
 from t09_sim.nodes.runtime import Host, run_node
 from t09_sim.nodes.truth_messages import setup_from_message
@@ -36,7 +37,9 @@ _TYPES = {
     "truth/score": "t09_msgs/msg/Score",
     "truth/markers": "visualization_msgs/msg/MarkerArray",
 }
+_IMAGE_TOPICS = {"raw": ("", "Image"), "jpeg": ("/compressed", "CompressedImage")}
 _PERMANENT = ("/tf_static", "robot_description")
+_WITH_BACKLOG = ("truth/scene_state", "/tf", "/tf_static", "command_log")
 _FIELD_TYPE = re.compile(r"^[ \t]*(?:(\w+)/)?([A-Z]\w*)[^ \t]*[ \t]+\w", re.MULTILINE)
 _TICK = 0.25  # s between flushes
 _LONGEST_WAIT = 3.0  # s after the end, for a last message that does not come
@@ -44,7 +47,7 @@ _LONGEST_WAIT = 3.0  # s after the end, for a last message that does not come
 
 class RecorderOptions(Options):
     out: Text = "."
-    images: Text = "jpeg"
+    images: Annotated[str, one_of("images", tuple(_IMAGE_TOPICS))] = "jpeg"
     cameras: Text = "cam_head,cam_left_wrist,cam_right_wrist"
 
 
@@ -66,20 +69,11 @@ def message_definition(root: str) -> str:
     return texts[root] + "".join(others)
 
 
-def _stamp_ns(topic: str, data: bytes) -> int:
-    """From the CDR itself, since decoding an image or a TF message for its stamp takes long."""
-    order, offset = "<" if data[1] & 1 else ">", 8 if topic == "/tf" else 4
-    seconds, nanoseconds = struct.unpack_from(f"{order}iI", data, offset)
-    return seconds * 10**9 + nanoseconds
-
-
 class Recorder:
     def __init__(self, node: Node, options: RecorderOptions) -> None:
         self._node, self._out = node, Path(options.out)
         self._progress = ProgressReporter(node, "recorder")
-        suffix, kind = (
-            ("", "Image") if options.images == "raw" else ("/compressed", "CompressedImage")
-        )
+        suffix, kind = _IMAGE_TOPICS[options.images]
         self._types, self._camera_topics = dict(_TYPES), []
         for camera in options.cameras.split(","):
             self._camera_topics += [f"{camera}/image_raw{suffix}", f"{camera}/camera_info"]
@@ -96,9 +90,14 @@ class Recorder:
             for topic, kind in self._types.items()
         }
         self._bag: BagWriter | None = None
-        self._held: dict[str, bytes] = {}  # what the next bag has to begin with
+        # What every bag has to begin with. The user's own nodes can add static transforms.
+        self._permanent: list[tuple[str, bytes]] = []
+        self._next_setup: bytes | None = None
         self._episode_id = ""
+        self._start_ns = self._now_ns = 0
+        self._stamps: dict[str, int] = {}
         self._ended_at: float | None = None
+        self._failed = self._is_judged = False
         node.create_timer(_TICK, self._tick)
 
     @property
@@ -112,16 +111,25 @@ class Recorder:
             self._progress.report(self._episode_id, 0, done=True)
 
     def _receive(self, topic: str, data: bytes) -> None:
-        if topic in (*_PERMANENT, "truth/episode"):
-            self._held[topic] = data
+        if topic == "truth/episode":
+            self._next_setup = data
+            self._begin_if_ready()
+        elif topic in _PERMANENT:
+            self._permanent.append((topic, data))
+            self._write(topic, self._now_ns, data)
             self._begin_if_ready()
         elif self._bag:
-            stamp = self._now_ns if topic == "truth/markers" else _stamp_ns(topic, data)
+            unstamped = topic == "truth/markers"
+            stamp = self._now_ns if unstamped else encoded_stamp(data, in_array=topic == "/tf")
             repeatable = topic in ("/clock", "/tf", "joint_states", "odom", *self._camera_topics)
             if stamp >= self._start_ns and not (repeatable and stamp == self._stamps.get(topic)):
                 self._stamps[topic] = stamp
-                self._bag.write(self._subscriptions[topic].topic_name, stamp, data)
+                self._write(topic, stamp, data)
                 self._follow(topic, stamp, data)
+
+    def _write(self, topic: str, stamp: int, data: bytes) -> None:
+        if self._bag:
+            self._bag.write(self._subscriptions[topic].topic_name, stamp, data)
 
     def _follow(self, topic: str, stamp: int, data: bytes) -> None:
         if topic == "truth/scene_state":
@@ -135,30 +143,29 @@ class Recorder:
 
     def _begin_if_ready(self) -> None:
         matched = all(each.get_publisher_count() for each in self._subscriptions.values())
-        if not matched or len(self._held) <= len(_PERMANENT):
+        held = {topic for topic, _ in self._permanent}
+        if not (matched and self._next_setup and held.issuperset(_PERMANENT)):
             return
         self.close()
-        message = deserialize_message(self._held["truth/episode"], msg.EpisodeSetup)
+        setup, self._next_setup = self._next_setup, None
+        message = deserialize_message(setup, msg.EpisodeSetup)
         self._episode_id = message.episode_id
-        self._start_ns = self._now_ns = _stamp_ns("truth/episode", self._held["truth/episode"])
-        self._stamps: dict[str, int] = {}
-        self._ended_at = None
-        self._is_judged = False
+        self._start_ns = self._now_ns = nanoseconds(message.header.stamp)
+        self._stamps, self._ended_at, self._is_judged = {}, None, False
         folder = episode_folder(self._out, setup_from_message(message)) / "bag"
         self._bag = BagWriter(
             folder, [self._describe(topic) for topic in self._types], self._start_ns
         )
-        for topic, data in self._held.items():
-            self._bag.write(self._subscriptions[topic].topic_name, self._start_ns, data)
-        del self._held["truth/episode"]
+        for topic, data in [*self._permanent, ("truth/episode", setup)]:
+            self._write(topic, self._start_ns, data)
         self._bag.flush()
         self._progress.report(self._episode_id, -1)
 
     def _describe(self, topic: str) -> Topic:
         name, kind = self._subscriptions[topic].topic_name, self._types[topic]
         type_hash = str(self._node.get_publishers_info_by_topic(name)[0].topic_type_hash)
-        # A player's depth decides what a late subscriber gets: the latest, or the judge's backlog.
-        depth = QUEUE_DEPTH if topic in ("truth/scene_state", "/tf", "command_log") else 1
+        # A player's depth decides what a late subscriber gets: the latest, or the backlog.
+        depth = QUEUE_DEPTH if topic in _WITH_BACKLOG else 1
         return Topic(name, kind, type_hash, message_definition(kind), depth)
 
     def _tick(self) -> None:
@@ -168,11 +175,9 @@ class Recorder:
         self._bag.flush()
         if self._ended_at is not None:
             waited = time.monotonic() - self._ended_at
-            last = (
-                ["episode"]
-                if self._failed
-                else ["episode", "robot_state", "/tf", *self._camera_topics]
-            )
+            last = ["episode"]
+            if not self._failed:
+                last += ["robot_state", "/tf", *self._camera_topics]
             complete = self._is_judged and all(
                 self._stamps.get(each) == self._now_ns for each in last
             )

@@ -5,15 +5,16 @@ from collections import Counter, defaultdict
 from contextlib import closing
 
 import pytest
+from geometry_msgs.msg import TransformStamped
 from rclpy.time import Time
 from rosbags.highlevel import AnyReader
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image
-from std_msgs.msg import String
+from std_msgs.msg import Header, String
 from t09_msgs import msg
-from tf2_ros import Buffer, TransformListener
+from tf2_ros import Buffer, StaticTransformBroadcaster, TransformListener
 
-from support.live_graph import Side
+from support.live_graph import Side, live_graph
 from support.processes import T09, Started, read_json, t09
 from t09_sim.client.interface import latched
 from t09_sim.client.messages import nanoseconds
@@ -61,6 +62,20 @@ def test_raw_images_on_request(failure):
     assert {
         len(image.data) for image in decode_all(failure / "bag")["/t09/cam_head/image_raw"]
     } == {640 * 480 * 3}
+
+
+def test_the_users_own_static_transforms_are_kept_beside_ours(tmp_path):
+    with live_graph(tmp_path, record=True) as graph:
+        lidar = TransformStamped(header=Header(frame_id="pelvis"), child_frame_id="lidar")
+        StaticTransformBroadcaster(graph.truth.node).sendTransform(lidar)
+        graph.truth.wait(lambda: False, 1)
+        graph.reset()
+        graph.robot.finish()
+        graph.final_score()
+    for folder in (tmp_path, tmp_path / "episode_0002"):
+        static = decode_all(folder / "bag")["/tf_static"]
+        frames = {each.child_frame_id for message in static for each in message.transforms}
+        assert {"lidar", "cam_head_optical_frame"} <= frames
 
 
 def test_a_start_offset_changes_only_what_is_shown(success):
