@@ -163,10 +163,8 @@ def main() -> None:
         successes, lifts = (
             sum(verdict[key] for verdict in verdicts) for key in ("success", "lifted")
         )
-        distance, label = (
-            max(verdict["final_distance"] for verdict in verdicts),
-            f"{bias * 1000:g} mm",
-        )
+        distance = max(verdict["final_distance"] for verdict in verdicts)
+        label = f"{bias * 1000:g} mm"
         table.append(
             (label, f"{successes}/{REPEATS}", f"{lifts}/{REPEATS}", f"{distance * 1000:.1f} mm")
         )

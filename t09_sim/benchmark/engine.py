@@ -74,10 +74,8 @@ def measure_rendering(simulation: Simulation, commands: Sequence[str]) -> dict[s
             mujoco.mj_kinematics(model, data)
             mujoco.mj_camlight(model, data)
             for camera, pose in zip(cameras, episode.camera_poses().values(), strict=True):
-                data.cam_xpos[0], data.cam_xmat[0] = (
-                    pose.position,
-                    (pose.rotation * [1, -1, -1]).ravel(),
-                )
+                data.cam_xpos[0] = pose.position
+                data.cam_xmat[0] = (pose.rotation * [1, -1, -1]).ravel()
                 model.cam_fovy[0] = math.degrees(camera.fovy)
                 renderer.update_scene(data, camera=0)
                 renderer.render()

@@ -2,12 +2,14 @@
 
 import argparse
 
-from t09_sim.cli.report import add_arguments
+from t09_sim.cli.flags import add_run_folder
 from t09_sim.common.errors import T09Error
 from t09_sim.evidence.audit import audit_episode, check_totals
 from t09_sim.evidence.runs import StoredRun
 
-__all__ = ["add_arguments", "run"]
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_run_folder(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:

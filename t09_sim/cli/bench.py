@@ -43,7 +43,7 @@ def _measure(options: SimOptions, scratch: Path, *, quick: bool) -> dict[str, fl
     from t09_sim.benchmark import engine
     from t09_sim.benchmark.ros import RosBenchmark
 
-    ros, rounds = RosBenchmark(options, scratch), 1 if quick else 3
+    ros, rounds = RosBenchmark(options, scratch), 1 if quick else 5
     say("Recording the workload")
     commands = ros.record_commands()
     with closing(options.open_simulation()) as simulation:

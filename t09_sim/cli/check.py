@@ -22,10 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    qualifies, arguments.policy = (
-        bool(arguments.policy or arguments.policy_path),
-        arguments.policy or "auto",
-    )
+    qualifies = bool(arguments.policy or arguments.policy_path)
+    arguments.policy = arguments.policy or "auto"
     options, python = prepare_run(read_flags(arguments, SimOptions))
     enter_python(python)
     with closing(options.open_simulation()) as simulation:

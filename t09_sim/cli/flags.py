@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from t09_sim.nodes.options import Options
@@ -31,6 +32,10 @@ def read_flags[T: Options](arguments: argparse.Namespace, kind: type[T]) -> T:
     return kind.parse(
         {name: value for name, value in vars(arguments).items() if name in kind.model_fields}
     )
+
+
+def add_run_folder(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, help="of an episode or an evaluation")
 
 
 def add_switch(

@@ -25,10 +25,8 @@ def run(arguments: argparse.Namespace) -> int:
             "incomparable: a real-time run depends on the wall clock, and cannot be simulated again"
         )
         return 1
-    arguments.backend, arguments.policy = (
-        arguments.backend or stored.setup.backend,
-        stored.setup.policy,
-    )
+    arguments.backend = arguments.backend or stored.setup.backend
+    arguments.policy = stored.setup.policy
     options, python = prepare_run(read_flags(arguments, SimOptions))
     enter_python(python)
     with closing(options.open_simulation(stored.config)) as simulation:

@@ -1,14 +1,14 @@
 """`t09 report`."""
 
 import argparse
-from pathlib import Path
 
+from t09_sim.cli.flags import add_run_folder
 from t09_sim.evidence.report import write_report
 from t09_sim.evidence.runs import StoredRun
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, help="of an episode or an evaluation")
+    add_run_folder(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:

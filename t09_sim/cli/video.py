@@ -2,12 +2,14 @@
 
 import argparse
 
-from t09_sim.cli.report import add_arguments
+from t09_sim.cli.flags import add_run_folder
 from t09_sim.evidence.folder import StoredEpisode
 from t09_sim.evidence.runs import StoredRun
 from t09_sim.evidence.video import write_video
 
-__all__ = ["add_arguments", "run"]
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_run_folder(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:

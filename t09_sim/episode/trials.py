@@ -75,19 +75,10 @@ class Trials:
         start, shift = self.robot.palm(arm).position, rotation_z(self.robot.body.pelvis.yaw) @ dpos
         status = self.send(kind="eef", arm=arm, dpos=dpos).status
         self.send(kind="squat", level=self.robot.level)
-        moved, tolerance = (
-            self.robot.palm(arm).position - start,
-            self.robot.config.eef.position_tolerance,
-        )
-        return Trial(
-            f"move the {arm} palm",
-            "m",
-            norm(shift),
-            norm(moved),
-            norm(moved - shift),
-            tolerance,
-            status,
-        )
+        moved = self.robot.palm(arm).position - start
+        tolerance = self.robot.config.eef.position_tolerance
+        name, along = f"move the {arm} palm", float(moved @ shift) / norm(shift)
+        return Trial(name, "m", norm(shift), along, norm(moved - shift), tolerance, status)
 
     def qualify(self) -> Iterator[Trial]:
         """Each thing that the task asks of a walking policy, and each hand-over."""

@@ -71,10 +71,8 @@ def parse_biases(text: str) -> list[float]:
 
 
 def plan_episodes(options: EvalOptions) -> list[PlannedEpisode]:
-    seeds, layouts = (
-        parse_numbers(options.seeds, "seeds"),
-        parse_numbers(options.layouts, "layouts"),
-    )
+    seeds = parse_numbers(options.seeds, "seeds")
+    layouts = parse_numbers(options.layouts, "layouts")
     biases, repeats = parse_biases(options.bias), range(1, options.repeats + 1)
     if any(biases) and options.agent != "scripted":
         raise InputError("only the scripted agent takes a bias")

@@ -23,10 +23,8 @@ def audit_episode(folder: Path) -> Row:
     verdict = None
     try:
         problems += _check_hashes(folder)
-        protocol, states = (
-            read_json(folder / "protocol.json"),
-            list(read_json_lines(folder / "states.jsonl")),
-        )
+        protocol = read_json(folder / "protocol.json")
+        states = list(read_json_lines(folder / "states.jsonl"))
         verdict = recompute_verdict(protocol, states)
         problems += _check_results(folder, verdict)
         _plot(folder, protocol, states)
@@ -118,12 +116,10 @@ def _is_touched(state: Row) -> bool:
 
 
 def _facts(state: Row, protocol: Row) -> dict[str, bool]:
-    scene, rules, ball, pelvis = (
-        protocol["scene"],
-        protocol["rules"],
-        state["ball"][:3],
-        state["pelvis"],
-    )
+    scene = protocol["scene"]
+    rules = protocol["rules"]
+    ball = state["ball"][:3]
+    pelvis = state["pelvis"]
     above_top = ball[2] - scene["table_center"][2]
 
     def is_over(center: list[float], edges: list[float]) -> bool:
@@ -181,10 +177,8 @@ def _check_results(folder: Path, verdict: Row) -> Iterator[str]:
 def ball_curve(protocol: Row, states: list[Row]) -> Curve:
     states = [state for state in states if state["physics_ok"]]
     rate = protocol["config"]["task"]["timing"]["action_rate"]
-    times, positions = (
-        [state["step"] / rate for state in states],
-        [state["ball"][:3] for state in states],
-    )
+    times = [state["step"] / rate for state in states]
+    positions = [state["ball"][:3] for state in states]
     return Curve("ball", times, positions, protocol["scene"]["goal_center"])
 
 

@@ -95,8 +95,6 @@ class _CameraThread:
                 )
                 renderer.show(order.episode.setup.scene, order.snapshot)
                 order.deliver(order.episode.add_noise(renderer.render_cameras(), order.step))
-            except (
-                Exception
-            ) as error:  # raised on the simulator's thread, which can end the episode
-                self._error = error
+            except Exception as error:
+                self._error = error  # for the simulator's thread, which can end the episode
             self._orders.task_done()

@@ -40,8 +40,7 @@ def run_launch_file(file: Path, arguments: Mapping[str, str]) -> int:
         status = service.run()
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        end_processes(
-            psutil.Process().children(recursive=True), patience=15
-        )  # launch leaves them on SIGTERM
+        # On SIGTERM, launch leaves its children running.
+        end_processes(psutil.Process().children(recursive=True), patience=15)
     sweep_stale_segments()
     return 2 if failures[:1] == [2] else int(bool(status or failures))

@@ -109,9 +109,8 @@ class SimOptions(RunOptions):
         return config
 
     def open_simulation(self, config: Config | None = None) -> "Simulation":
-        from t09_sim.episode.simulation import (
-            Simulation,
-        )  # the launcher and the judge need no engine
+        # Not at the top, because the launcher and the judge need no engine.
+        from t09_sim.episode.simulation import Simulation
 
         engine = EngineChoice(self.backend, self.device, self.window)
         return Simulation(

@@ -106,10 +106,8 @@ class Controller:
         return self.measured.pose(PALM_LINK[side])
 
     def measured_closure(self, side: str) -> float:
-        travel, stroke = (
-            self.body.joint_positions[HAND[side]] - self._open[side],
-            self._stroke[side],
-        )
+        travel = self.body.joint_positions[HAND[side]] - self._open[side]
+        stroke = self._stroke[side]
         return min(max(float(travel @ stroke / max(stroke @ stroke, 1e-9)), 0.0), 1.0)
 
     def begin_walk(self, duration: float, velocity: Array) -> None:

@@ -26,9 +26,8 @@ def with_budget(simulation, commands, steps):
 def test_rejected_commands_move_nothing(episode, cases, counted):
     for text, reason in cases.items():
         before, feedback = episode.commands_used, episode.execute(text).feedback
-        assert (feedback.status, feedback.reason, feedback.steps) == ("rejected", reason, 0), text[
-            :50
-        ]
+        outcome = (feedback.status, feedback.reason, feedback.steps)
+        assert outcome == ("rejected", reason, 0), text[:50]
         assert (episode.commands_used - before, episode.step) == (counted, 0)
 
 

@@ -41,9 +41,8 @@ def test_a_scripted_episode_through_the_sdks_client_scores_as_over_ros(
                 {"side": "left", "clos": 1},
                 {"side": "left", "close": "1"},
             ):
-                assert (await session.call_tool("hand", arguments)).structured_content[
-                    "status"
-                ] == "rejected"
+                answer = await session.call_tool("hand", arguments)
+                assert answer.structured_content["status"] == "rejected"
             assert "100" not in (await session.call_tool("finish")).content[0].text
 
     asyncio.run(drive())

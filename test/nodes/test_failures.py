@@ -12,7 +12,8 @@ import pytest
 from rosbags.highlevel import AnyReader
 
 from support.live_graph import live_graph
-from support.processes import T09, Started, python_agent, read_json, run, wait_for
+from support.processes import ROOT, T09, Started, python_agent, read_json, run, wait_for
+from t09_sim.client import Robot
 from t09_sim.common.leases import leased_domain
 from t09_sim.evidence.bag import find_bag_files, open_bag
 from t09_sim.evidence.folder import StoredEpisode
@@ -79,9 +80,8 @@ def test_a_signal_leaves_no_process_and_a_true_result(tmp_path, victim, name):
             "agent_crashed",
         )
     else:
-        assert (result["outcome"], result["score"]) == ("error", None) and "stopped" in result[
-            "detail"
-        ]
+        assert (result["outcome"], result["score"]) == ("error", None)
+        assert "stopped" in result["detail"]
     assert len(stored.states) > 100 and stored.commands[0].feedback.ok
     with AnyReader([out / "bag"]) as reader:
         topics = [
@@ -120,6 +120,21 @@ def test_a_lone_judge_notices_that_the_simulator_is_gone(tmp_path):
         simulator.process.kill()
         wait_for((tmp_path / "result.json").exists)
     assert "went away" in read_json(tmp_path / "result.json")["detail"]
+
+
+def test_a_client_can_still_look_after_the_physics_has_failed():
+    command = [sys.executable, ROOT / "test/support/poisonable_simulator.py"]
+    command += ["--ros-args", "-p", "policy:=holosoma"]
+    with (
+        leased_domain() as domain,
+        Started(command, env={"ROS_DOMAIN_ID": str(domain)}) as simulator,
+        Robot("/", domain_id=domain) as robot,
+    ):
+        before = robot.observe().cameras["cam_head"].image
+        simulator.process.send_signal(signal.SIGUSR1)
+        assert robot.base(duration=10).reason == "physics"
+        assert (robot.observe().cameras["cam_head"].image == before).all()
+        assert robot.hand("left", 1).status == "ended"
 
 
 def test_stale_segments_are_swept_and_live_ones_kept(tmp_path):

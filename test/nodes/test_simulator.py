@@ -7,7 +7,8 @@ import sys
 from contextlib import ExitStack
 
 import pytest
-from action_msgs.msg import GoalStatus
+from action_msgs.msg import GoalStatus, GoalStatusArray
+from geometry_msgs.msg import TransformStamped
 from rclpy.action import ActionClient
 from rclpy.qos import QoSProfile, qos_profile_sensor_data
 from rclpy.time import Time
@@ -15,6 +16,7 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_srvs.srv import Trigger
 from t09_msgs import action, msg, srv
+from tf2_msgs.msg import TFMessage
 from tf2_ros import Buffer, TransformListener
 
 from support.live_graph import Side, live_graph
@@ -26,6 +28,7 @@ from t09_sim.common.leases import leased_domain
 from t09_sim.episode.config import Config
 from t09_sim.evaluation.hosted import connect
 from t09_sim.evaluation.runner import launch_episode
+from t09_sim.nodes.action_server import KEPT_RESULTS
 from t09_sim.nodes.options import SimOptions
 from t09_sim.task.layouts import make_scene
 
@@ -175,6 +178,43 @@ def test_cancels_that_race_with_completion_harm_nothing(graph, newcomer):
         statuses.add(newcomer.result(result).result.result.status)
     assert statuses == {"ok", "canceled"}
     assert graph.robot.hand("left", 0).ok
+
+
+def test_old_goals_leave_the_status_list_and_keep_their_results(graph, newcomer):
+    hand, goal = client_of(newcomer, action.Hand), action.Hand.Goal(side="neither")
+    lists = newcomer.collect(GoalStatusArray, "hand/_action/status", latched())
+
+    def send():
+        return newcomer.result(hand.send_goal_async(goal))
+
+    def is_listed(handle):
+        return handle.goal_id in [each.goal_info.goal_id for each in lists[-1].status_list]
+
+    first = send()
+    newcomer.until(lambda: lists and is_listed(first))
+    newcomer.until(lambda: send() and not is_listed(first), 10)
+    assert newcomer.result(first.get_result_async()).result.result.reason == "unknown_side"
+    for _ in range(KEPT_RESULTS):
+        last = send()
+    newcomer.until(lambda: send() and newcomer.wait(lambda: not is_listed(last), 0.3))
+    assert newcomer.result(first.get_result_async()).status == GoalStatus.STATUS_UNKNOWN
+
+
+def test_other_nodes_transforms_do_not_disturb_the_client(graph, newcomer):
+    before = graph.robot.observe().cameras["cam_head"].pose
+    publisher = newcomer.node.create_publisher(TFMessage, "/tf", 10)
+    newcomer.until(publisher.get_subscription_count)
+    graph.robot.base(vx=0.3)
+    state = newcomer.collect(msg.RobotState, "robot_state", latched())
+    newcomer.until(lambda: state)
+    publisher.publish(TFMessage())
+    own = TransformStamped(header=state[-1].header, child_frame_id="detected_ball")
+    publisher.publish(TFMessage(transforms=[own]))
+    newcomer.wait(lambda: False, 0.2)
+    seen = graph.robot.observe()
+    after = seen.cameras["cam_head"].pose
+    assert math.dist(before.position, after.position) > 0.2
+    assert math.dist(after.position[:2], seen.state.pelvis.position[:2]) < 0.15
 
 
 def test_finish_stops_a_running_command_and_reveals_no_score(graph, newcomer):

@@ -43,10 +43,8 @@ def test_input_and_targets_equal_isaac_labs_own(isaac_simulation, tmp_path):
     theirs = Articulation(settings)
     theirs._initialize_callback(None)
     assert theirs.joint_names != list(JOINT_NAMES)
-    actions, observations = (
-        task.ActionsCfg().lower_body_joint_pos,
-        task.ObservationsCfg().lower_body_policy,
-    )
+    actions = task.ActionsCfg().lower_body_joint_pos
+    observations = task.ObservationsCfg().lower_body_policy
     actions.policy_path = weights
     config = SimpleNamespace(observations=SimpleNamespace(lower_body_policy=observations))
     env = SimpleNamespace(

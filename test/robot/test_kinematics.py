@@ -32,10 +32,8 @@ def test_jacobians_agree_with_finite_differences(episode):
         model.center_of_mass,
         model.waist_reserve(),
     )
-    palm_shift, center_shift = (
-        model.jacobian(link, palm.position) @ change,
-        model.center_of_mass_jacobian() @ change,
-    )
+    palm_shift = model.jacobian(link, palm.position) @ change
+    center_shift = model.center_of_mass_jacobian() @ change
     model.move(change)
     assert pose_error(model.pose(link), palm) == pytest.approx(palm_shift, abs=1e-10)
     assert model.center_of_mass - center == pytest.approx(center_shift, abs=1e-10)

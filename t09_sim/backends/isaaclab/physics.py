@@ -61,9 +61,8 @@ class IsaacLabBackend:
         self.sim.reset()
         self._robot, self._ball = self.scene["robot"], self.scene["ball"]
         self._goals = goal_names(world)
-        if (
-            choice.name == "isaaclab"
-        ):  # the Warp renderer's own light would leave the table in shade
+        if choice.name == "isaaclab":
+            # The Warp renderer's own light would leave the table in shade.
             renderer = self.sim.get_or_create_backend(profile.renderer)
             renderer.newton_sensor.utils.create_default_light(
                 False, warp.normalize(warp.vec3f(*_LIGHT))
@@ -122,10 +121,8 @@ class IsaacLabBackend:
         links, touches = self.scene["link_contacts"], self.scene["ball_contacts"]
         for part in (self._ball, links, touches):
             part.update(self._control_period)
-        ball, velocity = (
-            _read(self._ball.data.root_link_pose_w),
-            _read(self._ball.data.root_com_vel_w),
-        )
+        ball = _read(self._ball.data.root_link_pose_w)
+        velocity = _read(self._ball.data.root_com_vel_w)
         forces = self._force_sums @ _read(links.data.net_forces_w)
         pressing = np.abs(_read(touches.data.normal_force_matrix_w)[0]).max(axis=1) > _TOUCH_FORCE
         numbers = (ball, velocity, forces, _read(self._robot.data.joint_pos))
