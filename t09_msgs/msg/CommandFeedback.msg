@@ -4,3 +4,5 @@ string reason
 string message
 bool clipped
 uint32 steps
+geometry_msgs/Vector3 remaining_translation
+geometry_msgs/Vector3 remaining_rotation

@@ -20,7 +20,7 @@ from t09_sim.episode.episode import make_setup
 from t09_sim.episode.simulation import Simulation
 from t09_sim.evaluation.hosted import connect
 from t09_sim.evaluation.runner import RunningEpisode, launch_episode
-from t09_sim.evidence.direct_run import run_commands
+from t09_sim.evidence.direct_run import ListedCommand, run_commands
 from t09_sim.evidence.folder import StoredEpisode
 from t09_sim.nodes.options import SimOptions
 from t09_sim.robot.reports import CommandRecord
@@ -132,8 +132,8 @@ class RosBenchmark:
             robot.observe()
             turns.append((start, time.perf_counter()))
 
-        setup = make_setup(simulation, 0, 0)
-        run_commands(simulation, setup, commands, Path(self._variant().out), take_turn)
+        setup, out = make_setup(simulation, 0, 0), Path(self._variant().out)
+        run_commands(simulation, setup, map(ListedCommand, commands), out, take_turn)
         over_ros = sum(end - start for start, end in turns[1:])
         directly = sum(start - end for (_, end), (start, _) in pairwise(turns))
         return over_ros / directly

@@ -11,7 +11,7 @@ with Robot() as robot:
 
 from t09_sim.client.observation import CameraView, EpisodeInfo, Observation
 from t09_sim.client.robot import Robot, SimulatorUnavailableError
-from t09_sim.common.errors import T09Error
+from t09_sim.common.errors import InputError, T09Error
 from t09_sim.common.geometry import Pose
 from t09_sim.robot.reports import Budget, Feedback, RobotState
 
@@ -20,6 +20,7 @@ __all__ = [
     "CameraView",
     "EpisodeInfo",
     "Feedback",
+    "InputError",
     "Observation",
     "Pose",
     "Robot",

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from rclpy.context import Context
 from rclpy.exceptions import InvalidNamespaceException
-from rclpy.executors import SingleThreadedExecutor, TimeoutException
+from rclpy.executors import ShutdownException, SingleThreadedExecutor, TimeoutException
 from rclpy.node import Node
 
 from t09_sim.client.interface import DEFAULT_NAMESPACE
@@ -44,6 +44,10 @@ class Connection:
     def address(self) -> str:
         return f"{self.node.get_namespace()} on ROS domain {self._context.get_domain_id()}"
 
+    @property
+    def is_open(self) -> bool:
+        return self._context.ok()
+
     def wait(
         self, condition: Callable[[], object], timeout: float = math.inf, poll: float = 0.05
     ) -> bool:
@@ -57,14 +61,14 @@ class Connection:
 
     def drain(self) -> None:
         """Handle what has arrived so far."""
-        with suppress(TimeoutException):
+        with suppress(TimeoutException, ShutdownException):
             for _ in range(_DRAINED_AT_MOST):
                 task, _entity, _node = self._executor.wait_for_ready_callbacks(timeout_sec=0)
                 task()
                 task.result()
 
     def close(self) -> None:
-        if self._context.ok():
+        if self.is_open:
             self._executor.shutdown()
             self.node.destroy_node()
             self._context.try_shutdown()

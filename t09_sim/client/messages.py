@@ -74,7 +74,7 @@ def state_to_message(state: RobotState, episode_id: str, time_ns: int) -> msg.Ro
         crouch_level=float(state.crouch_level),
         fallen=state.fallen,
         budget=msg.Budget(**asdict(state.budget)),
-        last_feedback=msg.CommandFeedback(**_feedback_fields(state.feedback)),
+        last_feedback=_filled(msg.CommandFeedback(), state.feedback),
     )
     set_pose(message.pelvis_pose, state.pelvis)
     set_pose(message.start_pose, state.start)
@@ -98,20 +98,25 @@ def state_from_message(message: msg.RobotState) -> RobotState:
         budget=Budget(
             budget.commands_used, budget.commands_max, budget.steps_used, budget.steps_max
         ),
-        feedback=Feedback(**_feedback_fields(message.last_feedback)),
+        feedback=feedback_from_message(message.last_feedback),
     )
 
 
 def result_to_message(feedback: Feedback, state: msg.RobotState) -> msg.CommandResult:
-    message = msg.CommandResult(**_feedback_fields(feedback), state=state)
+    return _filled(msg.CommandResult(state=state), feedback)
+
+
+def _filled(message: Any, feedback: Feedback) -> Any:
+    for name in _FEEDBACK_FIELDS:
+        setattr(message, name, getattr(feedback, name))
     set_xyz(message.remaining_translation, feedback.remaining_translation)
     set_xyz(message.remaining_rotation, feedback.remaining_rotation)
     return message
 
 
-def feedback_from_message(message: msg.CommandResult) -> Feedback:
+def feedback_from_message(message: msg.CommandResult | msg.CommandFeedback) -> Feedback:
     return Feedback(
-        **_feedback_fields(message),
+        **{name: getattr(message, name) for name in _FEEDBACK_FIELDS},
         remaining_translation=get_xyz(message.remaining_translation),
         remaining_rotation=get_xyz(message.remaining_rotation),
     )
@@ -128,7 +133,3 @@ def episode_from_message(message: msg.Episode) -> EpisodeInfo:
         ended=message.ended,
         end_reason=message.end_reason,
     )
-
-
-def _feedback_fields(source: Any) -> dict[str, Any]:
-    return {name: getattr(source, name) for name in _FEEDBACK_FIELDS}

@@ -89,6 +89,7 @@ class Robot:
 
     def observe(self) -> Observation:
         """The state, and the images that show it."""
+        self._require_open()
         self._catch_up()
         if self._cameras is None:
             from t09_sim.client.cameras import CameraListener  # OpenCV is slow to import
@@ -149,6 +150,7 @@ class Robot:
 
     def finish(self) -> None:
         """End the episode. Returns once its last second has been simulated."""
+        self._require_open()
         episode_id = self.episode.episode_id
         self._finish.call_async(Trigger.Request())
         self._wait(lambda: self._episode.ended or self._episode.episode_id != episode_id)
@@ -157,6 +159,7 @@ class Robot:
         return self._run_goal(name, ACTIONS[name].Goal(**fields))
 
     def _run_goal(self, name: str, goal: Any) -> Feedback:
+        self._require_open()
         goal_id, cancel_wanted = uuid.uuid4().bytes, False
 
         def hear_progress(update: Any) -> None:
@@ -191,6 +194,10 @@ class Robot:
         while not self._connection.wait(condition, _LOST_AFTER, _INTERRUPT_POLL):
             if not self._finish.service_is_ready():
                 raise SimulatorUnavailableError("the simulator has gone away")
+
+    def _require_open(self) -> None:
+        if not self._connection.is_open:
+            raise T09Error("this Robot has been closed; make a new one")
 
     def _catch_up(self) -> None:
         self._connection.drain()

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 from t09_sim.common.errors import InputError
@@ -15,8 +16,17 @@ from t09_sim.robot.reports import CommandRecord
 from t09_sim.task.truth import EpisodeSetup
 
 
-def read_command_list(path: Path) -> list[str]:
-    """Each command's JSON text, from an array, from JSON Lines, or from a run's commands.jsonl."""
+@dataclass(frozen=True)
+class ListedCommand:
+    text: str  # JSON
+    cancel_step: int | None = None
+
+    def why_stop(self, steps: int) -> str:
+        return "canceled" if steps == self.cancel_step else ""
+
+
+def read_command_list(path: Path) -> list[ListedCommand]:
+    """From an array, from JSON Lines, or from a run's commands.jsonl."""
     text, values, position = read_user_text(path), [], 0
     decoder = json.JSONDecoder()
     try:
@@ -33,7 +43,7 @@ def read_command_list(path: Path) -> list[str]:
         values = values[0]
     if not text.strip():
         raise InputError(f"{path} is empty; write [] for an episode without commands")
-    return [_command_text(value) for value in values]
+    return [_listed(value) for value in values]
 
 
 def _skip_space(text: str, position: int) -> int:
@@ -42,17 +52,17 @@ def _skip_space(text: str, position: int) -> int:
     return position
 
 
-def _command_text(value: object) -> str:
+def _listed(value: object) -> ListedCommand:
     if (
         isinstance(value, dict)
         and "feedback" in value
         and isinstance(value.get("command_json"), str)
     ):
-        return value["command_json"]
+        return ListedCommand(value["command_json"], value.get("cancel_step"))
     if isinstance(value, dict):
         folded = {_fold(key): _fold(each) for key, each in value.items()}
         value = folded if len(folded) == len(value) else value  # "vx" beside "VX" stays wrong
-    return json.dumps(value)
+    return ListedCommand(json.dumps(value))
 
 
 def _fold(value: object) -> object:
@@ -63,7 +73,7 @@ def _fold(value: object) -> object:
 def run_commands(
     simulation: Simulation,
     setup: EpisodeSetup,
-    commands: Iterable[str],
+    commands: Iterable[ListedCommand],
     out: Path,
     on_command: Callable[[CommandRecord], None] = lambda _record: None,
 ) -> None:
@@ -73,9 +83,9 @@ def run_commands(
         episode.begin()
         log.add_keyframe(0, episode.capture())
         for command in commands:
-            if means_done(command) or episode.is_broken:
+            if means_done(command.text) or episode.is_broken:
                 break
-            record = episode.execute(command)
+            record = episode.execute(command.text, command.why_stop)
             log.add_command(record)
             if record.index and not episode.is_broken:
                 log.add_keyframe(record.index, episode.capture())

@@ -11,6 +11,7 @@ from t09_sim.episode.episode import Episode
 from t09_sim.episode.simulation import Simulation
 from t09_sim.nodes.camera_topics import CameraTopics
 from t09_sim.nodes.motion_topics import MotionTopics
+from t09_sim.nodes.options import SimOptions
 from t09_sim.nodes.outlet import Outlet, Reminder
 from t09_sim.nodes.readers import QUEUE_DEPTH
 from t09_sim.nodes.scene_stream import SceneStream
@@ -25,12 +26,17 @@ _SECOND = 10**9
 
 class Broadcast:
     def __init__(
-        self, public: Sequence[Node], truth: Node, simulation: Simulation, recorded: str
+        self, public: Sequence[Node], truth: Node, simulation: Simulation, options: SimOptions
     ) -> None:
         self._simulation = simulation
         self._step_ns = _SECOND // simulation.config.task.timing.action_rate
+        recorded = options.record_images if options.record else ""
+        keeps_all = options.dense_tf or options.record
+        self._is_dense = keeps_all or options.mode == "realtime"
         self.cameras = CameraTopics(public, simulation.cameras, recorded)
-        self.motion = MotionTopics(public, simulation.description, simulation.cameras)
+        self._motion = MotionTopics(
+            public, simulation.description, simulation.cameras, keeps_all=keeps_all
+        )
         self._reminder = Reminder()
         self._info = Outlet(public, msg.Episode, "episode", 1, self._reminder.request)
         self._state = Outlet(public, msg.RobotState, "robot_state", 1, self._reminder.request)
@@ -64,7 +70,12 @@ class Broadcast:
         self._scene.add(setup.episode_id, self.time_ns, state, urgent=urgent)
 
     def publish_motion(self) -> None:
-        self.motion.publish(self.time_ns, self._simulation.robot.body)
+        self._motion.publish(self.time_ns, self._simulation.robot.body)
+
+    def follow_motion(self) -> None:
+        """After each step."""
+        send = self._motion.publish if self._is_dense else self._motion.offer
+        send(self.time_ns, self._simulation.robot.body)
 
     def publish_state(self) -> None:
         episode = self.episode
@@ -108,7 +119,7 @@ class Broadcast:
         return result
 
     def serve_newcomers(self) -> None:
-        self.motion.repeat()
+        self._motion.repeat()
         self.cameras.serve_newcomers()
         if self._reminder.is_due():
             self._state.publish(self.state)

@@ -117,7 +117,6 @@ def sim_actions(options: SimOptions) -> list[Action]:
         "label": agent_label(options),
         "privileged": options.agent == "scripted",
         "readers": "judge,recorder" if options.record else "judge",
-        "dense_tf": options.dense_tf or options.record,
         "max_speed": options.max_speed or float(options.rviz),
     }
     actions = [
@@ -127,7 +126,7 @@ def sim_actions(options: SimOptions) -> list[Action]:
         *viewers,
     ]
     if options.record:
-        recorder = {"out": str(out), "images": options.record_images}
+        recorder = {"out": str(out), "record_images": options.record_images}
         actions.append(our_node("recorder", namespace, recorder, truth))
     if options.agent:
         domains = truth | {"T09_AGENT_DOMAIN_ID": agent_domain}

@@ -37,12 +37,19 @@ def _transform(parent: str, child: str, pose: Pose) -> TransformStamped:
 
 class MotionTopics:
     def __init__(
-        self, nodes: Sequence[Node], description: RobotDescription, cameras: Sequence[Camera]
+        self,
+        nodes: Sequence[Node],
+        description: RobotDescription,
+        cameras: Sequence[Camera],
+        *,
+        keeps_all: bool,
     ) -> None:
-        self._clock = Outlet(nodes, Clock, "/clock", QUEUE_DEPTH)
+        # A backlog saves a recorder from gaps, but is what `ros2 topic echo --once` then shows.
+        depth = QUEUE_DEPTH if keeps_all else 1
+        self._clock = Outlet(nodes, Clock, "/clock", depth)
         self._tf = Outlet(nodes, TFMessage, "/tf", QUEUE_DEPTH)
-        self._joint_states = Outlet(nodes, JointState, "joint_states", QUEUE_DEPTH)
-        self._odometry = Outlet(nodes, Odometry, "odom", QUEUE_DEPTH)
+        self._joint_states = Outlet(nodes, JointState, "joint_states", depth)
+        self._odometry = Outlet(nodes, Odometry, "odom", depth)
         self._static = Outlet(nodes, TFMessage, "/tf_static")
         self._description = Outlet(nodes, String, "robot_description")
 

@@ -47,7 +47,7 @@ _LONGEST_WAIT = 3.0  # s after the end, for a last message that does not come
 
 class RecorderOptions(Options):
     out: Text = "."
-    images: Annotated[str, one_of("images", tuple(_IMAGE_TOPICS))] = "jpeg"
+    record_images: Annotated[str, one_of("record_images", tuple(_IMAGE_TOPICS))] = "jpeg"
     cameras: Text = "cam_head,cam_left_wrist,cam_right_wrist"
 
 
@@ -73,7 +73,7 @@ class Recorder:
     def __init__(self, node: Node, options: RecorderOptions) -> None:
         self._node, self._out = node, Path(options.out)
         self._progress = ProgressReporter(node, "recorder")
-        suffix, kind = _IMAGE_TOPICS[options.images]
+        suffix, kind = _IMAGE_TOPICS[options.record_images]
         self._types, self._camera_topics = dict(_TYPES), []
         for camera in options.cameras.split(","):
             self._camera_topics += [f"{camera}/image_raw{suffix}", f"{camera}/camera_info"]

@@ -93,7 +93,7 @@ class Host:
     def close(self) -> None:
         self._closing = True
         if self._thread:
-            self.executor.wake()
+            self.executor.create_task(lambda: None)  # spin_once returns only after some work
             self._thread.join(1)
         self.executor.shutdown(timeout_sec=1)
         # destroy_node leaves these, and they would keep the DDS participant and its memory alive.

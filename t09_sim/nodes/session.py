@@ -43,9 +43,7 @@ class Session:
         stop: StopRequest,
     ) -> None:
         self.simulation, self._options, self._stop = simulation, options, stop
-        self.broadcast = Broadcast(
-            public, truth, simulation, options.record_images if options.record else ""
-        )
+        self.broadcast = Broadcast(public, truth, simulation, options)
         self._logger = truth.get_logger()
         self._readers = [name.strip() for name in options.readers.split(",") if name.strip()]
         self._gate = ReaderGate(truth, self._readers, stop)
@@ -61,6 +59,7 @@ class Session:
         self._teleoperation = Teleoperation(public[0]) if self.is_realtime else None
         #: Set from any thread, in real-time mode.
         self.paused = False
+        self._pause_shown_ns = 0
         #: Set from any thread: the running command stops, because the episode is about to end.
         self.ending_soon = ""
 
@@ -110,6 +109,7 @@ class Session:
 
         def why_stop(_steps: int) -> str:
             while self.paused and not (self._stop or self.ending_soon or goal.is_canceled):
+                self._show_pause()
                 self.broadcast.serve_newcomers()
                 time.sleep(0.05)
             if self._stop:
@@ -140,6 +140,14 @@ class Session:
                 self.active_at = time.monotonic()
             if self.episode.is_broken:
                 self.end("physics")
+        elif self.paused:
+            self._show_pause()
+
+    def _show_pause(self) -> None:
+        """The last images are from an earlier step, whose TF is not repeated for newcomers."""
+        if self._pause_shown_ns != self.broadcast.time_ns:
+            self._pause_shown_ns = self.broadcast.time_ns
+            self._show()
 
     def _take_over(self) -> None:
         if self._teleoperation:
@@ -212,10 +220,7 @@ class Session:
             self._log.add_state(state)
         if state.error:
             return
-        if self._options.dense_tf or self.is_realtime:
-            broadcast.publish_motion()
-        else:
-            broadcast.motion.offer(broadcast.time_ns, self.simulation.robot.body)
+        broadcast.follow_motion()
         if self._feed.show_if_due():
             broadcast.publish_state()
         self._gate.keep_pace(self.episode.setup.episode_id, state.step)

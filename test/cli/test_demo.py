@@ -102,6 +102,7 @@ def test_users_text_stays_text(tmp_path):
         (["launch", "replay", "bag:=."], "no .mcap file"),
         (["eval", "--agent=null", "--seeds=9-3"], "runs backwards"),
         (["eval"], "name the agent"),
+        (["mcp", "--layout=2"], "--layout needs --seed"),
         (["send", "{oops"], "not valid JSON"),
         (["run", "--cmds=none.json"], "cannot read none.json"),
         (["audit", "."], "holds no run"),

@@ -62,7 +62,8 @@ def test_a_resolved_config_reads_back_the_same():
     ],
 )
 def test_command_lists_as_people_save_them(tmp_path, text, encoding):
-    assert read_command_list(saved(tmp_path, text, encoding)) == ['{"vx": 1}', '{"done": true}']
+    commands = read_command_list(saved(tmp_path, text, encoding))
+    assert [each.text for each in commands] == ['{"vx": 1}', '{"done": true}']
 
 
 @pytest.mark.parametrize(
@@ -92,4 +93,7 @@ def test_letter_case_in_a_command_list_is_forgiven_unless_it_hides_a_value(tmp_p
     commands = read_command_list(
         saved(tmp_path, '{"Kind": "Hand", "SIDE": " Left"} {"vx": 1, "VX": 2}')
     )
-    assert commands == ['{"kind": "hand", "side": "left"}', '{"vx": 1, "VX": 2}']
+    assert [each.text for each in commands] == [
+        '{"kind": "hand", "side": "left"}',
+        '{"vx": 1, "VX": 2}',
+    ]

@@ -18,7 +18,7 @@ def states(out):
     [
         ("sys.exit(0)", "agent_exited"),
         ("sys.exit(3)", "agent_crashed"),
-        ("time.sleep(999)", "episode_timeout"),
+        pytest.param("time.sleep(999)", "episode_timeout", marks=pytest.mark.slow),
     ],
 )
 def test_an_agent_that_does_not_finish_is_judged_where_it_stands(tmp_path, ending, reason):
@@ -38,6 +38,7 @@ def test_an_agent_that_does_not_finish_is_judged_where_it_stands(tmp_path, endin
     assert (tmp_path / "run/report.html").exists()
 
 
+@pytest.mark.slow
 def test_status_75_is_an_error_tried_twice_and_never_a_zero(tmp_path):
     flag, out = tmp_path / "api-is-up", tmp_path / "run"
     agent = python_agent(

@@ -64,3 +64,8 @@ def test_a_difference_under_another_engine_version_is_incomparable(copy):
 def test_a_later_format_is_refused(copy):
     edit(copy / "protocol.json", format=2)
     assert "has format 2" in t09("replay", copy, status=2).stderr
+
+
+def test_a_runs_own_command_list_repeats_it_with_its_cancel(failure, tmp_path):
+    t09("run", "--cmds", failure / "commands.jsonl", "--policy=holosoma", "--out", tmp_path)
+    assert (tmp_path / "states.jsonl").read_bytes() == (failure / "states.jsonl").read_bytes()

@@ -64,6 +64,7 @@ def test_raw_images_on_request(failure):
     } == {640 * 480 * 3}
 
 
+@pytest.mark.slow
 def test_the_users_own_static_transforms_are_kept_beside_ours(tmp_path):
     with live_graph(tmp_path, record=True) as graph:
         lidar = TransformStamped(header=Header(frame_id="pelvis"), child_frame_id="lidar")

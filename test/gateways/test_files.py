@@ -172,6 +172,7 @@ def test_a_detached_episode_through_the_step_script_scores_as_over_ros(
     assert "the episode is over" in t09("send", "--live", live.path, "{}", status=1).stderr
 
 
+@pytest.mark.slow
 def test_an_idle_agent_is_told_of_the_end(tmp_path):
     with serving(tmp_path, "--idle-timeout=3") as live:
         wait_for((live.path / "result.json").exists)
@@ -192,6 +193,7 @@ python3 file_agent.py send live '{"done": true}'
 STEP = shlex.join(["sh", "-c", SCRIPT])
 
 
+@pytest.mark.slow
 def test_a_file_agent_under_eval_gets_a_fresh_folder_that_is_removed(tmp_path):
     agent = STEP.replace("; cat /proc/*/cmdline", "")
     t09(
@@ -211,6 +213,7 @@ def test_a_file_agent_under_eval_gets_a_fresh_folder_that_is_removed(tmp_path):
     assert read_json(tmp_path / "s0_l0/live/result.json")["reason"] == "done"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.geteuid() != 0, reason="changing the user needs root")
 def test_the_unprivileged_recipe_and_its_access_check():
     with tempfile.TemporaryDirectory() as name:

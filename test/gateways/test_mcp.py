@@ -5,6 +5,7 @@ import json
 import os
 import sys
 
+import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 from PIL import Image
 
@@ -71,6 +72,7 @@ asyncio.run(main())
 """
 
 
+@pytest.mark.slow
 def test_an_mcp_agent_under_eval(tmp_path):
     (tmp_path / "agent.py").write_text(AGENT)
     t09(

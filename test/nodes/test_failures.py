@@ -27,12 +27,7 @@ robot.hand("left", 1)
 robot.base(duration=100)
 time.sleep(1000)
 """
-QUICK = {
-    ("launcher", "SIGINT"),
-    ("launcher", "SIGTERM"),
-    ("simulator", "SIGKILL"),
-    ("judge", "SIGKILL"),
-}
+QUICK = {("launcher", "SIGINT"), ("simulator", "SIGKILL")}
 CASES = [
     pytest.param(victim, name, marks=() if (victim, name) in QUICK else pytest.mark.slow)
     for victim in ("launcher", "simulator", "judge", "recorder", "supervisor", "agent")

@@ -9,6 +9,7 @@ from simulation_interfaces.msg import EntityFilters, Result, SimulationState, Si
 
 from support.live_graph import live_graph
 from support.processes import read_json, t09, wait_for
+from t09_sim.client import Robot
 from t09_sim.client.messages import nanoseconds
 from t09_sim.common.geometry import norm
 
@@ -80,6 +81,8 @@ def test_pause_holds_the_clock(graph):
     paused_at = now(graph)
     graph.public.wait(lambda: False, 1)
     assert now(graph) == paused_at
+    with Robot(domain_id=graph.episode.domain, timeout=30) as newcomer:
+        assert len(newcomer.observe().cameras) == 3
     assert (
         set_state(SimulationState(state=SimulationState.STATE_QUITTING))
         == Result.RESULT_FEATURE_UNSUPPORTED

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 import pytest
 from action_msgs.msg import GoalStatus, GoalStatusArray
 from geometry_msgs.msg import TransformStamped
+from nav_msgs.msg import Odometry
 from rclpy.action import ActionClient
 from rclpy.qos import QoSProfile, qos_profile_sensor_data
 from rclpy.time import Time
@@ -22,6 +23,7 @@ from tf2_ros import Buffer, TransformListener
 from support.live_graph import Side, live_graph
 from support.pixels import pixel_error
 from support.processes import ROOT, read_json, run, t09, wait_for
+from t09_sim.client import Robot, T09Error
 from t09_sim.client.interface import latched
 from t09_sim.client.messages import nanoseconds
 from t09_sim.common.leases import leased_domain
@@ -232,6 +234,22 @@ def test_finish_stops_a_running_command_and_reveals_no_score(graph, newcomer):
     assert graph.robot.squat(1).status == "ended"
 
 
+def test_a_closed_client_keeps_its_last_state_and_takes_no_command(graph):
+    with Robot(domain_id=graph.episode.domain) as robot:
+        feedback = robot.eef("left", (0.9, 0, 0))
+    assert robot.state.feedback == feedback and feedback.remaining_translation[0] > 0.3
+    for call in (robot.base, robot.observe, robot.finish):
+        with pytest.raises(T09Error, match="has been closed"):
+            call()
+
+
+def test_a_late_latched_subscriber_gets_the_present_odometry_first(graph, newcomer):
+    graph.robot.base(vx=0.3)
+    odometry = newcomer.collect(Odometry, "odom")
+    newcomer.until(lambda: odometry)
+    assert odometry[0].pose.pose.position.x == graph.robot.state.pelvis.position[0]
+
+
 def test_a_bad_reset_leaves_the_episode_running(graph):
     response = graph.truth.call(srv.Reset, "truth/reset", seed=0, layout=9)
     assert not response.success and "2 (hard)" in response.message
@@ -267,6 +285,7 @@ def test_a_second_simulator_on_the_same_names_is_refused(graph, tmp_path):
     assert "already runs" in done.stdout
 
 
+@pytest.mark.slow
 def test_episodes_a_b_a_equal_a_in_a_fresh_process_and_in_t09_run(
     demo, scripted_commands, tmp_path
 ):
@@ -304,6 +323,7 @@ def test_an_idle_episode_ends_and_integers_serve_as_floats(tmp_path):
     assert read_json(tmp_path / "result.json")["end_reason"] == "idle_timeout"
 
 
+@pytest.mark.slow
 def test_a_client_outlives_a_restart_of_the_simulator(tmp_path):
     with leased_domain() as domain, ExitStack() as stack:
         robot = None

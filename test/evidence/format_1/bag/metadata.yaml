@@ -5,7 +5,7 @@ rosbag2_bagfile_information:
     nanoseconds_since_epoch: 1000000000
   duration:
     nanoseconds: 1200000000
-  message_count: 204
+  message_count: 197
   topics_with_message_count:
   - topic_metadata:
       name: /clock
@@ -57,7 +57,7 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       offered_qos_profiles:
       - history: keep_last
-        depth: 1
+        depth: 200
         reliability: reliable
         durability: transient_local
         deadline:
@@ -159,8 +159,8 @@ rosbag2_bagfile_information:
           sec: 9223372036
           nsec: 854775807
         avoid_ros_namespace_conventions: false
-      type_description_hash: RIHS01_eae7fcffc658d2ac10e1a4fb524952673fe58088a8fdd5072f7748f9219992c3
-    message_count: 8
+      type_description_hash: RIHS01_63e82c65fafc6225f45aedb3ecd51277014cc482580f935675c4c57ee42ddde1
+    message_count: 7
   - topic_metadata:
       name: /t09/episode
       type: t09_msgs/msg/Episode
@@ -182,7 +182,7 @@ rosbag2_bagfile_information:
           nsec: 854775807
         avoid_ros_namespace_conventions: false
       type_description_hash: RIHS01_c024a3b8f3d2474b4bce121778dd0194360e510f135ac83426291ee07047f2ef
-    message_count: 6
+    message_count: 5
   - topic_metadata:
       name: /t09/command_log
       type: t09_msgs/msg/CommandRecord
@@ -203,7 +203,7 @@ rosbag2_bagfile_information:
           sec: 9223372036
           nsec: 854775807
         avoid_ros_namespace_conventions: false
-      type_description_hash: RIHS01_c660ec34a5b5e310621d861ef03baba796712e4a2d96dea34cf0231836b37942
+      type_description_hash: RIHS01_3cd66830ca76b92bca03ff74da16ff714d3450b8c16652c1cb51d22ec5e63a52
     message_count: 2
   - topic_metadata:
       name: /t09/truth/episode
@@ -292,7 +292,7 @@ rosbag2_bagfile_information:
           nsec: 854775807
         avoid_ros_namespace_conventions: false
       type_description_hash: RIHS01_86cb8800b6fb05b5eff1abd7a56f62a5641d3ae9a1c29e78e67e704f1d067dcf
-    message_count: 10
+    message_count: 5
   - topic_metadata:
       name: /t09/cam_head/image_raw/compressed
       type: sensor_msgs/msg/CompressedImage
@@ -435,6 +435,6 @@ rosbag2_bagfile_information:
       nanoseconds_since_epoch: 1000000000
     duration:
       nanoseconds: 1200000000
-    message_count: 204
+    message_count: 197
   custom_data: null
   ros_distro: jazzy
