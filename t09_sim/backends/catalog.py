@@ -1,5 +1,6 @@
 """Choosing an engine by name."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -23,5 +24,7 @@ def open_backend(choice: EngineChoice, world: "World") -> "Backend":
 
         return MujocoBackend(world)
     from t09_sim.backends.isaaclab.physics import IsaacLabBackend
+    from t09_sim.backends.isaaclab.timers import relaxed_timers
 
-    return IsaacLabBackend(world, choice)
+    with relaxed_timers() if choice.name == "isaaclab" else nullcontext():
+        return IsaacLabBackend(world, choice)

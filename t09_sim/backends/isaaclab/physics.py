@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from t09_sim.backends.catalog import EngineChoice
 from t09_sim.backends.isaaclab.profiles import make_profile
 from t09_sim.backends.protocol import SceneReading, World
-from t09_sim.common.geometry import Array, Pixels, Pose, vector
+from t09_sim.common.geometry import Array, Pixels, Pose, norm, vector
 from t09_sim.robot.joints import FORCE_GROUPS, force_group
 from t09_sim.robot.signals import BodyState, Gains
 from t09_sim.task.room import goal_box
@@ -33,7 +33,7 @@ def _read(proxy: Any) -> Array:
 
 def _pose(values: Array) -> Pose:
     pose = values[_WXYZ]
-    return Pose(pose[:3], pose[3:] / np.linalg.norm(pose[3:]))  # it comes in single precision
+    return Pose(pose[:3], pose[3:] / norm(pose[3:]))  # it comes in single precision
 
 
 class IsaacLabBackend:
@@ -67,7 +67,8 @@ class IsaacLabBackend:
             renderer.newton_sensor.utils.create_default_light(
                 False, warp.normalize(warp.vec3f(*_LIGHT))
             )
-        self._pelvis_mass_center = _read(self._robot.data.body_com_pose_b)[0, :3]
+        mass_center = _read(self._robot.data.body_com_pose_b)[0, :3]
+        self._mass_center_speeds = np.cross(np.eye(3), mass_center)  # for a unit spin on each axis
         sensed = self.scene["link_contacts"].body_names
         self._force_sums = np.eye(len(FORCE_GROUPS))[:, [force_group(link) for link in sensed]]
 
@@ -114,25 +115,26 @@ class IsaacLabBackend:
         # Not root_link_vel_w: with ovphysx, that too is the velocity of the centre of mass.
         rotation = pelvis.rotation
         spin = velocity[3:] @ rotation
-        linear = velocity[:3] - rotation @ np.cross(spin, self._pelvis_mass_center)
+        linear = velocity[:3] - rotation @ (spin @ self._mass_center_speeds)
         return BodyState(pelvis, linear, spin, _read(data.joint_pos), _read(data.joint_vel))
 
     def read_scene(self) -> SceneReading:
         links, touches = self.scene["link_contacts"], self.scene["ball_contacts"]
-        for part in (self._ball, links, touches):
-            part.update(self._control_period)
+        self._ball.update(self._control_period)
+        for sensor in (links, touches):  # left to update lazily, each would fetch its forces twice
+            sensor.update(self._control_period, force_recompute=True)
         ball = _read(self._ball.data.root_link_pose_w)
         velocity = _read(self._ball.data.root_com_vel_w)
         forces = self._force_sums @ _read(links.data.net_forces_w)
         pressing = np.abs(_read(touches.data.normal_force_matrix_w)[0]).max(axis=1) > _TOUCH_FORCE
-        numbers = (ball, velocity, forces, _read(self._robot.data.joint_pos))
+        numbers = (ball, velocity, forces.ravel(), _read(self._robot.data.joint_pos))
         return SceneReading(
             ball=_pose(ball),
             ball_velocity=velocity[:3],
             ball_spin=velocity[3:],
             ball_contacts=tuple(sorted(compress(self._contact_names, pressing))),
             contact_forces=forces,
-            physics_ok=all(np.isfinite(part).all() for part in numbers),
+            physics_ok=bool(np.isfinite(np.concatenate(numbers)).all()),
         )
 
     def link_pose(self, link: str) -> Pose:
