@@ -1,11 +1,10 @@
 """`t09 mcp`."""
 
 import argparse
-import os
-import sys
 from contextlib import ExitStack
 
 from t09_sim.cli.flags import ENGINE, add_flags, read_flags
+from t09_sim.common.console import reserve_stdout
 from t09_sim.common.errors import InputError
 from t09_sim.nodes.options import SimOptions
 from t09_sim.nodes.preparation import prepare_run
@@ -31,9 +30,7 @@ def run(arguments: argparse.Namespace) -> None:
     from t09_sim.evaluation.hosted import connect, hosted_episode
     from t09_sim.gateways.mcp_server import make_server
 
-    # Standard output is the protocol's alone, and DDS libraries write their warnings there.
-    sys.stdout = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)
+    reserve_stdout()
     with ExitStack() as stack:
         episode = stack.enter_context(hosted_episode(prepare_run(options)[0])) if options else None
         make_server(lambda: stack.enter_context(connect(episode) if episode else Robot())).run()

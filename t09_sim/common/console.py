@@ -1,5 +1,6 @@
 """Messages and progress bars. They go to standard error, leaving standard output to results."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
@@ -10,6 +11,12 @@ if TYPE_CHECKING:
 
 def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def reserve_stdout() -> None:
+    """Keep standard output for `sys.stdout` alone: DDS and PhysX write their warnings there."""
+    sys.stdout = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
 
 
 def progress_bar() -> "Progress":
