@@ -36,10 +36,8 @@ def test_input_and_targets_equal_isaac_labs_own(isaac_simulation, tmp_path):
 
     weights = save_network(tmp_path / "agile.pt")
     backend = isaac_simulation.backend
-    # A second handle on the same articulation, with PhysX's own joint order and NVIDIA's defaults.
-    settings = backend.scene["robot"].cfg.replace(
-        spawn=None, joint_ordering=None, init_state=G1_29DOF_CFG.init_state
-    )
+    # A second handle on the same articulation, with NVIDIA's defaults.
+    settings = backend.scene["robot"].cfg.replace(spawn=None, init_state=G1_29DOF_CFG.init_state)
     theirs = Articulation(settings)
     theirs._initialize_callback(None)
     assert theirs.joint_names != list(JOINT_NAMES)

@@ -15,7 +15,7 @@ from t09_sim.backends.catalog import EngineChoice
 from t09_sim.backends.isaaclab.profiles import make_profile
 from t09_sim.backends.protocol import SceneReading, World
 from t09_sim.common.geometry import Array, Pixels, Pose, norm, vector
-from t09_sim.robot.joints import FORCE_GROUPS, force_group
+from t09_sim.robot.joints import FORCE_GROUPS, JOINT_NAMES, force_group
 from t09_sim.robot.signals import BodyState, Gains
 from t09_sim.task.room import goal_box
 from t09_sim.task.truth import Scene
@@ -60,6 +60,9 @@ class IsaacLabBackend:
         self.scene = InteractiveScene(config)
         self.sim.reset()
         self._robot, self._ball = self.scene["robot"], self.scene["ball"]
+        # Isaac Lab can reorder joints itself, but launches a kernel for each read to do so.
+        self._our_order = np.array([self._robot.joint_names.index(name) for name in JOINT_NAMES])
+        self._its_order = np.argsort(self._our_order)
         self._goals = goal_names(world)
         if choice.name == "isaaclab":
             # The Warp renderer's own light would leave the table in shade.
@@ -84,7 +87,7 @@ class IsaacLabBackend:
                 self.scene[name],
                 [*(goal.center if edge == scene.goal_edge else _OUT_OF_SIGHT), 1, 0, 0, 0],
             )
-        angles = self._tensor(joint_positions)
+        angles = self._joint_tensor(joint_positions)
         self._robot.write_joint_state_to_sim_index(
             position=angles, velocity=torch.zeros_like(angles)
         )
@@ -98,12 +101,15 @@ class IsaacLabBackend:
         self.scene.update(0.0)
 
     def set_gains(self, gains: Gains) -> None:
-        self._robot.write_joint_stiffness_to_sim_index(stiffness=self._tensor(gains.stiffness))
-        self._robot.write_joint_damping_to_sim_index(damping=self._tensor(gains.damping))
+        self._robot.write_joint_stiffness_to_sim_index(
+            stiffness=self._joint_tensor(gains.stiffness)
+        )
+        self._robot.write_joint_damping_to_sim_index(damping=self._joint_tensor(gains.damping))
 
     def step(self, joint_targets: Array) -> None:
         # PhysX runs the drives itself and keeps their targets, so one write serves all substeps.
-        self._robot.actuators.target_command.set_position_index(value=self._tensor(joint_targets))
+        targets = self._joint_tensor(joint_targets)
+        self._robot.actuators.target_command.set_position_index(value=targets)
         self._robot.write_data_to_sim()
         for _ in range(self._substeps):
             self.sim.step(render=False)
@@ -116,7 +122,8 @@ class IsaacLabBackend:
         rotation = pelvis.rotation
         spin = velocity[3:] @ rotation
         linear = velocity[:3] - rotation @ (spin @ self._mass_center_speeds)
-        return BodyState(pelvis, linear, spin, _read(data.joint_pos), _read(data.joint_vel))
+        angles, speeds = (_read(each)[self._our_order] for each in (data.joint_pos, data.joint_vel))
+        return BodyState(pelvis, linear, spin, angles, speeds)
 
     def read_scene(self) -> SceneReading:
         links, touches = self.scene["link_contacts"], self.scene["ball_contacts"]
@@ -157,6 +164,9 @@ class IsaacLabBackend:
 
     def _tensor(self, values: ArrayLike) -> Any:
         return torch.from_numpy(np.array([values], np.float32)).to(self.sim.device)
+
+    def _joint_tensor(self, values: Array) -> Any:
+        return self._tensor(values[self._its_order])
 
     def _place(self, body: Any, pose: list[float]) -> None:
         body.write_root_link_pose_to_sim_index(root_pose=self._tensor(vector(pose)[_XYZW]))

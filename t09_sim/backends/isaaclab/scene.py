@@ -85,7 +85,6 @@ def _robot(world: World, usd: str) -> ArticulationCfg:
             ),
         ),
         init_state=ArticulationCfg.InitialStateCfg(pos=(0, 0, 0.8)),
-        joint_ordering=JOINT_NAMES,
         actuators={
             "all": ImplicitActuatorCfg(
                 joint_names_expr=[".*"],
