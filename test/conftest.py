@@ -17,6 +17,10 @@ os.environ.pop("T09_DEBUG", None)
 os.environ.pop("ROS_DOMAIN_ID", None)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--device", default="cpu", help="of the Isaac Lab tests, such as cuda:0")
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("isaaclab") and not find_spec("isaaclab"):
         pytest.skip("Isaac Lab is not in this environment; run ./t09 test --isaaclab")
@@ -37,9 +41,16 @@ def episode(simulation):
 
 
 @pytest.fixture(scope="session")
-def isaac_simulation():
+def isaac_device(pytestconfig):
+    return pytestconfig.getoption("device")
+
+
+@pytest.fixture(scope="session")
+def isaac_simulation(isaac_device):
     """A process can hold only one."""
-    opened = SimOptions(backend="isaaclab", policy="holosoma").open_simulation()
+    opened = SimOptions(
+        backend="isaaclab", device=isaac_device, policy="holosoma"
+    ).open_simulation()
     yield opened
     opened.close()
 

@@ -4,6 +4,9 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from t09_sim.common.errors import T09Error
+from t09_sim.provision.environments import has_nvidia_gpu
+
 if TYPE_CHECKING:
     from t09_sim.backends.protocol import Backend, World
 
@@ -23,6 +26,8 @@ def open_backend(choice: EngineChoice, world: "World") -> "Backend":
         from t09_sim.backends.mujoco.physics import MujocoBackend
 
         return MujocoBackend(world)
+    if choice.device.startswith("cuda") and not has_nvidia_gpu():
+        raise T09Error(f"device {choice.device} needs an NVIDIA GPU, and no driver sees one")
     from t09_sim.backends.isaaclab.physics import IsaacLabBackend
     from t09_sim.backends.isaaclab.timers import relaxed_timers
 

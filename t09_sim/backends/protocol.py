@@ -33,7 +33,7 @@ class SceneReading:
 
 class Backend(Protocol):
     name: str
-    version: str
+    device: str  # of the physics: "cpu" or "cuda:N"
 
     def reset(self, scene: Scene, pelvis: Pose, joint_positions: Array) -> None:
         """Put ball, goal and robot in place, at rest."""

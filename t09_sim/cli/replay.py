@@ -10,6 +10,7 @@ from t09_sim.evidence.folder import StoredEpisode
 from t09_sim.evidence.resimulation import resimulate
 from t09_sim.nodes.options import SimOptions
 from t09_sim.nodes.preparation import prepare_run
+from t09_sim.provision.environments import has_nvidia_gpu
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +27,8 @@ def run(arguments: argparse.Namespace) -> int:
         )
         return 1
     arguments.backend = arguments.backend or stored.setup.backend
+    if arguments.backend != "mujoco" and has_nvidia_gpu():
+        arguments.device = arguments.device or stored.device
     arguments.policy = stored.setup.policy
     options, python = prepare_run(read_flags(arguments, SimOptions))
     enter_python(python)

@@ -42,7 +42,7 @@ class EpisodeLog:
             raise InputError(f"{folder} already holds a run; choose another folder") from None
         (folder / "keyframes").mkdir(exist_ok=True)
         assets = {"robot": simulation.description.urdf_path, "policy": simulation.robot.policy.file}
-        self._manifest = Manifest(folder, assets)
+        self._manifest = Manifest(folder, assets, simulation.backend.device)
         self._ending: SceneState | None = None
         self._last_sound: SceneState | None = None
         self._open = ExitStack()

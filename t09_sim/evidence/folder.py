@@ -124,6 +124,10 @@ class StoredEpisode:
         file = self.path / "result.json"
         return read_json(file) if file.exists() else None
 
+    @cached_property
+    def device(self) -> str:
+        return str(read_json(self.path / "manifest.json").get("device", "cpu"))
+
     def rows(self, name: str) -> list[dict[str, Any]]:
         return list(read_json_lines(self.path / name)) if (self.path / name).exists() else []
 

@@ -42,7 +42,7 @@ def current_commit() -> str | None:
 class Manifest:
     """Written when a run starts, and again with the files' hashes when it ends."""
 
-    def __init__(self, folder: Path, assets: Mapping[str, Path]) -> None:
+    def __init__(self, folder: Path, assets: Mapping[str, Path], device: str = "cpu") -> None:
         self._folder = folder
         self._content: dict[str, Any] = {
             "format": FORMAT,
@@ -50,6 +50,7 @@ class Manifest:
             "versions": software_versions(),
             "commit": current_commit(),
             "machine": f"{platform.system()} {platform.machine()}",
+            "device": device,
             "assets": {name: sha256_of(file) for name, file in assets.items()},
             "files": None,
         }

@@ -86,10 +86,12 @@ def _list_other_conditions(stored: StoredEpisode, simulation: Simulation) -> lis
     setup, manifest = stored.setup, read_json(stored.path / "manifest.json")
     then = manifest["versions"] | {
         "backend": setup.backend,
+        "device": stored.device,
         "policy file": manifest["assets"]["policy"][:12],
     }
     now = software_versions() | {
         "backend": simulation.backend.name,
+        "device": simulation.backend.device,
         "policy file": sha256_of(simulation.robot.policy.file)[:12],
     }
     causes = [

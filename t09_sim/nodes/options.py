@@ -1,5 +1,6 @@
 """The options of a run. Launch arguments, node parameters and flags all come from here."""
 
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
@@ -24,6 +25,13 @@ def one_of(what: str, choices: tuple[str, ...]) -> BeforeValidator:
         return name
 
     return BeforeValidator(check)
+
+
+def _device(value: object) -> str:
+    name = str(value).strip().lower()
+    if not re.fullmatch(r"|cpu|cuda(:\d+)?", name):
+        raise InputError(describe_unknown("device", value, ("cpu", "cuda:0")))
+    return "cuda:0" if name == "cuda" else name
 
 
 Text = Annotated[str, BeforeValidator(str)]  # ROS reads `label:=7` as a number
@@ -53,7 +61,9 @@ class RunOptions(Options):
     backend: Annotated[str, one_of("backend", BACKENDS)] = Field(
         "mujoco", description="mujoco, isaaclab (without Kit) or isaacsim"
     )
-    device: Text = Field("", description="Isaac Lab's, such as cuda:0; by default its profile's")
+    device: Annotated[str, BeforeValidator(_device)] = Field(
+        "", description="cpu or cuda:N, for Isaac Lab; by default cpu, and cuda:0 with isaacsim"
+    )
     window: bool = Field(False, description="show Isaac Sim's window")
     policy: Annotated[str, one_of("policy", POLICIES)] = Field(
         "auto", description="agile, holosoma, or auto: Agile if it has been fetched or supplied"

@@ -19,6 +19,8 @@ def prepare_run(options: SimOptions) -> tuple[SimOptions, str]:
     options.load_config()
     if not _NAMESPACE.fullmatch(options.namespace):
         raise InputError(f"{options.namespace!r} is not a valid ROS namespace")
+    if options.backend == "mujoco" and options.device.startswith("cuda"):
+        raise InputError(f"device {options.device} needs backend isaaclab or isaacsim")
     if options.agent:
         agent_command(options)
     if options.rviz:

@@ -153,9 +153,11 @@ def test_a_reset_shows_the_new_scene_and_colours(engine, seed, layout):
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
-def test_two_fresh_processes_agree_bit_for_bit(backend, tmp_path):
+def test_two_fresh_processes_agree_bit_for_bit(backend, isaac_device, tmp_path):
     (tmp_path / "commands.json").write_text(json.dumps(STIR))
     flags = ("--backend", backend, "--policy=holosoma", "--cmds", tmp_path / "commands.json")
+    if backend == "isaaclab":
+        flags += ("--device", isaac_device)
     for name in "ab":
         t09("run", *flags, "--out", tmp_path / name)
     for file in ("states.jsonl", "keyframes/0003.jpg"):

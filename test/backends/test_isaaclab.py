@@ -7,8 +7,10 @@ from t09_sim.episode.config import Config
 
 
 @pytest.mark.isaaclab
-def test_a_whole_episode_scores_100_with_real_images(tmp_path):
-    t09("demo", "--backend=isaaclab", "--policy=holosoma", "--record", "--out", tmp_path)
+def test_a_whole_episode_scores_100_with_real_images(isaac_device, tmp_path):
+    engine = ("--backend=isaaclab", "--device", isaac_device, "--policy=holosoma")
+    t09("demo", *engine, "--record", "--out", tmp_path)
+    assert read_json(tmp_path / "manifest.json")["device"] == isaac_device
     result = read_json(tmp_path / "result.json")
     assert (result["backend"], result["score"], result["strict"]) == ("isaaclab", 100, True)
     frame = Image.open(tmp_path / "keyframes/0000.jpg").convert("L")
@@ -31,6 +33,13 @@ def test_the_isaac_sim_profile_passes_isaac_labs_validation(isaac_simulation, wi
     found, reasons_for_kit = validate_launch(profile, arguments)
     assert found.has_kit_physics and found.has_kit_camera and reasons_for_kit
     assert found.visualizer_intent["has_kit_visualizer"] is window
+
+
+@pytest.mark.isaaclab
+def test_a_missing_gpu_is_named():
+    hidden = {"CUDA_VISIBLE_DEVICES": ""}
+    done = t09("check", "--backend=isaaclab", "--device=CUDA", status=1, env=hidden)
+    assert "device cuda:0 needs an NVIDIA GPU" in done.stderr
 
 
 def test_isaac_sim_fails_early_where_it_is_missing(tmp_path):

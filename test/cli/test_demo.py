@@ -94,6 +94,8 @@ def test_users_text_stays_text(tmp_path):
         (["demo", "--seed=x"], "seed should be a valid integer"),
         (["demo", "--layout=5"], "2 (hard)"),
         (["demo", "--backend=gazebo"], "choose from mujoco, isaaclab, isaacsim"),
+        (["demo", "--device=gpu"], "cpu, cuda:0"),
+        (["demo", "--device=cuda"], "needs backend isaaclab"),
         (["demo", "--agent=scriptd"], "did you mean 'scripted'"),
         (["demo", "--config=none.yaml"], "cannot read none.yaml"),
         (["launch", "sim", "sead:=1"], "did you mean 'seed'"),

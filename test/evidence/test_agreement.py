@@ -54,11 +54,15 @@ def test_an_edited_score_fails_the_audit(copy, pattern):
     assert "score 100" in done.stdout + done.stderr
 
 
-def test_a_difference_under_another_engine_version_is_incomparable(copy):
-    edit(copy / "manifest.json", versions={"mujoco": "3.0.0"})
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"versions": {"mujoco": "3.0.0"}}, "mujoco was 3.0.0"), ({"device": "cuda:0"}, "device was")],
+)
+def test_a_difference_under_other_conditions_is_incomparable(copy, change, cause):
+    edit(copy / "manifest.json", **change)
     commands = (copy / "commands.jsonl").read_text()
     (copy / "commands.jsonl").write_text(commands.replace("0.36", "0.37", 1))
-    assert t09("replay", copy, status=1).stdout.startswith("incomparable: mujoco was 3.0.0")
+    assert t09("replay", copy, status=1).stdout.startswith(f"incomparable: {cause}")
 
 
 def test_a_later_format_is_refused(copy):

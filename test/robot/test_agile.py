@@ -46,7 +46,7 @@ def test_input_and_targets_equal_isaac_labs_own(isaac_simulation, tmp_path):
     actions.policy_path = weights
     config = SimpleNamespace(observations=SimpleNamespace(lower_body_policy=observations))
     env = SimpleNamespace(
-        scene={"robot": theirs}, sim=backend.sim, num_envs=1, device="cpu", cfg=config
+        scene={"robot": theirs}, sim=backend.sim, num_envs=1, device=backend.device, cfg=config
     )
     env.action_manager = ActionManager(SimpleNamespace(lower_body_joint_pos=actions), env)
     observer = ObservationManager({"lower_body_policy": observations}, env)
@@ -58,14 +58,14 @@ def test_input_and_targets_equal_isaac_labs_own(isaac_simulation, tmp_path):
     def compare(_steps, _progress):
         theirs.update(0.04)
         body, velocity = backend.read_body(), generator.uniform(-0.5, 0.5, 3)
-        command = torch.tensor([[*velocity, 0.72]], dtype=torch.float32)
+        command = torch.tensor([[*velocity, 0.72]], dtype=torch.float32, device=env.device)
         env.obs_buf = observer.compute()
         their_input = term._compose_policy_input(command, env.obs_buf["lower_body_policy"])
-        assert ours.make_input(body, velocity) == pytest.approx(their_input[0].numpy(), abs=1e-5)
+        assert ours.make_input(body, velocity) == pytest.approx(their_input[0].tolist(), abs=1e-5)
         with torch.no_grad():
             term.process_actions(command)
         assert ours.step(body, velocity)[legs] == pytest.approx(
-            term.processed_actions[0].numpy(), abs=1e-5
+            term.processed_actions[0].tolist(), abs=1e-5
         )
         speeds.append(np.abs(body.linear_velocity).max())
 

@@ -1,7 +1,6 @@
 """The Backend protocol on Isaac Lab, whose quaternions are x, y, z, w."""
 
 from contextlib import ExitStack
-from importlib import metadata
 from itertools import compress
 from typing import Any
 
@@ -37,8 +36,6 @@ def _pose(values: Array) -> Pose:
 
 
 class IsaacLabBackend:
-    version = metadata.version("isaaclab")
-
     def __init__(self, world: World, choice: EngineChoice) -> None:
         self.name, self._world = choice.name, world
         timing = world.task.timing
@@ -46,6 +43,7 @@ class IsaacLabBackend:
         self._control_period = 1 / timing.control_rate
         _prepare_libraries()
         profile, arguments = make_profile(choice, world.task)
+        self.device: str = profile.sim.device
         self._running = ExitStack()
         self._running.enter_context(launch_simulation(profile, arguments))
         # With Isaac Sim, USD and all that needs it can be imported only once Kit runs.
@@ -163,7 +161,7 @@ class IsaacLabBackend:
         self._running.close()
 
     def _tensor(self, values: ArrayLike) -> Any:
-        return torch.from_numpy(np.array([values], np.float32)).to(self.sim.device)
+        return torch.from_numpy(np.array([values], np.float32)).to(self.device)
 
     def _joint_tensor(self, values: Array) -> Any:
         return self._tensor(values[self._its_order])

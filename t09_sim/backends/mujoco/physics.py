@@ -62,7 +62,7 @@ def _build_model(world: World) -> mujoco.MjModel:
 
 class MujocoBackend:
     name = "mujoco"
-    version: str = mujoco.__version__
+    device = "cpu"
 
     def __init__(self, world: World) -> None:
         self._world = world
