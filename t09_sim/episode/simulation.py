@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+from threadpoolctl import threadpool_limits
+
 from t09_sim.backends.catalog import EngineChoice, open_backend
 from t09_sim.backends.mujoco.physics import MujocoBackend
 from t09_sim.backends.mujoco.renderer import SceneRenderer
@@ -22,6 +24,7 @@ class Simulation:
     """Lives through many episodes. One thread must own it."""
 
     def __init__(self, config: Config, engine: EngineChoice, policy: WalkingPolicy) -> None:
+        threadpool_limits(1, "blas")  # with more, OpenBLAS rounds differently, and runs diverge
         self.config = config
         self.description = load_description()
         self.cameras = make_cameras(config.robot.cameras, self.description.links)

@@ -158,7 +158,7 @@ def test_two_fresh_processes_agree_bit_for_bit(backend, isaac_device, tmp_path):
     flags = ("--backend", backend, "--policy=holosoma", "--cmds", tmp_path / "commands.json")
     if backend == "isaaclab":
         flags += ("--device", isaac_device)
-    for name in "ab":
-        t09("run", *flags, "--out", tmp_path / name)
+    for name, threads in (("a", "1"), ("b", "2")):
+        t09("run", *flags, "--out", tmp_path / name, env={"OPENBLAS_NUM_THREADS": threads})
     for file in ("states.jsonl", "keyframes/0003.jpg"):
         assert (tmp_path / "a" / file).read_bytes() == (tmp_path / "b" / file).read_bytes()
