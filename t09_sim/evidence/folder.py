@@ -125,8 +125,12 @@ class StoredEpisode:
         return read_json(file) if file.exists() else None
 
     @cached_property
+    def manifest(self) -> dict[str, Any]:
+        return read_json(self.path / "manifest.json")
+
+    @property
     def device(self) -> str:
-        return str(read_json(self.path / "manifest.json").get("device", "cpu"))
+        return str(self.manifest.get("device", "cpu"))
 
     def rows(self, name: str) -> list[dict[str, Any]]:
         return list(read_json_lines(self.path / name)) if (self.path / name).exists() else []

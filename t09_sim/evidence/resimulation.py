@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
-from t09_sim.common.files import read_json, sha256_of
+from t09_sim.common.files import sha256_of
 from t09_sim.episode.episode import Episode
 from t09_sim.episode.simulation import Simulation
 from t09_sim.evidence.folder import StoredEpisode, state_to_json
@@ -83,7 +83,7 @@ def _compare(where: str, stored: dict[str, Any], again: dict[str, Any]) -> None:
 
 def _list_other_conditions(stored: StoredEpisode, simulation: Simulation) -> list[str]:
     """What is not as it was in the stored run, among the things on which determinism rests."""
-    setup, manifest = stored.setup, read_json(stored.path / "manifest.json")
+    setup, manifest = stored.setup, stored.manifest
     then = manifest["versions"] | {
         "backend": setup.backend,
         "device": stored.device,
