@@ -10,5 +10,5 @@ lock base.in -c dev.txt -o base.txt "$@"
 python3 -c 'import tomllib; print(*tomllib.load(open("../t09_msgs/pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")' |
   lock - -o msgs-build.txt "$@"
 lock colcon.in -o colcon.txt "$@"
-lock base.in isaaclab.in <(grep -E '^(pytest|hypothesis|rosbags)' dev.in) --excludes isaaclab-unused.in \
+lock base.in isaaclab.in <(grep -E '^(pytest|hypothesis)' dev.in) --excludes isaaclab-unused.in \
   --overrides <(echo 'usd-exchange==3.0.1') -o isaaclab.txt "$@"

@@ -8,7 +8,7 @@ from t09_sim.backends.catalog import EngineChoice, open_backend
 from t09_sim.backends.mujoco.physics import MujocoBackend
 from t09_sim.backends.mujoco.renderer import SceneRenderer
 from t09_sim.backends.protocol import World
-from t09_sim.common.geometry import vector
+from t09_sim.common.geometry import Array, vector
 from t09_sim.episode.config import Config
 from t09_sim.robot.cameras import make_cameras
 from t09_sim.robot.controller import Controller, joint_armature
@@ -50,11 +50,25 @@ class Simulation:
             self._gains = robot.gains
             backend.set_gains(self._gains)
         for tick in range(1, self._ticks + 1):
-            backend.step(robot.targets(self._body, tick / self._ticks))
-            self._body = backend.read_body()
+            self._targets = robot.targets(self._body, tick / self._ticks)
+            backend.step(self._targets)
+            self._body_before, self._body = self._body, backend.read_body()
         self.reading = backend.read_scene()
         if self.reading.physics_ok:
             robot.sense(self._body, self.reading.contact_forces)
+
+    @property
+    def joint_efforts(self) -> Array:
+        """The torque of each joint's drive at this moment, N m."""
+        body, gains, limit = self._body, self._gains or self.robot.gains, self.description.effort
+        pull = gains.stiffness * (self._targets - body.joint_positions)
+        return vector(pull - gains.damping * body.joint_velocities).clip(-limit, limit)
+
+    @property
+    def pelvis_acceleration(self) -> Array:
+        """Over the last control period, m/s^2 along the world's axes, without gravity."""
+        change = self._body.linear_velocity - self._body_before.linear_velocity
+        return vector(change * self.config.task.timing.control_rate)
 
     @cached_property
     def viewer(self) -> SceneRenderer:

@@ -66,7 +66,7 @@ class RunOptions(Options):
     )
     window: bool = Field(False, description="show Isaac Sim's window")
     policy: Annotated[str, one_of("policy", POLICIES)] = Field(
-        "auto", description="agile, holosoma, or auto: Agile if it has been fetched or supplied"
+        "auto", description=f"{', '.join(POLICIES[1:])}, or auto: the first of those that is here"
     )
     policy_path: Text = Field("", description="a file of weights, in place of the pinned one")
     config: Text = Field("", description="a YAML file with changes to task.yaml and robot.yaml")
@@ -106,6 +106,9 @@ class SimOptions(RunOptions):
     )
     bias: Number = Field(0.0, description="shifts the scripted agent's pickup target along x, m")
     dense_tf: bool = Field(False, description="publish TF and the clock at every step, for a bag")
+    enable_stamped_cmd_vel: bool = Field(
+        False, description="cmd_vel is a TwistStamped, not a Twist"
+    )
     namespace: Text = Field("t09", description="of all names but /clock, /tf and /tf_static")
 
     def with_output(self) -> Self:
