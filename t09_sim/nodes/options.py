@@ -89,6 +89,7 @@ class RunOptions(Options):
     max_speed: NonNegative = Field(
         0.0, description="simulated seconds per wall second; 0: no limit, or 1 with rviz"
     )
+    namespace: Text = Field("t09", description="of all names but /clock, /tf and /tf_static")
     truth_domain_id: int = Field(-1, ge=-1, le=232, description="a ROS domain for the ground truth")
     record: bool = Field(False, description="write a rosbag2 bag")
     record_images: Annotated[str, one_of("record_images", ("jpeg", "raw"))] = Field(
@@ -109,7 +110,6 @@ class SimOptions(RunOptions):
     enable_stamped_cmd_vel: bool = Field(
         False, description="cmd_vel is a TwistStamped, not a Twist"
     )
-    namespace: Text = Field("t09", description="of all names but /clock, /tf and /tf_static")
 
     def with_output(self) -> Self:
         """With `out` filled in."""
