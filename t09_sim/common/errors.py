@@ -7,6 +7,8 @@ import traceback
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
+from t09_sim.common.faults import report_fault
+
 ERROR_PREFIX = "t09: error: "
 
 
@@ -50,9 +52,10 @@ def report_errors(job: Callable[[], int | None]) -> int:
     except KeyboardInterrupt:
         message, status = "interrupted", 1
     except Exception as error:
-        if os.environ.get("T09_DEBUG"):
+        if os.environ.get("T09_DEBUG", "") not in ("", "0"):
             traceback.print_exc()
         message, status = describe_error(error), getattr(error, "exit_status", 1)
+        report_fault(message, status)
     with suppress(OSError):  # whoever read our output may be the one that died
         print(ERROR_PREFIX + message, file=sys.stderr, flush=True)
     return status
