@@ -25,11 +25,8 @@ def run(arguments: argparse.Namespace) -> None:
     for bias, rows in tables.items():
         print(f"\nBias {bias * 1000:g} mm" if bias or len(tables) > 1 else "")
         print_table([COLUMNS, *(row.cells() for row in rows)])
-    if any(result["privileged"] for result in stored.results()):
-        print("\nPrivileged: this agent was given the ground truth.")
+    if caveats := stored.caveats():
+        print("", *caveats, sep="\n")
     print(f"\nReport: {stored.path / 'report.html'}")
-    if errors := sum(rows[-1].errors for rows in tables.values()):
-        raise T09Error(
-            f"{errors} episodes ended in an error twice, and have no score; --resume tries "
-            "them again"
-        )
+    if errors := sum(not entry.is_judged or bool(entry.damage) for entry in stored.entries):
+        raise T09Error(f"{errors} episodes ended in an error twice; --resume tries them again")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from t09_sim.common.files import read_json
+from t09_sim.evidence.stored_json import read_result
 from t09_sim.evidence.wording import describe_command, describe_result
 
 
@@ -23,7 +23,7 @@ def print_command(row: dict[str, Any]) -> None:
 
 def print_verdict(out: Path) -> int:
     """Returns the exit status: an episode that was judged is a job done, whatever its score."""
-    result = read_json(out / "result.json")
+    result = read_result(out)
     print(f"\n{describe_result(result)}")
     print(
         f"{result['commands']} commands, {result['steps']} steps, ended by: {result['end_reason']}"

@@ -3,6 +3,7 @@
 import argparse
 
 from t09_sim.cli.flags import add_run_folder
+from t09_sim.common.console import say
 from t09_sim.evidence.report import write_report
 from t09_sim.evidence.runs import StoredRun
 
@@ -12,4 +13,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    print(write_report(StoredRun(arguments.folder)))
+    stored = StoredRun(arguments.folder)
+    page = write_report(stored)
+    for caveat in stored.caveats():
+        say(caveat)
+    print(page)

@@ -4,19 +4,20 @@ import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from t09_sim.common.console import progress_bar, say
 from t09_sim.common.errors import InputError, T09Error
-from t09_sim.common.files import read_json
 from t09_sim.evaluation.plan import EvalOptions, PlannedEpisode, plan_episodes
-from t09_sim.evaluation.store import is_judged, make_protocol, open_evaluation, set_aside
+from t09_sim.evaluation.store import make_protocol, open_evaluation, set_aside, why_run_again
 from t09_sim.evaluation.workers import LocalWorkers, RayWorkers, Workers
+from t09_sim.evidence.entries import Entry
 from t09_sim.evidence.folder import default_output
+from t09_sim.evidence.ranking import list_changes
 from t09_sim.evidence.report import write_report
 from t09_sim.evidence.results import write_lost_result
-from t09_sim.evidence.runs import StoredRun
+from t09_sim.evidence.runs import StoredRun, planned_facts
 from t09_sim.evidence.wording import describe_result
-from t09_sim.nodes.agent_command import agent_label
 from t09_sim.nodes.options import SimOptions
 from t09_sim.nodes.preparation import prepare_run
 from t09_sim.task.layouts import check_seed_and_layout
@@ -36,8 +37,10 @@ def evaluate(options: EvalOptions) -> StoredRun:
     task = sample.load_config().task
     for episode in plan:
         check_seed_and_layout(task, episode.seed, episode.layout)
-    with open_evaluation(out, make_protocol(sample, plan), resume=options.resume) as lock:
-        waiting = [episode for episode in plan if not is_judged(out / episode.folder)]
+    protocol = make_protocol(sample, plan)
+    with open_evaluation(out, protocol, resume=options.resume) as lock:
+        batch = _Batch(protocol, sample, out)
+        waiting = [episode for episode in plan if batch.is_waiting(episode)]
         say(
             f"{len(waiting)} of {len(plan)} episodes to run ({sample.backend}, "
             f"{sample.policy}) in {out}"
@@ -47,7 +50,7 @@ def evaluate(options: EvalOptions) -> StoredRun:
             workers = RayWorkers(options.ray, options.gpus, video=options.video)
         try:
             with closing(workers):
-                _Batch(workers, sample, out).run(waiting, options.workers or workers.capacity)
+                batch.run(workers, waiting, options.workers or workers.capacity)
         except KeyboardInterrupt:
             raise T09Error(
                 "interrupted. Finished episodes are kept; go on with --resume."
@@ -60,20 +63,27 @@ def evaluate(options: EvalOptions) -> StoredRun:
 
 
 class _Batch:
-    def __init__(self, workers: Workers, sample: SimOptions, out: Path) -> None:
-        self._workers, self._sample, self._out = workers, sample, out
+    def __init__(self, protocol: dict[str, Any], sample: SimOptions, out: Path) -> None:
+        self._protocol, self._sample, self._out = protocol, sample, out
+        self._changed = list_changes(protocol["config"])
         self._stop = threading.Event()
 
-    def run(self, episodes: list[PlannedEpisode], at_a_time: int) -> None:
+    def is_waiting(self, episode: PlannedEpisode) -> bool:
+        entry = self._read(episode)
+        if (why := why_run_again(entry)) and entry.result:
+            say(f"{episode.folder} is run again: {why}")
+        return bool(why)
+
+    def run(self, workers: Workers, episodes: list[PlannedEpisode], at_a_time: int) -> None:
         with progress_bar() as bar, ThreadPoolExecutor(at_a_time) as pool:
             try:
-                jobs = [pool.submit(self._settle, episode) for episode in episodes]
+                jobs = [pool.submit(self._settle, workers, episode) for episode in episodes]
                 for job in bar.track(as_completed(jobs), len(jobs), description="Episodes"):
                     job.result()
             finally:
                 self._stop.set()
 
-    def _settle(self, episode: PlannedEpisode) -> None:
+    def _settle(self, workers: Workers, episode: PlannedEpisode) -> None:
         folder = self._out / episode.folder
         options = episode.sim_options(self._sample, folder)
         for attempt in range(1, _ATTEMPTS + 1):
@@ -81,17 +91,24 @@ class _Batch:
                 return
             set_aside(self._out, episode)
             try:
-                self._workers.run(options, self._stop)
+                workers.run(options, self._stop)
             except InputError:  # every other episode would meet it too
                 raise
             except T09Error as error:
                 if self._stop.is_set():
                     return
-                facts = {"agent": agent_label(options), "privileged": options.agent == "scripted"}
-                facts |= options.model_dump(include={"seed", "layout", "backend", "policy"})
-                write_lost_result(folder, facts, str(error))
-            result = read_json(folder / "result.json")
-            again = result["outcome"] == "error" and attempt < _ATTEMPTS
-            say(f"{episode.folder}: {describe_result(result)}{'; trying again' * again}")
+                write_lost_result(folder, self._facts(episode), self._changed, str(error))
+            entry = self._read(episode)
+            again = (not entry.is_judged or bool(entry.damage)) and attempt < _ATTEMPTS
+            told = [describe_result(entry.result)] if entry.result else []
+            told += [*entry.damage, *["trying again"] * again]
+            say(f"{episode.folder}: {'; '.join(told)}")
             if not again:
                 return
+
+    def _facts(self, episode: PlannedEpisode) -> dict[str, Any]:
+        return planned_facts(self._protocol, episode.seed, episode.layout)
+
+    def _read(self, episode: PlannedEpisode) -> Entry:
+        entry = Entry(episode.folder, self._out / episode.folder, episode.bias)
+        return entry.read(self._facts(episode), self._changed)

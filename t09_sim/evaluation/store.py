@@ -11,10 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from t09_sim.common.errors import InputError, shorten
-from t09_sim.common.files import read_json, sha256_of, write_json
+from t09_sim.common.files import sha256_of, write_json
+from t09_sim.episode.config import Config
 from t09_sim.evaluation.plan import PlannedEpisode
+from t09_sim.evidence.audit import check_episode, check_totals
+from t09_sim.evidence.entries import Entry
 from t09_sim.evidence.folder import FORMAT, prepare_output
 from t09_sim.evidence.manifest import current_commit, software_versions
+from t09_sim.evidence.stored_json import read_evaluation
 from t09_sim.nodes.agent_command import agent_label
 from t09_sim.nodes.options import SimOptions
 from t09_sim.robot.policies.catalog import policy_file
@@ -50,6 +54,11 @@ def open_evaluation(out: Path, protocol: dict[str, Any], *, resume: bool) -> Ite
     """Yields the descriptor that holds the folder's lock."""
     file = out / "evaluation.json"
     if not file.exists():
+        if taken := [each for each in protocol["episodes"] if (out / each["folder"]).exists()]:
+            raise InputError(
+                f"{out} holds {taken[0]['folder']}, but no evaluation.json that says how it was "
+                "run; choose another folder"
+            )
         prepare_output(out)
     elif not resume:
         raise InputError(
@@ -60,16 +69,24 @@ def open_evaluation(out: Path, protocol: dict[str, Any], *, resume: bool) -> Ite
         _acquire(lock, out)
         if not file.exists():
             write_json(file, protocol | {"commit": current_commit()}, overwrite=False)
-        elif change := _find_change(read_json(file), protocol, ""):
+        elif change := _find_change(_read_protocol(out), protocol, ""):
             raise InputError(f"cannot resume {out}, because the protocol has changed: {change}")
         yield lock
     finally:
         os.close(lock)
 
 
-def is_judged(folder: Path) -> bool:
-    file = folder / "result.json"
-    return file.exists() and read_json(file)["outcome"] == "judged"
+def why_run_again(entry: Entry) -> str | None:
+    """None for an episode that is sealed and whole, and has the verdict that it would get now."""
+    if entry.damage:
+        return f"damaged: {entry.damage[0]}"
+    if not entry.result or not entry.is_judged:
+        return "it has no score"
+    if entry.is_overturned:
+        return "it is a success only by an earlier judge rule, and rules are not mixed"
+    problems = check_episode(entry.folder, entry.changed, [])["problems"]
+    problems += check_totals(entry.folder, [entry.result])
+    return f"it fails its audit: {problems[0]}" if problems else None
 
 
 def set_aside(out: Path, episode: PlannedEpisode) -> None:
@@ -80,6 +97,18 @@ def set_aside(out: Path, episode: PlannedEpisode) -> None:
         folder.rename(
             next(free for number in count(1) if not (free := attempts / str(number)).exists())
         )
+
+
+def _read_protocol(out: Path) -> dict[str, Any]:
+    try:
+        protocol = read_evaluation(out)
+        # Keys that are newer than the evaluation get their standard values.
+        return protocol | {"config": Config.from_dict(protocol["config"]).to_dict()}
+    except InputError as error:
+        raise InputError(
+            f"cannot resume, because the protocol is lost: {error}. `t09 report {out}` still "
+            "shows the episodes; evaluate into another folder"
+        ) from error
 
 
 def _acquire(lock: int, out: Path) -> None:

@@ -12,29 +12,57 @@ from typing import Any
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_json, read_json_lines, sha256_of, write_json
 from t09_sim.evidence.plots import Curve, plot_curves
+from t09_sim.evidence.stored_json import judge_rule_of, read_manifest, read_result, understanding
 
 Row = dict[str, Any]
+RULES = {
+    1: "the ball only has to be at the right height above the table top",
+    2: "the ball has to rest on the table top",
+}
 _MUST_BE_HASHED = ("protocol.json", "states.jsonl", "commands.jsonl")
 
 
-def audit_episode(folder: Path) -> Row:
+def audit_episode(folder: Path, changed: list[str], damage: list[str], notes: list[str]) -> Row:
     """Writes `audit.json` and `trajectories.png`, and returns the first's contents."""
-    problems: list[str] = []
-    verdict = None
+    audit = check_episode(folder, changed, damage, plot=True) | {"notes": notes}
+    write_json(folder / "audit.json", audit)
+    return audit
+
+
+def check_episode(
+    folder: Path, changed: list[str], damage: list[str], *, plot: bool = False
+) -> Row:
+    """By the judge rule that its result names. `changed` and `damage` are known already."""
+    problems = list(damage)
+    verdict = rule = None
     try:
         problems += _check_hashes(folder)
         protocol = read_json(folder / "protocol.json")
         states = list(read_json_lines(folder / "states.jsonl"))
-        verdict = recompute_verdict(protocol, states)
-        problems += _check_results(folder, verdict)
-        _plot(folder, protocol, states)
+        result = read_result(folder)
+        rule = judge_rule_of(result)
+        if rule not in RULES:
+            raise InputError(f"it was judged by rule {rule}, which this version does not know")
+        verdict = recompute_verdict(protocol, states, rule)
+        problems += _check_results(folder, verdict, "the states give")
+        if "judge_rule" in result:  # before, `ranked` only told of the mode
+            ranking = {"ranked": not changed, "changed": changed}
+            problems += _check_results(folder, ranking, "the protocol gives")
+        if plot:
+            _plot(folder, protocol, states)
     except InputError as error:
         problems.append(str(error))
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         problems.append(f"a file is damaged: {error!r}")
-    audit = {"passed": not problems, "problems": problems, "recomputed": verdict}
-    write_json(folder / "audit.json", audit)
-    return audit
+    return {
+        "passed": not problems,
+        "problems": list(dict.fromkeys(problems)),
+        "recomputed": verdict,
+        "judge_rule": rule,
+        "judge_rule_text": RULES.get(rule or 0),
+        "ranked": not changed,
+        "changed": changed,
+    }
 
 
 def check_totals(top: Path, results: list[Row]) -> list[str]:
@@ -42,7 +70,14 @@ def check_totals(top: Path, results: list[Row]) -> list[str]:
     judged = [result for result in results if result["outcome"] == "judged"]
     if not judged:
         return []
-    totals = read_json(top / "_result.json")
+    try:
+        with understanding(top / "_result.json"):
+            return _compare_totals(read_json(top / "_result.json"), judged, results)
+    except InputError as error:
+        return [str(error)]
+
+
+def _compare_totals(totals: Row, judged: list[Row], results: list[Row]) -> list[str]:
     expected = {
         "eval_time": len(judged),
         "success_rate": sum(result["success"] for result in judged) / len(judged),
@@ -58,10 +93,13 @@ def check_totals(top: Path, results: list[Row]) -> list[str]:
     ]
     if listed != [(result["success"], result["score"] / 100) for result in judged]:
         problems.append("the details in _result.json are not those of its episodes")
+    changed = sorted({name for result in results for name in result["changed"]})
+    if "ranked" in totals and (totals["ranked"], totals["changed"]) != (not changed, changed):
+        problems.append(f"ranked and changed in _result.json do not fit its episodes' {changed}")
     return problems
 
 
-def recompute_verdict(protocol: Row, states: list[Row]) -> Row:
+def recompute_verdict(protocol: Row, states: list[Row], rule: int = max(RULES)) -> Row:
     no_score: Row = {"outcome": "error", "success": False, "strict": False, "score": None}
     whole = [state["step"] for state in states] == list(range(len(states)))
     if not states or not whole or not states[-1]["end"] or any(state["error"] for state in states):
@@ -79,7 +117,8 @@ def recompute_verdict(protocol: Row, states: list[Row]) -> Row:
             break
         milestones[name] = step = found
     success = sound == len(states) and all(
-        _facts(state, protocol)["placed"] for state in last_second
+        _facts(state, protocol)["placed"] and (rule == 1 or _is_on_table(state, scene))
+        for state in last_second
     )
     strict = (
         success
@@ -113,6 +152,13 @@ def _is_ruined(state: Row, scene: Row) -> bool:
 
 def _is_touched(state: Row) -> bool:
     return any(name.startswith(("left_hand", "right_hand")) for name in state["ball_contacts"])
+
+
+def _is_on_table(state: Row, scene: Row) -> bool:
+    if state["ball_contacts"]:
+        return "table" in state["ball_contacts"]
+    underside = state["ball"][2] - scene["ball_radius"]
+    return bool(underside <= scene["table_center"][2] + 0.0005)  # the engine missed the contact
 
 
 def _facts(state: Row, protocol: Row) -> dict[str, bool]:
@@ -152,7 +198,7 @@ def _facts(state: Row, protocol: Row) -> dict[str, bool]:
 
 
 def _check_hashes(folder: Path) -> Iterator[str]:
-    hashes = read_json(folder / "manifest.json")["files"]
+    hashes = read_manifest(folder)["files"]
     if hashes is None:
         yield "the manifest has no hashes: the simulator was killed before the episode ended"
         return
@@ -166,12 +212,12 @@ def _check_hashes(folder: Path) -> Iterator[str]:
             yield f"{name} does not match its hash in the manifest"
 
 
-def _check_results(folder: Path, verdict: Row) -> Iterator[str]:
+def _check_results(folder: Path, expected: Row, source: str) -> Iterator[str]:
     for file in (folder / "result.json", *folder.glob("result_s*.json")):
         result = read_json(file)
-        for key, value in verdict.items():
+        for key, value in expected.items():
             if result.get(key) != value:
-                yield f"{file.name} has {key} {result.get(key)!r}, but the states give {value!r}"
+                yield f"{file.name} has {key} {result.get(key)!r}, but {source} {value!r}"
 
 
 def ball_curve(protocol: Row, states: list[Row]) -> Curve:

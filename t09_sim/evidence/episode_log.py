@@ -1,9 +1,7 @@
 """The files that the simulator writes."""
 
-import csv
-import json
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -15,8 +13,10 @@ from t09_sim.common.errors import InputError
 from t09_sim.common.files import write_bytes, write_json
 from t09_sim.common.geometry import Pixels
 from t09_sim.episode.simulation import Simulation
+from t09_sim.evidence.caps import IdleCommandCaps
 from t09_sim.evidence.folder import StoredEpisode, keyframe_path, protocol_to_json, state_to_json
 from t09_sim.evidence.manifest import Manifest
+from t09_sim.evidence.row_log import RowLog
 from t09_sim.evidence.summary import draw_summary
 from t09_sim.robot.reports import CommandRecord
 from t09_sim.task.judge import Verdict
@@ -32,6 +32,8 @@ def encode_jpeg(image: Pixels, quality: int = 85) -> bytes:
 
 
 class EpisodeLog:
+    """Writes an episode's states, commands and key frames as they come, and seals them."""
+
     def __init__(self, folder: Path, setup: EpisodeSetup, simulation: Simulation) -> None:
         self.folder, self._simulation = folder, simulation
         self._step_time = simulation.robot.step_time
@@ -46,32 +48,34 @@ class EpisodeLog:
         self._ending: SceneState | None = None
         self._last_sound: SceneState | None = None
         self._open = ExitStack()
-        self._streams = [
-            self._open.enter_context((folder / name).open("w", newline="")) for name in _STREAMS
-        ]
-        self._states, self._commands, trajectory = self._streams
-        self._trajectory = csv.writer(trajectory)
+        self._states, self._commands, self._trajectory = (
+            self._open.enter_context(closing(RowLog(folder / name))) for name in _STREAMS
+        )
+        self._caps, self._step = IdleCommandCaps(setup.commands_max), 0
         points = [f"{name}_{axis}" for name in _POINTS for axis in "xyz"]
-        self._trajectory.writerow(["step", "time", *points, "crouch_level", "ball_contacts"])
+        self._trajectory.add_csv(["step", "time", *points, "crouch_level", "ball_contacts"])
 
     def add_state(self, state: SceneState) -> None:
-        row = state_to_json(state)
-        self._states.write(json.dumps(row, separators=(",", ":")) + "\n")
+        self._states.add_json(state_to_json(state), separators=(",", ":"))
+        self._step = state.step
         numbers = [value for name in _POINTS for value in getattr(state, name).position.tolist()]
         numbers = [state.step * self._step_time, *numbers, state.crouch_level]
         contacts = " ".join(state.ball_contacts)
-        self._trajectory.writerow([state.step, *(f"{value:.5f}" for value in numbers), contacts])
+        self._trajectory.add_csv([state.step, *(f"{value:.5f}" for value in numbers), contacts])
         self._ending = self._ending or (state if state.end_reason else None)
         self._last_sound = state if state.physics_ok else self._last_sound
-        if state.end:
-            self._flush()
 
     def add_command(self, record: CommandRecord) -> None:
-        self._commands.write(json.dumps(asdict(record)) + "\n")
-        self._flush()
+        if self._caps.admit(record):
+            self._commands.add_json(asdict(record))
+
+    def wants_keyframe(self, command_index: int) -> bool:
+        return self._caps.wants_keyframe(command_index)
 
     def add_keyframe(self, command_index: int, images: Mapping[str, Pixels]) -> None:
         """The head camera, with the wrist cameras at half size beside it."""
+        if not self.wants_keyframe(command_index):
+            return
         head, *wrists = images.values()
         height, width, _ = head.shape
         column = cv2.resize(np.vstack(wrists), (width // 2, height), interpolation=cv2.INTER_AREA)
@@ -83,9 +87,10 @@ class EpisodeLog:
         """`verdict` is None if no judge took part."""
         self._open.close()
         stored = StoredEpisode(self.folder)
+        events = _list_events(stored, verdict, self._ending) + self._caps.events(self._step)
         write_json(
             self.folder / "events.json",
-            _list_events(stored, verdict, self._ending, self._step_time),
+            [{"time": round(event["step"] * self._step_time, 6), **event} for event in events],
         )
         names = ("protocol.json", *_STREAMS, "events.json")
         keyframes = sorted(self.folder.glob("keyframes/[0-9]*.jpg"))
@@ -93,13 +98,9 @@ class EpisodeLog:
         if self._last_sound:
             draw_summary(stored, verdict, self._last_sound, self._simulation.viewer)
 
-    def _flush(self) -> None:
-        for stream in self._streams:
-            stream.flush()
-
 
 def _list_events(
-    stored: StoredEpisode, verdict: Verdict | None, ending: SceneState | None, step_time: float
+    stored: StoredEpisode, verdict: Verdict | None, ending: SceneState | None
 ) -> list[dict[str, Any]]:
     events: list[dict[str, Any]] = [
         {
@@ -116,5 +117,4 @@ def _list_events(
         events.append({"step": step, "event": "milestone", "name": name})
     if ending:
         events.append({"step": ending.step - 1, "event": "end", "reason": ending.end_reason})
-    events.sort(key=lambda event: event["step"])
-    return [{"time": round(event["step"] * step_time, 6), **event} for event in events]
+    return sorted(events, key=lambda event: event["step"])

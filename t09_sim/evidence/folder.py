@@ -4,8 +4,7 @@ import json
 import math
 import tempfile
 import time
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from dataclasses import asdict, fields
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +14,7 @@ from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_json, read_json_lines
 from t09_sim.common.geometry import Pose, vector
 from t09_sim.episode.config import Config
+from t09_sim.evidence.stored_json import read_manifest, read_result, understanding
 from t09_sim.robot.reports import CommandRecord, Feedback
 from t09_sim.task.config import JudgeRules
 from t09_sim.task.truth import EpisodeSetup, Scene, SceneState
@@ -84,7 +84,7 @@ class StoredEpisode:
         if not (path / "protocol.json").is_file():
             raise InputError(f"{path} is not an episode folder: it has no protocol.json")
         protocol = read_json(path / "protocol.json")
-        with self._understanding("protocol.json"):
+        with understanding(path / "protocol.json"):
             if (found := protocol.pop("format")) != FORMAT:
                 raise InputError(f"{path} has format {found}; this version reads up to {FORMAT}")
             config = protocol.pop("config")
@@ -98,7 +98,7 @@ class StoredEpisode:
 
     @cached_property
     def states(self) -> list[SceneState]:
-        with self._understanding("states.jsonl"):
+        with understanding(self.path / "states.jsonl"):
             return [_read_state(row) for row in self.rows("states.jsonl")]
 
     def states_at(self, steps: Collection[int]) -> dict[int, SceneState]:
@@ -112,7 +112,7 @@ class StoredEpisode:
 
     @cached_property
     def commands(self) -> list[CommandRecord]:
-        with self._understanding("commands.jsonl"):
+        with understanding(self.path / "commands.jsonl"):
             return [
                 CommandRecord(feedback=_read_feedback(row.pop("feedback")), **row)
                 for row in self.rows("commands.jsonl")
@@ -121,12 +121,11 @@ class StoredEpisode:
     @cached_property
     def result(self) -> dict[str, Any] | None:
         """None if the episode is still running, or all its processes were killed."""
-        file = self.path / "result.json"
-        return read_json(file) if file.exists() else None
+        return read_result(self.path) if (self.path / "result.json").exists() else None
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
-        return read_json(self.path / "manifest.json")
+        return read_manifest(self.path)
 
     @property
     def device(self) -> str:
@@ -134,14 +133,6 @@ class StoredEpisode:
 
     def rows(self, name: str) -> list[dict[str, Any]]:
         return list(read_json_lines(self.path / name)) if (self.path / name).exists() else []
-
-    @contextmanager
-    def _understanding(self, name: str) -> Iterator[None]:
-        try:
-            yield
-        except (KeyError, TypeError, ValueError, AttributeError) as error:
-            cause = str(error).splitlines()[0]
-            raise InputError(f"{self.path / name} is damaged: {cause}") from error
 
 
 def _read_feedback(row: dict[str, Any]) -> Feedback:

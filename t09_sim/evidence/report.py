@@ -1,5 +1,6 @@
 """One HTML page for a run. It needs no network, and links the pictures and videos beside it."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -9,9 +10,11 @@ import jinja2
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_json, read_json_lines, write_bytes
 from t09_sim.evidence.audit import ball_curve
+from t09_sim.evidence.entries import Entry
 from t09_sim.evidence.folder import keyframe_path
-from t09_sim.evidence.runs import COLUMNS, Entry, StoredRun
-from t09_sim.evidence.wording import describe_command, describe_result
+from t09_sim.evidence.runs import COLUMNS, StoredRun
+from t09_sim.evidence.stored_json import understanding
+from t09_sim.evidence.wording import describe_command, describe_ranking, describe_verdict
 
 _PLOT_POINTS = 240
 
@@ -24,10 +27,11 @@ def write_report(run: StoredRun) -> Path:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    results = run.results()
+    results = sorted(run.results(), key=lambda result: result["outcome"] != "judged")
     page = templates.get_template("report.html").render(
         title=run.path.absolute().name,
         first=results[0] if results else None,
+        caveats=run.caveats(),
         columns=COLUMNS,
         tables=run.totals(),
         episodes=[_describe_episode(run, entry) for entry in run.entries],
@@ -44,7 +48,10 @@ def _describe_episode(run: StoredRun, entry: Entry) -> dict[str, Any]:
     episode: dict[str, Any] = {
         "name": "episode" if entry.name == "." else entry.name,
         "result": result,
-        "verdict": describe_result(result) if result else "Not finished",
+        "verdict": describe_verdict(result) if result else "Not finished",
+        "unranked": describe_ranking(entry.changed),
+        "damage": entry.damage,
+        "notes": entry.notes,
         "summary": link(folder / "summary.png"),
         "video": link(next(folder.glob("episode=*.mp4"), None)),
         "instruction": "",
@@ -52,29 +59,35 @@ def _describe_episode(run: StoredRun, entry: Entry) -> dict[str, Any]:
         "commands": [],
     }
     try:
+        episode |= _describe_course(folder, link) if entry.has_started else {}
+    except InputError as error:
+        episode["damage"] = list(dict.fromkeys([*entry.damage, str(error)]))
+    return episode
+
+
+def _describe_course(folder: Path, link: Callable[[Path], str | None]) -> dict[str, Any]:
+    with understanding(folder / "protocol.json"):
         protocol = read_json(folder / "protocol.json")
+        rate = protocol["config"]["task"]["timing"]["action_rate"]
+        instruction = protocol["instruction"]
+    with understanding(folder / "states.jsonl"):
         curve = ball_curve(protocol, list(read_json_lines(folder / "states.jsonl")))
-        commands = list(read_json_lines(folder / "commands.jsonl"))
-    except InputError:  # it never started, or the audit has more to say
-        return episode
-    rate = protocol["config"]["task"]["timing"]["action_rate"]
-    series = {"Ball height": curve.heights, "Distance to the goal": curve.distances}
-    return episode | {
-        "instruction": protocol["instruction"],
-        "plots": [
+        series = {"Ball height": curve.heights, "Distance to the goal": curve.distances}
+        plots = [
             _plot(name, list(curve.times), values) for name, values in series.items() if values
-        ],
-        "commands": [
+        ]
+    with understanding(folder / "commands.jsonl"):
+        commands = [
             {
                 "index": row["index"],
                 "text": describe_command(row["command_json"]),
                 "time": row["start_step"] / rate,
-                "feedback": row["feedback"],
+                "feedback": {key: row["feedback"][key] for key in ("status", "steps", "message")},
                 "keyframe": link(keyframe_path(folder, row["index"])) if row["index"] else None,
             }
-            for row in commands
-        ],
-    }
+            for row in read_json_lines(folder / "commands.jsonl")
+        ]
+    return {"instruction": instruction, "plots": plots, "commands": commands}
 
 
 def _plot(title: str, times: list[float], values: list[float]) -> dict[str, Any]:

@@ -8,9 +8,12 @@ from t09_sim.common.files import sha256_of
 from t09_sim.episode.episode import Episode
 from t09_sim.episode.simulation import Simulation
 from t09_sim.evidence.folder import StoredEpisode, state_to_json
-from t09_sim.evidence.manifest import software_versions
+from t09_sim.evidence.manifest import current_commit, software_versions
+from t09_sim.evidence.ranking import list_changes
+from t09_sim.evidence.stored_json import judge_rule_of, read_left_out
+from t09_sim.evidence.wording import describe_ranking
 from t09_sim.robot.reports import CommandRecord
-from t09_sim.task.judge import Judge
+from t09_sim.task.judge import JUDGE_RULE, Judge
 from t09_sim.task.truth import SceneState
 
 
@@ -32,17 +35,21 @@ def resimulate(stored: StoredEpisode, simulation: Simulation) -> Comparison:
             return Comparison(
                 "incomparable", f"{'; '.join(causes)}. First difference: {difference}"
             )
-        return Comparison("different", str(difference))
+        then, now = stored.manifest.get("commit"), current_commit()
+        hint = f". It was stored by commit {then:.7}, and this is {now:.7}" if then and now else ""
+        return Comparison("different", f"{difference}{hint * (then != now)}")
 
 
 def _run_again(stored: StoredEpisode, simulation: Simulation) -> str:
-    states, judge = stored.states, Judge(stored.setup)
+    rule = judge_rule_of(stored.result) if stored.result else JUDGE_RULE
+    states, judge, present_judge = stored.states, Judge(stored.setup, rule), Judge(stored.setup)
 
     def compare_step(state: SceneState) -> None:
         if state.step >= len(states):
             raise _DifferenceError(f"the stored states stop before step {state.step}")
         _compare(f"step {state.step}", state_to_json(states[state.step]), state_to_json(state))
         judge.observe(state)
+        present_judge.observe(state)
 
     episode = Episode(simulation, stored.setup, [compare_step])
     episode.begin()
@@ -52,6 +59,8 @@ def _run_again(stored: StoredEpisode, simulation: Simulation) -> str:
     last = states[-1]
     if not last.end or last.error:
         return f"{len(stored.commands)} commands; the episode was cut short, and has no verdict"
+    # Those that the cap left out came after the budget was used up, so they moved nothing.
+    episode.commands_used += read_left_out(stored.path)["counted_commands"]
     episode.finish(last.end_reason)
     if episode.step != last.step:
         raise _DifferenceError(f"the episode ends at step {episode.step}, not at {last.step}")
@@ -60,9 +69,15 @@ def _run_again(stored: StoredEpisode, simulation: Simulation) -> str:
         _compare(
             "verdict", stored.result, {key: verdict[key] for key in verdict if key in stored.result}
         )
-    return (
+    found = (
         f"{len(stored.commands)} commands and {len(states)} states; score {judge.verdict.score:g}"
     )
+    if present_judge.verdict.score != judge.verdict.score:
+        return (
+            f"{found} by judge rule {rule}, but {present_judge.verdict.score:g} by the present "
+            f"rule {JUDGE_RULE}: {present_judge.verdict.detail}"
+        )
+    return f"{found} {describe_ranking(list_changes(stored.config.to_dict()))}".rstrip()
 
 
 def _why_stop(record: CommandRecord, steps: int) -> str:

@@ -3,15 +3,19 @@
 import json
 import re
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from t09_sim.common.files import read_json, write_json
+from t09_sim.common.errors import InputError
+from t09_sim.common.files import write_json
 from t09_sim.evidence.folder import FORMAT, episode_folder
-from t09_sim.task.judge import Judge, Verdict
+from t09_sim.evidence.ranking import list_changes, ranking
+from t09_sim.evidence.row_log import RowLog
+from t09_sim.evidence.stored_json import read_result
+from t09_sim.task.judge import JUDGE_RULE, Judge, Verdict
 from t09_sim.task.truth import EpisodeSetup, SceneState
 
 _RESERVED_BYTES = 64 * 1024
@@ -23,7 +27,7 @@ def result_to_json(
     facts = {
         "seed": setup.scene.seed,
         "layout": setup.scene.layout,
-        "ranked": setup.mode == "lockstep",
+        **ranking(list_changes(json.loads(setup.config_json), setup.mode)),
     }
     names = ("agent", "privileged", "backend", "policy")
     return _result(facts | {name: getattr(setup, name) for name in names}, verdict, last)
@@ -33,6 +37,7 @@ def _result(facts: dict[str, Any], verdict: Verdict, last: SceneState | None) ->
     return {
         "format": FORMAT,
         **facts,
+        "judge_rule": JUDGE_RULE,
         "outcome": verdict.outcome,
         "success": verdict.success,
         "strict": verdict.strict,
@@ -53,12 +58,16 @@ def _split_detail(verdict: Verdict) -> tuple[str, str]:
     return " ".join(cause.split()), marker + rest
 
 
-def write_lost_result(folder: Path, facts: dict[str, Any], cause: str) -> None:
+def lost_result(facts: dict[str, Any], changed: list[str], cause: str) -> dict[str, Any]:
+    """An error, for an episode that has no result of its own."""
+    return _result(facts | ranking(changed), Verdict().as_error(cause), None)
+
+
+def write_lost_result(folder: Path, facts: dict[str, Any], changed: list[str], cause: str) -> None:
     """For an attempt in which no process was left to write its result."""
     folder.mkdir(parents=True, exist_ok=True)
     with suppress(FileExistsError):
-        result = _result(facts | {"ranked": True}, Verdict().as_error(cause), None)
-        write_json(folder / "result.json", result, overwrite=False)
+        write_json(folder / "result.json", lost_result(facts, changed, cause), overwrite=False)
 
 
 def benchmark_result(results: Sequence[dict[str, Any]]) -> dict[str, Any]:
@@ -78,6 +87,8 @@ def benchmark_result(results: Sequence[dict[str, Any]]) -> dict[str, Any]:
             for index, result in enumerate(judged)
         },
         "errors": len(results) - len(judged),
+        **ranking([name for result in results for name in result["changed"]]),
+        "unranked_episodes": sum(not result["ranked"] for result in results),
     }
 
 
@@ -98,8 +109,11 @@ def write_result(out: Path, setup: EpisodeSetup, verdict: Verdict, last: SceneSt
         }
         name = f"result_s{setup.scene.seed}_l{setup.scene.layout}_{agent}.json"
         write_json(folder / name, result | extras)
-        files = [*out.glob("result.json"), *sorted(out.glob("episode_*/result.json"))]
-        write_json(out / "_result.json", benchmark_result([read_json(file) for file in files]))
+        results = []
+        for file in (*out.glob("result.json"), *sorted(out.glob("episode_*/result.json"))):
+            with suppress(InputError):  # an earlier episode's damage must not stop this one
+                results.append({"changed": result["changed"]} | read_result(file.parent))
+        write_json(out / "_result.json", benchmark_result(results))
 
 
 class LoggedJudge:
@@ -133,6 +147,6 @@ class LoggedJudge:
         if self._out:
             if verdict.final:
                 write_result(self._out, self.setup, verdict, self._judge.last_state)
-            with (episode_folder(self._out, self.setup) / "judge_log.jsonl").open("a") as log:
-                log.write(json.dumps(asdict(verdict)) + "\n")
+            with closing(RowLog(episode_folder(self._out, self.setup) / "judge_log.jsonl")) as log:
+                log.add_json(asdict(verdict))
         return True

@@ -1,5 +1,6 @@
 """A stored run of one episode or of many, and its totals."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from math import sqrt
@@ -8,18 +9,14 @@ from statistics import NormalDist, fmean
 from typing import Any
 
 from t09_sim.common.errors import InputError
-from t09_sim.common.files import read_json, write_json
+from t09_sim.common.files import write_json
+from t09_sim.evidence.entries import Entry
+from t09_sim.evidence.ranking import list_changes
 from t09_sim.evidence.results import benchmark_result
+from t09_sim.evidence.stored_json import read_evaluation, understanding
 
 _Z_95 = NormalDist().inv_cdf(0.975)
-
-
-@dataclass(frozen=True)
-class Entry:
-    name: str
-    folder: Path
-    bias: float
-    result: dict[str, Any] | None  # None if it has not run to its end
+_EPISODE_NAME = re.compile(r"(bias_(?P<bias>-?\d+(\.\d+)?(e-\d+)?)/)?(repeat_\d+/)?s\d+_l\d+")
 
 
 @dataclass(frozen=True)
@@ -77,30 +74,56 @@ class Totals:
 COLUMNS = ("Episodes", "Successes", "Rate (95 %)", "Strict", "Score", "Errors", "Failures")
 
 
+def planned_facts(evaluation: dict[str, Any], seed: int, layout: int) -> dict[str, Any]:
+    """What an evaluation's protocol says of an episode that left no result."""
+    return {
+        "seed": seed,
+        "layout": layout,
+        "agent": evaluation["label"],
+        "privileged": evaluation["agent"] == "scripted",
+        "backend": evaluation["backend"],
+        "policy": evaluation["policy"],
+    }
+
+
 class StoredRun:
+    """The folder of an episode or an evaluation, for reading."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.protocol: dict[str, Any] | None = None
+        self.damage: list[str] = []  # of the run's own files; each entry lists its episode's
         if (path / "evaluation.json").is_file():
-            self.protocol = protocol = read_json(path / "evaluation.json")
-            places = [(each["folder"], each["bias"]) for each in protocol["episodes"]]
+            try:
+                self.entries = self._read_planned()
+            except InputError as error:
+                self.damage.append(f"{error}. These are the episodes that were found.")
+                self.entries = self._read_found()
         elif (path / "protocol.json").is_file():
             later = sorted(file.parent.name for file in path.glob("episode_*/protocol.json"))
-            places = [(name, 0.0) for name in (".", *later)]
+            self.entries = [Entry(name, path / name).read({}) for name in (".", *later)]
         else:
             raise InputError(
                 f"{path} holds no run: it has neither protocol.json nor evaluation.json"
             )
-        self.entries = [
-            Entry(name, path / name, bias, read_json(file) if file.exists() else None)
-            for name, bias in places
-            for file in [path / name / "result.json"]
+
+    def _read_planned(self) -> list[Entry]:
+        protocol = read_evaluation(self.path)
+        with understanding(self.path / "evaluation.json"):
+            changed = list_changes(protocol["config"])
+        return [
+            Entry(each["folder"], self.path / each["folder"], each["bias"]).read(
+                planned_facts(protocol, each["seed"], each["layout"]), changed
+            )
+            for each in protocol["episodes"]
         ]
 
-    @property
-    def episode_folders(self) -> list[Path]:
-        """Those in which a simulator has written something."""
-        return [each.folder for each in self.entries if (each.folder / "protocol.json").exists()]
+    def _read_found(self) -> list[Entry]:
+        names = sorted(str(each.relative_to(self.path)) for each in self.path.glob("**/s*_l*/"))
+        return [
+            Entry(name, self.path / name, float(match["bias"] or 0)).read({})
+            for name in names
+            if (match := _EPISODE_NAME.fullmatch(name))
+        ]
 
     def results(self, bias: float | None = None) -> list[dict[str, Any]]:
         return [each.result for each in self.entries if each.result and bias in (None, each.bias)]
@@ -114,9 +137,31 @@ class StoredRun:
                 Totals.of(
                     f"layout {layout}", [each for each in results if each["layout"] == layout]
                 )
-                for layout in sorted({result["layout"] for result in results})
+                for layout in sorted({result["layout"] for result in results} - {None})
             ] + [Totals.of("all", results)]
         return tables
+
+    def caveats(self) -> list[str]:
+        """What whoever reads the totals has to know, one sentence each."""
+        results, caveats = self.results(), [f"Damaged: {each}" for each in self.damage]
+        if unranked := [result for result in results if not result["ranked"]]:
+            changed = ", ".join(sorted({name for each in unranked for name in each["changed"]}))
+            caveats.append(
+                f"Unranked: this is not the standard task (changed: {changed})."
+                if len(unranked) == len(results)
+                else f"Unranked: these totals mix {len(results) - len(unranked)} ranked and "
+                f"{len(unranked)} unranked episodes (changed: {changed})."
+            )
+        if any(result["privileged"] for result in results):
+            caveats.append("Privileged: this agent was given the ground truth.")
+        count = len(self.entries)
+        if damaged := sum(bool(entry.damage) for entry in self.entries):
+            caveats.append(f"Damaged: the files of {damaged} of {count} episodes.")
+        if len(results) < count:
+            caveats.append(
+                f"Incomplete: {count - len(results)} of {count} episodes have no result."
+            )
+        return caveats
 
     def write_totals(self) -> None:
         write_json(self.path / "_result.json", benchmark_result(self.results()))

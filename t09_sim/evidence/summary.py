@@ -8,8 +8,9 @@ from t09_sim.backends.mujoco.renderer import SceneRenderer
 from t09_sim.common.files import staged
 from t09_sim.evidence import views
 from t09_sim.evidence.folder import StoredEpisode
+from t09_sim.evidence.ranking import list_changes
 from t09_sim.evidence.results import result_to_json
-from t09_sim.evidence.wording import describe_result
+from t09_sim.evidence.wording import describe_ranking, describe_verdict
 from t09_sim.task.judge import Verdict
 from t09_sim.task.truth import SceneState
 
@@ -24,9 +25,11 @@ def draw_summary(
     moments = _choose_moments(verdict, last.step)
     states = episode.states_at({step for step, _ in moments})
     width = _COLUMNS * (_TILE[0] + _GAP) + _GAP
-    picture = Image.new("RGB", (width, _HEADER + 2 * (_TILE[1] + _CAPTION)), views.BACKGROUND)
+    unranked = describe_ranking(list_changes(episode.config.to_dict(), setup.mode))
+    header = _HEADER + 24 * bool(unranked)
+    picture = Image.new("RGB", (width, header + 2 * (_TILE[1] + _CAPTION)), views.BACKGROUND)
     draw = ImageDraw.Draw(picture)
-    headline = describe_result(result_to_json(setup, verdict, last)) if verdict else "Not judged"
+    headline = describe_verdict(result_to_json(setup, verdict, last)) if verdict else "Not judged"
     color = views.GOOD if verdict and verdict.success else views.BAD
     views.write(draw, (_GAP, 10), headline, 24, color, width=width)
     views.write(draw, (_GAP, 42), setup.instruction, 17)
@@ -35,10 +38,12 @@ def draw_summary(
         f"{last.steps_used} steps  |  {setup.backend}, {setup.policy}  |  agent: {setup.agent}"
     )
     views.write(draw, (_GAP, 67), facts, 15, views.FAINT, width=width)
+    if unranked:
+        views.write(draw, (_GAP, _HEADER - 6), unranked, 17, views.WARNING)
 
     for index, (step, caption) in enumerate(moments):
         row, column = divmod(index, _COLUMNS)
-        x, y = _GAP + column * (_TILE[0] + _GAP), _HEADER + row * (_TILE[1] + _CAPTION)
+        x, y = _GAP + column * (_TILE[0] + _GAP), header + row * (_TILE[1] + _CAPTION)
         views.show_state(renderer, scene, states[step])
         view = Image.fromarray(views.third_person(renderer, scene, states[step], (640, 480)))
         picture.paste(view.resize(_TILE, Image.Resampling.BILINEAR), (x, y))

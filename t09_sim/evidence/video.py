@@ -15,9 +15,11 @@ from t09_sim.common.files import staged
 from t09_sim.common.geometry import Pixels
 from t09_sim.evidence import views
 from t09_sim.evidence.folder import StoredEpisode
-from t09_sim.evidence.wording import describe_command
+from t09_sim.evidence.stored_json import understanding
+from t09_sim.evidence.wording import describe_command, describe_ranking
 from t09_sim.robot.cameras import make_cameras
 from t09_sim.robot.description import load_description
+from t09_sim.task.judge import Verdict
 from t09_sim.task.truth import SceneState
 
 _TILE, _WRIST = (640, 480), (256, 192)
@@ -31,13 +33,14 @@ def video_name(episode: StoredEpisode) -> str:
     return f"episode=s{scene.seed}_l{scene.layout}-success={success}-score={score}.mp4"
 
 
-def write_video(episode: StoredEpisode) -> Path:
+def write_video(episode: StoredEpisode, changed: list[str]) -> Path:
+    """`changed` is what makes the episode unranked."""
     states = [state for state in episode.states if state.physics_ok]
     if not states:
         raise InputError(f"{episode.path} has no saved states to draw")
     path, size = episode.path / video_name(episode), (2 * _TILE[0], 2 * _TILE[1])
     rate = episode.config.task.timing.action_rate
-    with closing(Frames(episode)) as frames, staged(path) as file:
+    with closing(Frames(episode, changed)) as frames, staged(path) as file:
         settings = ["-preset", "veryfast", "-crf", "23", "-g", str(rate), "-movflags", "+faststart"]
         encoder = imageio_ffmpeg.write_frames(
             str(file.absolute()),
@@ -57,13 +60,17 @@ def write_video(episode: StoredEpisode) -> Path:
 
 
 class Frames:
-    def __init__(self, episode: StoredEpisode) -> None:
+    """Draws the video's picture of each state."""
+
+    def __init__(self, episode: StoredEpisode, changed: list[str]) -> None:
+        self._unranked = describe_ranking(changed)
         self._episode, config, robot = episode, episode.config, load_description()
         head, *wrists = make_cameras(config.robot.cameras, robot.links)
         self._head = replace(head, width=_TILE[0], height=_TILE[1])
         self._wrists = [replace(camera, width=_WRIST[0], height=_WRIST[1]) for camera in wrists]
         self._renderer = SceneRenderer(config.task, robot, [self._head], _TILE)
-        self._verdicts = episode.rows("judge_log.jsonl")
+        with understanding(episode.path / "judge_log.jsonl"):
+            self._verdicts = [Verdict(**row) for row in episode.rows("judge_log.jsonl")]
         self._panel_text: list[tuple[str, str, int]] = []
 
     def draw(self, state: SceneState) -> Pixels:
@@ -104,6 +111,7 @@ class Frames:
                 draw, (_LABEL_WIDTH, top), content, 15, width=_TILE[0] - _LABEL_WIDTH, lines=lines
             )
             self._posture_top, top = top, top + 19 * lines + 9
+        views.write(draw, (_LABEL_WIDTH, top - 8), self._unranked, 13, views.WARNING)
         note = (
             f"Left and right wrist cameras. Simulated by {setup.backend}; drawn by MuJoCo from "
             "the saved states."
@@ -123,13 +131,12 @@ class Frames:
             if ended
             else "-"
         )
-        known = [verdict for verdict in self._verdicts if verdict["step"] <= state.step]
+        known = [verdict for verdict in self._verdicts if verdict.step <= state.step]
         judge = "-"
-        if known and (verdict := known[-1])["score"] is not None:
-            reached = [name.replace("_", " ") for name in verdict["milestones"]][-1:]
+        if known and (verdict := known[-1]).score is not None:
+            reached = [name.replace("_", " ") for name in verdict.milestones][-1:]
             judge = (
-                f"score {verdict['score']:g}: "
-                f"{verdict['detail'] or ''.join(reached) or 'nothing yet'}"
+                f"score {verdict.score:g}: {verdict.detail or ''.join(reached) or 'nothing yet'}"
             )
         return [
             ("Instruction", self._episode.setup.instruction, 2),

@@ -12,7 +12,7 @@ from t09_sim.robot.cameras import OPTICAL_AXES
 from t09_sim.task.truth import Scene, SceneState
 
 BACKGROUND, TEXT, FAINT = (24, 27, 33), (236, 238, 241), (150, 157, 168)
-GOOD, BAD = (88, 204, 130), (245, 115, 105)
+GOOD, BAD, WARNING = (88, 204, 130), (245, 115, 105), (240, 190, 80)
 
 
 def show_state(renderer: SceneRenderer, scene: Scene, state: SceneState) -> None:

@@ -22,6 +22,15 @@ def describe_command(command_json: str) -> str:
 
 
 def describe_result(result: dict[str, Any]) -> str:
+    return f"{describe_verdict(result)} {describe_ranking(result['changed'])}".rstrip()
+
+
+def describe_ranking(changed: list[str]) -> str:
+    """Nothing for the standard task."""
+    return f"[unranked; changed: {', '.join(changed)}]" if changed else ""
+
+
+def describe_verdict(result: dict[str, Any]) -> str:
     if result["outcome"] != "judged":
         return f"ERROR, no score: {result['detail']}"
     if result["success"]:

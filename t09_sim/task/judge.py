@@ -17,7 +17,10 @@ MILESTONES = {
     "over_table": "not_carried",
     "in_goal_area": "missed_goal",
 }
+# Rule 1 asked only for the ball's height above the top; since rule 2 it must also touch the top.
+JUDGE_RULE = 2
 _DROPPED_HEIGHT = 2.0  # ball radii
+_CONTACT_GAP = 0.0005  # m
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,10 @@ class Verdict:
 
 
 class Judge:
-    def __init__(self, setup: EpisodeSetup) -> None:
-        self.setup = setup
+    """Follows one episode. An earlier `rule` serves only to repeat a stored verdict."""
+
+    def __init__(self, setup: EpisodeSetup, rule: int = JUDGE_RULE) -> None:
+        self.setup, self._rule = setup, rule
         self.verdict = Verdict()
         self.last_state: SceneState | None = None
         self._stopped: tuple[str, str] | None = None
@@ -139,6 +144,10 @@ class Judge:
             return "not_placed", f"the ball's centre is {height * 100:.1f} cm above the table top"
         if speed >= rules.rest_speed or spin >= rules.rest_spin:
             return "not_at_rest", f"the ball moves at {speed:.3f} m/s and {spin:.2f} rad/s"
+        # An engine can miss a contact for a step, but nothing else would hold a free ball there.
+        lies_free = not state.ball_contacts and height - scene.ball_radius <= _CONTACT_GAP
+        if self._rule >= 2 and "table" not in state.ball_contacts and not lies_free:
+            return "not_placed", "the ball does not touch the table top"
         if not self._is_standing(state):
             return "not_standing", "the robot is not standing"
         return None

@@ -35,8 +35,8 @@ square. Then finish. The manual describes the commands.
 
 After you finish, {timing.final_duration:g} s more is simulated. Success is worth \
 {judge.success_points:g} points, and needs all of these throughout that time:
-- the ball's centre is inside the square, {judge.rest_height_min * 100:g} to \
-{judge.rest_height_max * 100:g} cm above the table top;
+- the ball rests on the table top: it touches the top, and its centre is inside the square, \
+{judge.rest_height_min * 100:g} to {judge.rest_height_max * 100:g} cm above the top;
 - the ball moves below {judge.rest_speed:g} m/s and {judge.rest_spin:g} rad/s;
 - the robot is standing, at crouch level 0.
 

@@ -96,6 +96,20 @@ NEAR_MISSES = {
         lambda s: replace(moved(s, 0, 0, 0.021), ball_contacts=HAND),
         "not_placed",
     ),
+    "held just above the top": (
+        lambda s: replace(moved(s, 0, 0, 0.013), ball_contacts=HAND),
+        "not_placed",
+    ),
+    "held at the height of rest": (lambda s: replace(s, ball_contacts=HAND), "not_placed"),
+    "lying on a wrist": (
+        lambda s: replace(moved(s, 0, 0, 0.018), ball_contacts=("right_wrist_yaw_link",)),
+        "not_placed",
+    ),
+    "at the top of a bounce": (
+        lambda s: replace(moved(s, 0, 0, 0.001), ball_contacts=()),
+        "not_placed",
+    ),
+    "at a leg of the table": (lambda s: moved(s, 0, 0, -0.3), "not_placed"),
     "sunk into the top": (lambda s: moved(s, 0, 0, -0.006), "not_placed"),
     "still rolling": (lambda s: replace(s, ball_velocity=vector([0.021, 0, 0])), "not_at_rest"),
     "still spinning": (lambda s: replace(s, ball_spin=vector([0, 0, 0.21])), "not_at_rest"),
@@ -134,6 +148,11 @@ def test_one_bad_step_of_the_last_second_spoils_it(judge, story, name, when):
 
 def test_just_inside_the_corner_counts(judge, story):
     assert judge(story, [moved(story[-1], 0.099, -0.099, 0)] * 25).success
+
+
+def test_a_contact_that_the_engine_misses_for_a_step_does_not_spoil_it(judge, story):
+    missed = replace(moved(story[-1], 0, 0, 0.0001), ball_contacts=())
+    assert judge(story, [*[story[-1], missed] * 12, story[-1]]).strict
 
 
 def test_a_fall_stops_the_score_where_it_is(judge, story):

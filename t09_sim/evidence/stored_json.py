@@ -1,0 +1,120 @@
+"""Reads a run's JSON files. Each reader raises InputError, naming the file, if it is damaged."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from t09_sim.common.errors import InputError
+from t09_sim.common.files import read_json
+
+
+class _Shape(BaseModel):
+    """The keys on which readers rely. A file can have more."""
+
+    model_config = ConfigDict(strict=True, allow_inf_nan=False, defer_build=True)
+
+
+class _Result(_Shape):
+    seed: int
+    layout: int
+    ranked: bool
+    changed: list[str] = []
+    judge_rule: int = 1
+    agent: str
+    privileged: bool
+    backend: str
+    policy: str
+    outcome: Literal["judged", "error"]
+    success: bool
+    strict: bool
+    score: float | None
+    failure: str | None
+    detail: str
+    end_reason: str
+    commands: int
+    steps: int
+
+
+class _Manifest(_Shape):
+    versions: dict[str, str]
+    assets: dict[str, str]
+    files: dict[str, str] | None
+
+
+class _PlannedEpisode(_Shape):
+    folder: str
+    seed: int
+    layout: int
+    bias: float
+
+
+class _Evaluation(_Shape):
+    agent: str
+    label: str
+    backend: str
+    policy: str
+    episode_timeout: float
+    idle_timeout: float
+    episodes: list[_PlannedEpisode]
+    config: dict[str, dict[str, Any]]
+
+
+@contextmanager
+def understanding(file: Path) -> Iterator[None]:
+    """Whatever goes wrong while `file`'s contents are used is put down to damage."""
+    try:
+        yield
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        cause = f"{key}: {first['msg'].lower()}" if key else "it holds no JSON object"
+        raise InputError(f"{file} is damaged: {cause}") from error
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else str(error)
+        raise InputError(f"{file} is damaged: {cause}") from error
+
+
+def read_result(folder: Path) -> dict[str, Any]:
+    result = _read(folder / "result.json", _Result)
+    if result["outcome"] == "judged" and result["score"] is None:
+        raise InputError(f"{folder / 'result.json'} is damaged: it has no score")
+    return result
+
+
+def judge_rule_of(result: dict[str, Any]) -> int:
+    """The results of rule 1 do not name it."""
+    return int(result.get("judge_rule", 1))
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    return _read(folder / "manifest.json", _Manifest)
+
+
+def read_evaluation(folder: Path) -> dict[str, Any]:
+    """With the wall-time limits in `config`, which the first release kept only beside it."""
+    protocol = _read(folder / "evaluation.json", _Evaluation)
+    with understanding(folder / "evaluation.json"):
+        timing = protocol["config"]["task"]["timing"]
+        for name in ("episode_timeout", "idle_timeout"):
+            timing[name] = protocol[name] or timing[name]
+    return protocol
+
+
+def read_left_out(folder: Path) -> dict[str, int]:
+    """How many key frames and commands the caps kept out of an episode's folder."""
+    file = folder / "events.json"
+    with understanding(file):
+        events = read_json(file) if file.exists() else []
+        capped = [event["left_out"] for event in events if event["event"] == "capped"]
+        keys = ("keyframes", "commands", "counted_commands")
+        return {key: sum(each[key] for each in capped) for key in keys}
+
+
+def _read(file: Path, shape: type[_Shape]) -> dict[str, Any]:
+    content: dict[str, Any] = read_json(file)
+    with understanding(file):
+        shape.model_validate(content)
+    return content
