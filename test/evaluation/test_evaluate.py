@@ -154,3 +154,21 @@ def test_a_fixed_truth_domain_is_not_shared(tmp_path):
             "eval", "--agent=null", *ONE, f"--truth-domain-id={taken}", "--out", tmp_path, status=2
         )
     assert "is in use" in done.stderr
+
+
+def test_an_evaluation_takes_a_namespace_and_says_that_easier_rules_are_unranked(tmp_path):
+    agent = python_agent(
+        tmp_path, "assert os.environ['T09_NAMESPACE'] == '/lab/g1'\nrobot.finish()"
+    )
+    values = ("namespace:=lab/g1", "scale:=3", "episode_timeout:=9999", "policy:=holosoma")
+    out = tmp_path / "run"
+    done = t09(
+        "launch", "eval", f"agent:={agent}", "seeds:=0", "layouts:=0", *values, f"out:={out}"
+    )
+    assert read_json(out / "s0_l0/result.json")["end_reason"] == "done"
+    for file in ("s0_l0/result.json", "s0_l0/_result.json", "_result.json"):
+        stored = read_json(out / file)
+        assert (stored["ranked"], stored["changed"]) == (False, ["budget", "timing"])
+    caveat = "Unranked: this is not the standard task (changed: budget, timing)"
+    assert caveat in done.stdout and caveat in (out / "report.html").read_text()
+    assert "[unranked; changed: budget, timing]" in t09("audit", out).stdout

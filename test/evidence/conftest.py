@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -53,3 +54,20 @@ def fall(tmp_path_factory):
 @pytest.fixture
 def copy(failure, tmp_path):
     return shutil.copytree(failure, tmp_path / "copy", ignore=shutil.ignore_patterns("bag"))
+
+
+@pytest.fixture
+def released(tmp_path):
+    """A copy of what release 0.1.0 wrote; see test_stored_formats.py."""
+    return shutil.copytree(Path(__file__).with_name("release_0_1_0"), tmp_path / "released")
+
+
+@pytest.fixture(scope="session")
+def held(tmp_path_factory):
+    """It ends with the ball still in the hand, 1.3 cm above the square."""
+    out, commands = (
+        tmp_path_factory.mktemp("held"),
+        Path(__file__).with_name("held_above_table.jsonl"),
+    )
+    t09("run", "--cmds", commands, "--policy=holosoma", "--out", out)
+    return out
