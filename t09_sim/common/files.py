@@ -22,9 +22,12 @@ def decode_text(data: bytes) -> str:
     return data.decode("utf-8-sig")
 
 
-def read_user_text(path: Path) -> str:
+def read_user_text(path: Path, max_bytes: int) -> str:
     try:
-        data = path.read_bytes()
+        with path.open("rb") as file:
+            data = file.read(max_bytes + 1)
+        if len(data) > max_bytes:
+            raise InputError(f"{path} is too large: the limit is {max_bytes // 1024} KB")
         text = decode_text(data)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error

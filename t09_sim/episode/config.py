@@ -2,44 +2,52 @@
 
 import json
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from t09_sim.common.errors import InputError
-from t09_sim.common.files import read_user_text
 from t09_sim.common.settings import known_keys
 from t09_sim.robot.config import RobotConfig
+from t09_sim.robot.config_checks import find_robot_problems
 from t09_sim.task.config import BudgetLimits, TaskConfig
+from t09_sim.task.config_checks import find_task_problems
 
 
 @dataclass(frozen=True)
 class Config:
+    """Every value of a run's task and robot."""
+
     task: TaskConfig
     robot: RobotConfig
 
     @classmethod
     def from_dict(cls, changes: object = None) -> "Config":
+        """Checks keys and types, and not the sense, so that whatever a run has stored opens."""
         sections = known_keys(
             {} if changes is None else changes, {"task": 0, "robot": 0}, "top level"
         )
         return cls(
-            TaskConfig.from_defaults("task", sections.get("task")),
+            TaskConfig.resolve(sections.get("task")),
             RobotConfig.from_defaults("robot", sections.get("robot")),
         )
 
     @classmethod
     def load(cls, path: str | Path = "") -> "Config":
+        """A user's file, which has to make sense as a whole."""
         if not path:
             return cls.from_dict()
-        text = read_user_text(Path(path))
+        from t09_sim.common.user_yaml import read_yaml  # slow to import, and rarely needed
+
+        changes = read_yaml(Path(path))
         try:
-            return cls.from_dict(yaml.load(text, _StrictLoader))
-        except yaml.YAMLError as error:
-            raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+            config = cls.from_dict(changes)
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
+        problems = chain(find_task_problems(config.task), find_robot_problems(config.robot))
+        if problem := next(problems, None):
+            raise InputError(f"{path}: {problem}")
+        return config
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -56,14 +64,3 @@ class Config:
             raise InputError(f"a scale of {scale:g} leaves no usable budget; 1 is the normal one")
         budget = BudgetLimits(commands=round(commands), steps=round(steps))
         return replace(self, task=self.task.model_copy(update={"budget": budget}))
-
-
-class _StrictLoader(yaml.SafeLoader):
-    """PyYAML would keep the last of two equal keys, and drop the first in silence."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        names = [key.value for key, _ in node.value]
-        for index, (key, _) in enumerate(node.value):
-            if key.value in names[:index]:
-                raise InputError(f"line {key.start_mark.line + 1}: {key.value} is given twice")
-        return super().construct_mapping(node, deep)

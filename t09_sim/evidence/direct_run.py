@@ -1,9 +1,11 @@
 """A judged episode in one process, without ROS."""
 
 import json
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_user_text
@@ -11,13 +13,19 @@ from t09_sim.episode.episode import Episode
 from t09_sim.episode.simulation import Simulation
 from t09_sim.evidence.episode_log import EpisodeLog
 from t09_sim.evidence.results import LoggedJudge
-from t09_sim.robot.commands import means_done
+from t09_sim.robot.commands import JsonObject, as_it_ran, means_done, object_to_text
 from t09_sim.robot.reports import CommandRecord
 from t09_sim.task.truth import EpisodeSetup
+
+MAX_LIST_BYTES = 8 * 2**20
+MAX_LIST_VALUES = 100_000  # lists and objects
+_SPACE = re.compile(r"\s*")
 
 
 @dataclass(frozen=True)
 class ListedCommand:
+    """A command of a list, and the step at which a stored run had it canceled."""
+
     text: str  # JSON
     cancel_step: int | None = None
 
@@ -27,45 +35,46 @@ class ListedCommand:
 
 def read_command_list(path: Path) -> list[ListedCommand]:
     """From an array, from JSON Lines, or from a run's commands.jsonl."""
-    text, values, position = read_user_text(path), [], 0
-    decoder = json.JSONDecoder()
+    text, values, position = read_user_text(path, MAX_LIST_BYTES), [], 0
+    if not text.strip():
+        raise InputError(f"{path} is empty; write [] for an episode without commands")
+    too_many = InputError(f"{path} is too long: the limit is {MAX_LIST_VALUES} objects and lists")
+    if text.count("{") + text.count("[") > MAX_LIST_VALUES:
+        raise too_many
+    decoder = json.JSONDecoder(object_pairs_hook=JsonObject)
     try:
         while (position := _skip_space(text, position)) < len(text):
             value, position = decoder.raw_decode(text, position)
             values.append(value)
+            if len(values) > MAX_LIST_VALUES:
+                raise too_many
+        if len(values) == 1 and isinstance(values[0], list):
+            values = values[0]
+        if len(values) > MAX_LIST_VALUES:
+            raise too_many
+        return [_listed(value) for value in values]
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}, line {error.lineno}, column {error.colno}: {error.msg}"
         ) from error
     except (RecursionError, ValueError) as error:
         raise InputError(f"{path} holds a value that is nested too deep, or too long") from error
-    if len(values) == 1 and isinstance(values[0], list):
-        values = values[0]
-    if not text.strip():
-        raise InputError(f"{path} is empty; write [] for an episode without commands")
-    return [_listed(value) for value in values]
 
 
 def _skip_space(text: str, position: int) -> int:
-    while position < len(text) and text[position].isspace():
-        position += 1
-    return position
+    return space.end() if (space := _SPACE.match(text, position)) else position
 
 
 def _listed(value: object) -> ListedCommand:
-    if (
-        isinstance(value, dict)
-        and "feedback" in value
-        and isinstance(value.get("command_json"), str)
-    ):
-        return ListedCommand(value["command_json"], value.get("cancel_step"))
-    if isinstance(value, dict):
-        folded = {_fold(key): _fold(each) for key, each in value.items()}
-        value = folded if len(folded) == len(value) else value  # "vx" beside "VX" stays wrong
-    return ListedCommand(json.dumps(value))
+    if not isinstance(value, JsonObject):
+        return ListedCommand(json.dumps(value))
+    text, feedback = value.get("command_json"), value.get("feedback")
+    if isinstance(text, str) and isinstance(feedback, dict):
+        return ListedCommand(as_it_ran(text, feedback.get("reason", "")), value.get("cancel_step"))
+    return ListedCommand(object_to_text((_fold(key), _fold(each)) for key, each in value.pairs))
 
 
-def _fold(value: object) -> object:
+def _fold(value: Any) -> Any:
     """People write these lists, so letter case and stray spaces are forgiven here."""
     return value.strip().lower() if isinstance(value, str) else value
 

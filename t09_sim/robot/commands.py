@@ -2,7 +2,9 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -17,6 +19,8 @@ _MAX_DEPTH = 16
 
 @dataclass(frozen=True)
 class Base:
+    """Walk for `duration` s, at m/s and rad/s in the base frame."""
+
     vx: float
     vy: float
     wz: float
@@ -25,12 +29,16 @@ class Base:
 
 @dataclass(frozen=True)
 class Squat:
+    """Go to a crouch level from 0 (standing) to 1."""
+
     level: float
     duration: float
 
 
 @dataclass(frozen=True)
 class Eef:
+    """Shift a palm by `dpos` m and turn it by `drpy` rad, along the axes of `frame`."""
+
     arm: str
     dpos: Vector
     drpy: Vector
@@ -41,6 +49,8 @@ class Eef:
 
 @dataclass(frozen=True)
 class Hand:
+    """Set a hand between 0 (open) and 1 (closed)."""
+
     side: str
     close: float
 
@@ -49,24 +59,34 @@ Command = Base | Squat | Eef | Hand
 KINDS: dict[str, type[Command]] = {"base": Base, "squat": Squat, "eef": Eef, "hand": Hand}
 
 
+class JsonObject(dict[str, Any]):
+    """A JSON object that also keeps the `pairs` as they were written, with any repeated key."""
+
+    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+        super().__init__(pairs)
+        self.pairs = pairs
+
+
 class RejectedError(InputError):
+    """A command is refused; `reason` is the code that programs get."""
+
     def __init__(self, reason: str, message: str) -> None:
         super().__init__(message)
         self.reason = reason
 
 
-def parse_object(text: str) -> dict[str, Any]:
+def parse_object(text: str) -> JsonObject:
     """The JSON object in `text`. What is refused here is not a command, and is not counted."""
     if len(text.encode(errors="replace")) > MAX_COMMAND_BYTES:
         raise RejectedError("too_large", f"a command may have {MAX_COMMAND_BYTES} bytes at most")
     too_deep = RejectedError("too_deep", f"a command may be nested {_MAX_DEPTH} deep at most")
     try:
-        value = json.loads(text, parse_int=_parse_integer)
+        value = json.loads(text, parse_int=_parse_integer, object_pairs_hook=JsonObject)
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
         raise RejectedError("not_json", f"not valid JSON: {error}") from None
-    if not isinstance(value, dict):
+    if not isinstance(value, JsonObject):
         raise RejectedError("not_an_object", f"a command is a JSON object, not {shorten(value)}")
     if _is_deeper(value, _MAX_DEPTH):
         raise too_deep
@@ -78,11 +98,31 @@ def means_done(text: str) -> bool:
         request = parse_object(text)
     except RejectedError:
         return False
-    return request.keys() == {"done"} and request["done"] is True
+    return len(request.pairs) == 1 and request.get("done") is True
+
+
+def object_to_text(pairs: Iterable[tuple[str, Any]]) -> str:
+    """As `json.dumps` writes an object, but a repeated key stays, for the checks to find."""
+    return "{" + ", ".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in pairs) + "}"
+
+
+def as_it_ran(text: str, reason: str) -> str:
+    """The text that repeats a stored command, whose feedback had this `reason`.
+
+    Earlier versions took the last value of a repeated key.
+    """
+    with suppress(RejectedError):
+        request = parse_object(text)
+        if reason != "repeated_key" and len(request.pairs) > len(request):
+            return json.dumps(request)
+    return text
 
 
 def check_command(request: Mapping[str, Any], config: RobotConfig) -> tuple[Command, list[str]]:
     """The command, and a note for each value that was clipped. Raises RejectedError."""
+    if isinstance(request, JsonObject) and len(request.pairs) > len(request):
+        [(key, _)] = Counter(key for key, _ in request.pairs).most_common(1)
+        raise RejectedError("repeated_key", f"the key {shorten(key)} is given twice")
     read = _Reader(request)
     kind = read.choice("kind", tuple(KINDS), "base")
     keys = ["kind", *(field.name for field in fields(KINDS[kind]))]

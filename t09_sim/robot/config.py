@@ -11,6 +11,8 @@ StiffnessAndDamping = tuple[Positive, NonNegative]
 
 
 class CameraMount(Settings):
+    """A camera's pose on its link, and its field of view from top to bottom."""
+
     link: str
     position: Triple
     rpy: Triple
@@ -18,6 +20,8 @@ class CameraMount(Settings):
 
 
 class Cameras(Settings):
+    """The images' size and noise, and the mounts by camera name."""
+
     width: Annotated[Count, Field(ge=16, le=4096)]
     height: Annotated[Count, Field(ge=16, le=4096)]
     noise: NonNegative
@@ -25,6 +29,8 @@ class Cameras(Settings):
 
 
 class BaseLimits(Settings):
+    """The limits and timing of `base` commands."""
+
     max_speed: tuple[Positive, Positive, Positive]
     default_duration: Positive
     braking_steps: Count
@@ -35,6 +41,8 @@ class BaseLimits(Settings):
 
 
 class SquatLimits(Settings):
+    """The timing of `squat` commands, and the joint angles of level 1."""
+
     full_travel_time: Positive
     stillness_timeout: Positive
     settling_steps: Count
@@ -42,6 +50,8 @@ class SquatLimits(Settings):
 
 
 class EefLimits(Settings):
+    """The pace, tolerances and limits of `eef` commands."""
+
     step_distance: Positive
     step_angle: Positive
     settling_steps: Count
@@ -52,12 +62,16 @@ class EefLimits(Settings):
 
 
 class HandPoses(Settings):
+    """The right hand's joint angles at closures 0 and 1."""
+
     steps: Count
     open: SevenAngles
     closed: SevenAngles
 
 
 class Grasp(Settings):
+    """A grasp that works, for the right hand."""
+
     ball_in_palm: Triple
     palm_rpy: Triple
     empty_closure: Positive
@@ -66,11 +80,15 @@ class Grasp(Settings):
 
 
 class FallLimits(Settings):
+    """How much lower or more tilted the pelvis is once the robot has fallen."""
+
     drop: Positive
     tilt: Positive
 
 
 class RobotConfig(Settings):
+    """The cameras, the commands' limits and the controllers' values."""
+
     cameras: Cameras
     base: BaseLimits
     squat: SquatLimits

@@ -4,21 +4,35 @@ from typing import Self
 
 from pydantic import model_validator
 
-from t09_sim.common.settings import Count, NonNegative, Pair, Positive, Settings, Triple
+from t09_sim.common.settings import (
+    Count,
+    NonNegative,
+    Pair,
+    Positive,
+    Settings,
+    Timeout,
+    Triple,
+    known_keys,
+)
 
 
 class Timing(Settings):
+    """The rates of the simulation, and how long an episode may take."""
+
     action_rate: Count
     control_rate: Count
     physics_rate: Count
     final_duration: Positive
-    idle_timeout: Positive
-    episode_timeout: Positive
+    idle_timeout: Timeout
+    episode_timeout: Timeout
 
     @model_validator(mode="after")
     def _rates_divide(self) -> Self:
         if self.physics_rate % self.control_rate or self.control_rate % self.action_rate:
-            raise ValueError("each rate must be a multiple of the next slower one")
+            raise ValueError(
+                f"physics_rate ({self.physics_rate}) must be a multiple of control_rate "
+                f"({self.control_rate}), and that of action_rate ({self.action_rate})"
+            )
         return self
 
     @property
@@ -27,16 +41,22 @@ class Timing(Settings):
 
 
 class BudgetLimits(Settings):
+    """How many commands and action steps an agent has."""
+
     commands: Count
     steps: Count
 
 
 class Room(Settings):
+    """The room's length, width and height around the origin, and its floor tiles' edge."""
+
     size: tuple[Positive, Positive, Positive]
     tile: Positive
 
 
 class Table(Settings):
+    """The fixed table; `height` is that of its top's surface."""
+
     center: Pair
     size: tuple[Positive, Positive]
     height: Positive
@@ -45,6 +65,8 @@ class Table(Settings):
 
 
 class Ball(Settings):
+    """The ball's size, mass and contact properties."""
+
     radius: Positive
     mass: Positive
     friction: Positive
@@ -54,11 +76,15 @@ class Ball(Settings):
 
 
 class Start(Settings):
+    """How far the robot's start may be turned from the ideal one."""
+
     heading_error_deg: NonNegative
     approach_deg: NonNegative
 
 
 class Layout(Settings):
+    """The ranges from which a scene is drawn."""
+
     name: str
     mirrored: bool
     ball_gap: Pair
@@ -70,6 +96,8 @@ class Layout(Settings):
 
 
 class JudgeRules(Settings):
+    """The thresholds and points of the milestones and of success."""
+
     near_ball_distance: Positive
     near_hand_distance: Positive
     lift_height: Positive
@@ -84,6 +112,8 @@ class JudgeRules(Settings):
 
 
 class TaskConfig(Settings):
+    """The world, the episodes and the rules."""
+
     timing: Timing
     budget: BudgetLimits
     room: Room
@@ -93,3 +123,19 @@ class TaskConfig(Settings):
     start: Start
     layouts: tuple[Layout, ...]
     judge: JudgeRules
+
+    @classmethod
+    def resolve(cls, changes: object = None) -> Self:
+        """The defaults with `changes`. A rest height that is not given follows the ball's size."""
+        task, standard = cls.from_defaults("task", changes), cls.from_defaults("task")
+        if task.ball.radius == standard.ball.radius:
+            return task
+        judge_changes = known_keys(changes, cls.model_fields, "task").get("judge") or {}
+        given = known_keys(judge_changes, JudgeRules.model_fields, "task.judge")
+        scale = task.ball.radius / standard.ball.radius
+        heights = {
+            name: round(getattr(standard.judge, name) * scale, 9)
+            for name in ("rest_height_min", "rest_height_max")
+            if name not in given
+        }
+        return task.model_copy(update={"judge": task.judge.model_copy(update=heights)})

@@ -40,12 +40,18 @@ def test_a_mistyped_key_is_named_with_the_choices():
         check_command({"kind": "squat", "levle": 1}, ROBOT)
 
 
+def test_a_repeated_key_is_named():
+    with pytest.raises(RejectedError, match="'vx' is given twice"):
+        check_command(parse_object('{"duration": 1, "vx": 0.3, "v\\u0078": -0.3}'), ROBOT)
+
+
 @pytest.mark.parametrize(
     ("text", "done"),
     [
         ('{"done": true}', True),
         ('{"done": 1}', False),
         ('{"done": true, "vx": 1}', False),
+        ('{"done": false, "done": true}', False),
         ("done", False),
     ],
 )

@@ -6,6 +6,8 @@ REJECTED = {
     '{"vz": 1}': "unknown_key",
     '{"kind": "squat", "vx": 1}': "unknown_key",
     '{"done": false}': "unknown_key",
+    '{"vx": 0.3, "duration": 1, "vx": -0.3}': "repeated_key",
+    '{"done": false, "done": true}': "repeated_key",
     '{"vx": "0.3"}': "not_a_number",
     '{"vx": true}': "not_a_number",
     '{"vx": null}': "not_a_number",
