@@ -1,15 +1,19 @@
 """`t09 mcp`."""
 
 import argparse
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from itertools import count
+from pathlib import Path
 
-from t09_sim.cli.flags import ENGINE, add_flags, read_flags
-from t09_sim.common.console import reserve_stdout
+from t09_sim.cli.flags import ENGINE, add_flags, add_switch, read_flags
+from t09_sim.common.console import reserve_stdout, say
 from t09_sim.common.errors import InputError
+from t09_sim.evidence.folder import prepare_output
 from t09_sim.nodes.options import SimOptions
 from t09_sim.nodes.preparation import prepare_run
 
 _LABEL = "mcp"
+_SIGNS_OF_A_RUN = ("launch.log", "protocol.json", "result.json", "evaluation.json")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,18 +26,41 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("layout", *ENGINE, "out", "idle_timeout", "scale", "label", "record"),
         label=_LABEL,
     )
+    add_switch(parser, "strict-schemas", "give the tools' schemas as APIs' strict modes need them")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    options = _episode_options(arguments)
+    options, strict = _episode_options(arguments), bool(arguments.strict_schemas)
     from t09_sim.client import Robot
     from t09_sim.evaluation.hosted import connect, hosted_episode
     from t09_sim.gateways.mcp_server import make_server
 
     reserve_stdout()
     with ExitStack() as stack:
-        episode = stack.enter_context(hosted_episode(prepare_run(options)[0])) if options else None
-        make_server(lambda: stack.enter_context(connect(episode) if episode else Robot())).run()
+        if options is None:
+            make_server(lambda: stack.enter_context(Robot()), strict=strict).run()
+            return
+        options, _ = prepare_run(options)
+        out = claim_folder(Path(options.out))
+        say(f"This episode goes to {out}")
+        episode = stack.enter_context(hosted_episode(options.model_copy(update={"out": str(out)})))
+        limits = options.load_config().robot.base
+        make_server(lambda: stack.enter_context(connect(episode)), limits, strict=strict).run()
+
+
+def claim_folder(out: Path) -> Path:
+    """`out` at the first start, then `out/start_0002` and so on: hosts restart their servers.
+
+    Whoever makes a folder's launch.log has it, so two that start together get one each.
+    """
+    for start in count(1):
+        folder = out if start == 1 else out / f"start_{start:04d}"
+        if not any((folder / name).exists() for name in _SIGNS_OF_A_RUN):
+            prepare_output(folder)
+            with suppress(FileExistsError):
+                (folder / "launch.log").touch(exist_ok=False)
+                break
+    return folder
 
 
 def _episode_options(arguments: argparse.Namespace) -> SimOptions | None:

@@ -1,4 +1,4 @@
-"""An observation as JSON and PNG, for the file interface and for MCP."""
+"""An observation as JSON and image files, for the file interface and for MCP."""
 
 from typing import Any
 
@@ -6,6 +6,8 @@ import cv2
 
 from t09_sim.client import Observation
 from t09_sim.common.geometry import Pixels
+
+_JPEG_QUALITIES = (90, 75, 50)
 
 
 def observation_to_json(observation: Observation, instruction: str) -> dict[str, Any]:
@@ -27,3 +29,16 @@ def observation_to_json(observation: Observation, instruction: str) -> dict[str,
 
 def encode_png(image: Pixels) -> bytes:
     return cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes()
+
+
+def encode_jpeg(image: Pixels, max_bytes: int) -> tuple[bytes, int]:
+    """The best JPEG that fits, and by which factor the image had to shrink for that."""
+    whole, shrink = cv2.cvtColor(image, cv2.COLOR_RGB2BGR), 1
+    while True:
+        size = [max(1, edge // shrink) for edge in whole.shape[1::-1]]
+        shown = cv2.resize(whole, size, interpolation=cv2.INTER_AREA)
+        for quality in _JPEG_QUALITIES:
+            data = cv2.imencode(".jpg", shown, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+            if len(data) <= max_bytes:
+                return data, shrink
+        shrink *= 2
