@@ -6,6 +6,7 @@ It needs only the standard library, so that a user who cannot read the package c
     python3 file_agent.py access LIVE PRIVATE [PRIVATE ...]
 """
 
+import fcntl
 import json
 import os
 import sys
@@ -15,21 +16,60 @@ from typing import Any
 
 
 class StepError(Exception):
-    pass
+    """A command cannot be sent, or gets no answer."""
+
+
+def kernel_id() -> str:
+    """The same for all containers and users of one machine, until it is restarted."""
+    try:
+        return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+    except OSError:
+        return ""
+
+
+def _sees_locks(live: Path) -> bool:
+    """Whether the server has locked the folder on this machine; others may not see its lock."""
+    try:
+        return bool(json.loads((live / "ready.json").read_text())["locked_on"] == kernel_id())
+    except (OSError, ValueError, KeyError):
+        return False
+
+
+def _is_locked(live: Path) -> bool:
+    """The server locks the folder, and the kernel frees that lock however the server dies."""
+    folder = os.open(live, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except OSError:  # a file system without locks, where the server has announced none
+        return False
+    finally:
+        os.close(folder)
+    return False
 
 
 def send(live: Path, command: str, timeout: float = 600.0) -> dict[str, Any]:
     """Write the next command, wait for its answer, and return the state with the images' paths."""
     deadline = time.monotonic() + timeout
 
-    def wait_for(path: Path) -> None:
+    def wait_for(path: Path | None) -> None:
+        """Or, with None, only make sure that the episode goes on."""
+        expects_lock = _sees_locks(live)
         while True:
-            ended = (live / "result.json").exists()  # it is written last, so look at it first
-            if path.exists():
+            # The order matters: an answer is written before the result, and that before the end.
+            locked = _is_locked(live)
+            gone, expects_lock = expects_lock and not locked, expects_lock or locked
+            ended = (live / "result.json").exists()
+            if path and path.exists():
                 return
             if ended:
                 reason = json.loads((live / "result.json").read_text())["reason"]
                 raise StepError(f"the episode is over: {reason}")
+            if gone:
+                raise StepError(f"the simulator is gone: `t09 live` no longer serves {live}")
+            if path is None:
+                return
             if time.monotonic() > deadline:
                 raise StepError(
                     f"{path} did not appear within {timeout:g} s; is `t09 live` running?"
@@ -43,8 +83,7 @@ def send(live: Path, command: str, timeout: float = 600.0) -> dict[str, Any]:
     while os.path.lexists(live / f"cmd_{number:04d}.json"):
         wait_for(live / f"obs_{number:04d}")
         number += 1
-    if (live / "result.json").exists():
-        wait_for(live / f"obs_{number:04d}")
+    wait_for(None)
     with (live / f"cmd_{number:04d}.json").open("xb") as file:
         file.write(os.fsencode(command))
     wait_for(answer := live / f"obs_{number:04d}")

@@ -10,13 +10,16 @@ from itertools import count
 from pathlib import Path
 
 from t09_sim.client import Feedback, Robot
+from t09_sim.common.console import say
 from t09_sim.common.errors import report_errors
 from t09_sim.common.lifetime import StopRequest
 from t09_sim.gateways.documents import encode_png, observation_to_json
+from t09_sim.gateways.file_agent import kernel_id
 from t09_sim.gateways.live_folder import LiveFolder
 from t09_sim.robot.commands import RejectedError
 
 _POLL_TIME = 0.03
+SPARE_REJECTIONS = 1000  # on top of the budget's commands; each answer takes room on the disk
 
 
 def _json(value: object) -> bytes:
@@ -33,17 +36,28 @@ def serve_files(
         live.put("instruction.txt", f"{episode.rules}\n".encode())
         live.put("manual.txt", episode.manual.encode())
         _put_observation(robot, live, 0)
-        live.put("ready.json", _json({"ready": True, "cameras": episode.cameras}))
+        lock = {"locked_on": kernel_id()} if live.is_locked else {}
+        live.put("ready.json", _json({"ready": True, "cameras": episode.cameras, **lock}))
+        rejections, most = 0, robot.state.budget.commands_max + SPARE_REJECTIONS
         for number in count(1):
-            if not _answer(robot, live, number, should_stop):
+            if (feedback := _answer(robot, live, number, should_stop)) is None:
+                reason = robot.episode.end_reason or reason
                 break
-        reason = robot.episode.end_reason or reason
+            rejections += feedback.status == "rejected"
+            if rejections == most:
+                say(f"{most} commands were rejected, which is the limit; the episode ends here.")
+                robot.finish()
+                reason = "too_many_rejections"
+                break
     finally:
         live.put("result.json", _json({"ended": True, "reason": reason}))
         live.copy_to(out / "live")
 
 
-def _answer(robot: Robot, live: LiveFolder, number: int, should_stop: Callable[[], object]) -> bool:
+def _answer(
+    robot: Robot, live: LiveFolder, number: int, should_stop: Callable[[], object]
+) -> Feedback | None:
+    """None if the episode ends before the command comes."""
     while not robot.episode.ended and not should_stop():
         try:
             if (text := live.take_command(f"cmd_{number:04d}.json")) is None:
@@ -53,8 +67,8 @@ def _answer(robot: Robot, live: LiveFolder, number: int, should_stop: Callable[[
         except RejectedError as rejection:  # not a command at all, so it does not count as one
             feedback = Feedback("rejected", rejection.reason, str(rejection))
         _put_observation(robot, live, number, feedback)
-        return True
-    return False
+        return feedback
+    return None
 
 
 def _put_observation(

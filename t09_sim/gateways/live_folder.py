@@ -3,26 +3,24 @@
 So all goes through a descriptor of the folder, and no link is ever followed.
 """
 
+import fcntl
 import os
-import re
 import shutil
 import stat
 import tempfile
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import decode_text
 from t09_sim.robot.commands import MAX_COMMAND_BYTES, RejectedError, parse_object
 
-_OWN_NAMES = re.compile(
-    r"(instruction|manual)\.txt|(ready|result|cmd_\d+)\.json|obs_\d+|cam_\w+\.png|(obs|state)\.json"
-)
 _WRITING_PATIENCE = 10.0  # s for which an unfinished command may stay as it is
+_LOCK_PATIENCE = 1.0  # s: a step script takes the lock for a moment, to see if we have it
 _SETTLING_TIME = 0.3  # s, for one that looks finished but is not valid
-_LARGEST_COPY = 64 * 2**20
 
 
 def check_unused(path: Path) -> None:
@@ -31,6 +29,8 @@ def check_unused(path: Path) -> None:
 
 
 class LiveFolder:
+    """Our side of the folder. It stays locked while it is open, which shows that we live."""
+
     def __init__(self, path: Path) -> None:
         check_unused(path)
         try:
@@ -42,33 +42,42 @@ class LiveFolder:
         except OSError as error:
             raise InputError(f"cannot write to {path} and beside it: {error.strerror}") from error
         self._folder = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+        self._stage = os.open(self._staging, os.O_RDONLY | os.O_DIRECTORY)
         self._last_seen: tuple[bytes, float] | None = None
-        if os.fstat(self._folder).st_dev != self._staging.stat().st_dev:
+        self._last_folder = ""
+        # What the folder should hold, with the size of each file.
+        self._sizes: dict[str, int | dict[str, int]] = {}
+        self.is_locked = False
+        if os.fstat(self._folder).st_dev != os.fstat(self._stage).st_dev:
             self.close()
             raise InputError(f"{path} is a mount point; use a folder inside it as the live folder")
+        self._lock(path)
 
     def close(self) -> None:
         os.close(self._folder)
+        os.close(self._stage)
         shutil.rmtree(self._staging, ignore_errors=True)
 
     def put(self, name: str, content: bytes | Mapping[str, bytes]) -> None:
         """A file, or a folder of files. It appears whole, in place of whatever had its name."""
-        staged = self._staging / name
+        staged = uuid.uuid4().hex
         if isinstance(content, bytes):
-            staged.write_bytes(content)
+            _write_new_file(staged, self._stage, content)
+            self._sizes[name] = len(content)
         else:
-            staged.mkdir()
-            for file, data in content.items():
-                (staged / file).write_bytes(data)
+            _write_new_folder(staged, self._stage, content, (self._last_folder, self._folder))
+            self._sizes[name] = {file: len(data) for file, data in content.items()}
+            self._last_folder = name
         with suppress(FileNotFoundError):
             try:
                 os.unlink(name, dir_fd=self._folder)
             except IsADirectoryError:
                 shutil.rmtree(name, dir_fd=self._folder)
-        os.rename(staged, name, dst_dir_fd=self._folder)
+        os.rename(staged, name, src_dir_fd=self._stage, dst_dir_fd=self._folder)
 
     def take_command(self, name: str) -> str | None:
         """The text of a command file, or None if it has yet to come. Raises RejectedError."""
+        self._sizes[name] = MAX_COMMAND_BYTES + 1
         data = _read_plain_file(name, self._folder, MAX_COMMAND_BYTES + 1)
         if data is None:
             return None
@@ -89,7 +98,36 @@ class LiveFolder:
         return text
 
     def copy_to(self, target: Path) -> None:
-        _copy_plain_files(self._folder, target, depth=1)
+        """Only the names that we wrote or awaited, and no more of each than it should hold."""
+        target.mkdir(parents=True, exist_ok=True)
+        with _opened_folder(target, None) as copy:
+            last_folder = ""
+            for name, size in self._sizes.items():
+                if isinstance(size, int):
+                    for data in _read_files({name: size}, self._folder).values():
+                        (target / name).write_bytes(data)
+                    continue
+                files = {}
+                with suppress(OSError), _opened_folder(name, self._folder) as inner:
+                    files = _read_files(size, inner)
+                if files:
+                    shutil.rmtree(target / name, ignore_errors=True)  # from an earlier copy
+                    _write_new_folder(name, copy, files, (last_folder, copy))
+                    last_folder = name
+
+    def _lock(self, path: Path) -> None:
+        deadline = time.monotonic() + _LOCK_PATIENCE
+        while not self.is_locked:
+            try:
+                fcntl.flock(self._folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                self.is_locked = True
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    self.close()
+                    raise InputError(f"another `t09 live` is using {path}") from None
+                time.sleep(0.01)
+            except OSError:  # a file system without locks
+                return
 
     def _may_still_grow(self, name: str, data: bytes, patience: float) -> bool:
         if self._last_seen is None or self._last_seen[0] != name.encode() + data:
@@ -113,19 +151,46 @@ def _read_plain_file(name: str, folder: int, limit: int) -> bytes | None:
         os.close(descriptor)
 
 
-def _copy_plain_files(folder: int, target: Path, depth: int) -> None:
-    target.mkdir(parents=True, exist_ok=True)
-    for entry in os.scandir(folder):
-        if not _OWN_NAMES.fullmatch(entry.name):
-            continue
-        if not entry.is_dir(follow_symlinks=False):
-            with suppress(RejectedError):
-                (target / entry.name).write_bytes(
-                    _read_plain_file(entry.name, folder, _LARGEST_COPY) or b""
-                )
-        elif depth:
-            inner = os.open(entry.name, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=folder)
-            try:
-                _copy_plain_files(inner, target / entry.name, depth - 1)
-            finally:
-                os.close(inner)
+def _read_files(sizes: Mapping[str, int], folder: int) -> dict[str, bytes]:
+    """Those that are there, as plain files."""
+    files = {}
+    for name, size in sizes.items():
+        with suppress(RejectedError):
+            if (data := _read_plain_file(name, folder, size)) is not None:
+                files[name] = data
+    return files
+
+
+def _write_new_file(name: str, folder: int, data: bytes) -> None:
+    descriptor = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666, dir_fd=folder)
+    with os.fdopen(descriptor, "wb") as file:
+        file.write(data)
+
+
+def _write_new_folder(
+    name: str, parent: int, files: Mapping[str, bytes], earlier: tuple[str, int]
+) -> None:
+    """A file that the `earlier` folder (its name and parent) has too becomes a hard link to it.
+
+    So the answer to a command that moved nothing takes no room for its images.
+    """
+    os.mkdir(name, dir_fd=parent)
+    with _opened_folder(name, parent) as folder:
+        unwritten = dict(files)
+        with suppress(OSError), _opened_folder(*earlier) as source:
+            sizes = {file: len(data) + 1 for file, data in files.items()}
+            for file, data in _read_files(sizes, source).items():
+                if data == files[file]:
+                    os.link(file, file, src_dir_fd=source, dst_dir_fd=folder, follow_symlinks=False)
+                    del unwritten[file]
+        for file, data in unwritten.items():
+            _write_new_file(file, folder, data)
+
+
+@contextmanager
+def _opened_folder(name: str | Path, parent: int | None) -> Iterator[int]:
+    folder = os.open(name, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=parent)
+    try:
+        yield folder
+    finally:
+        os.close(folder)

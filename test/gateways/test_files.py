@@ -3,9 +3,11 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import tempfile
 import time
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +15,12 @@ import pytest
 from PIL import Image
 
 from support.command_cases import BEYOND_ANY_REACH, CLIPPED, NOT_COUNTED, REJECTED
+from support.live_graph import live_graph
 from support.pixels import pixel_error, rotate
 from support.processes import ROOT, T09, Started, read_json, run, t09, wait_for
-from t09_sim.gateways import file_agent
+from t09_sim.common.errors import InputError
+from t09_sim.gateways import file_agent, files
+from t09_sim.gateways.live_folder import LiveFolder
 
 LISTED = re.compile(
     r"instruction\.txt|manual\.txt|ready\.json|result\.json|cmd_\d{4}\.json|obs_\d{4}"
@@ -177,6 +182,76 @@ def test_an_idle_agent_is_told_of_the_end(tmp_path):
     with serving(tmp_path, "--idle-timeout=3") as live:
         wait_for((live.path / "result.json").exists)
     assert read_json(live.path / "result.json")["reason"] == "idle_timeout"
+
+
+def test_the_step_script_says_that_a_killed_simulator_is_gone(tmp_path):
+    live = Live(tmp_path)
+    with live.start() as server, ThreadPoolExecutor() as pool:
+        wait_for((live.path / "ready.json").exists)
+        assert file_agent.send(live.path, '{"duration": 0}')["status"] == "ok"
+        server.process.send_signal(signal.SIGSTOP)
+        waiting = pool.submit(file_agent.send, live.path, "{}", 60)
+        wait_for((live.path / "cmd_0002.json").exists)
+        server.process.kill()
+        with pytest.raises(file_agent.StepError, match="the simulator is gone"):
+            waiting.result()
+        wait_for(lambda: not server.family())
+    assert "the simulator is gone" in t09("send", "--live", live.path, "{}", status=1).stderr
+    assert all(LISTED.fullmatch(each.name) for each in live.path.iterdir())
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="changing the user needs root")
+def test_another_user_in_other_namespaces_can_tell_whether_the_simulator_lives():
+    with tempfile.TemporaryDirectory() as name:
+        Path(name).chmod(0o755)
+        shutil.copy(file_agent.__file__, name)
+        code = (
+            "from file_agent import *\n"
+            "try: send(Path('live'), '{}', 0.1)\n"
+            "except StepError as error: sys.exit(str(error))"
+        )
+        isolated = ["unshare", "--net", "--pid", "--kill-child", "--mount-proc", "setpriv"]
+        step = [*isolated, "--reuid=nobody", "/usr/bin/python3", "-E", "-c", code]
+        with closing(LiveFolder(live := Path(name, "live"))) as folder:
+            live.chmod(0o777)
+            folder.put("ready.json", json.dumps({"locked_on": file_agent.kernel_id()}).encode())
+            assert "did not appear" in run(step, status=1, cwd=name).stderr
+        assert "the simulator is gone" in run(step, status=1, cwd=name).stderr
+
+
+def test_a_server_whose_lock_cannot_be_seen_is_not_taken_for_dead(tmp_path):
+    (tmp_path / "ready.json").write_text('{"ready": true, "locked_on": "another machine"}')
+    with pytest.raises(file_agent.StepError, match="did not appear"):
+        file_agent.send(tmp_path, "{}", timeout=0)
+
+
+def test_two_servers_cannot_share_a_folder(tmp_path):
+    with closing(LiveFolder(tmp_path / "live")), pytest.raises(InputError, match="another"):
+        LiveFolder(tmp_path / "live")
+
+
+def test_endless_rejected_commands_take_little_room_and_end_the_episode(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "SPARE_REJECTIONS", 10)
+    live, out = tmp_path / "live", tmp_path / "out"
+    with live_graph(out, scale=0.01) as graph, closing(LiveFolder(live)) as folder:
+        for number in range(1, 21):
+            (live / f"cmd_{number:04d}.json").write_text(["[]", '{"vz": 1}'][number % 2])
+        (live / "obs_0500").mkdir()
+        files.serve_files(graph.robot, folder, out, lambda: False)
+        assert graph.robot.episode.ended
+    assert read_json(live / "result.json")["reason"] == "too_many_rejections"
+    assert len(list((out / "live").glob("obs_*"))) == 1 + 2 + 10
+    for each in (live, out / "live"):
+        images = list(each.glob("obs_*/*.png"))
+        assert (len(images), len({image.stat().st_ino for image in images})) == (39, 3)
+
+
+def test_an_image_that_the_agent_drew_on_is_not_handed_out_again(tmp_path):
+    with closing(LiveFolder(live := tmp_path / "live")) as folder:
+        folder.put("obs_0000", {"cam_head.png": b"clean"})
+        (live / "obs_0000/cam_head.png").write_bytes(b"clean, with notes")
+        folder.put("obs_0001", {"cam_head.png": b"clean"})
+    assert (live / "obs_0001/cam_head.png").read_bytes() == b"clean"
 
 
 def test_the_output_may_not_lie_in_the_live_folder(tmp_path):
