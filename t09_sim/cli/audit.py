@@ -29,8 +29,9 @@ def _audit(entry: Entry) -> bool:
     audit = audit_episode(entry.folder, entry.changed, entry.damage, entry.notes)
     verdict = "FAILED"
     if audit["passed"]:
+        score = audit["recomputed"]["score"]
         verdict = (
-            f"passed, score {audit['recomputed']['score']}, by judge rule {audit['judge_rule']} "
+            f"passed, {'no score' if score is None else f'score {score}'}, by judge rule {audit['judge_rule']} "
             f"({audit['judge_rule_text']}) {describe_ranking(entry.changed)}"
         )
     print(f"{entry.folder}: {verdict}".rstrip(), *audit["problems"], *entry.notes, sep="\n  ")

@@ -68,10 +68,10 @@ class Entry:
 
     def _inspect(self, result: dict[str, Any], planned: dict[str, Any]) -> None:
         if any(result[key] != planned.get(key, result[key]) for key in ("seed", "layout")):
-            self.damage.append("it holds the episode of another seed or layout")
+            self.damage.append(f"{self.folder} holds the episode of another seed or layout")
         with self._noting_damage("manifest.json"):
             if read_manifest(self.folder)["files"] is None:
-                self.damage.append("the simulator stopped before it had sealed the episode's files")
+                self.damage.append(f"the simulator stopped before it had sealed {self.folder}")
         with self._noting_damage("events.json"):
             if any((left_out := read_left_out(self.folder)).values()):
                 self.notes.append(
@@ -86,7 +86,7 @@ class Entry:
         states = list(read_json_lines(self.folder / "states.jsonl"))
         now = recompute_verdict(read_json(self.folder / "protocol.json"), states)
         if now["outcome"] != "judged":
-            self.damage.append("states.jsonl does not hold the whole episode")
+            self.damage.append(f"{self.folder / 'states.jsonl'} does not hold the whole episode")
         elif not now["success"]:
             self.is_overturned = True
             self.notes.append(

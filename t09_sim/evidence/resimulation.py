@@ -35,8 +35,8 @@ def resimulate(stored: StoredEpisode, simulation: Simulation) -> Comparison:
             return Comparison(
                 "incomparable", f"{'; '.join(causes)}. First difference: {difference}"
             )
-        then, now = stored.manifest.get("commit"), current_commit()
-        hint = f". It was stored by commit {then:.7}, and this is {now:.7}" if then and now else ""
+        then, now = ((each or "")[:7] for each in (stored.manifest.get("commit"), current_commit()))
+        hint = f". It was stored by commit {then}, and this is {now}" if then and now else ""
         return Comparison("different", f"{difference}{hint * (then != now)}")
 
 

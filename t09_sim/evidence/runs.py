@@ -155,8 +155,10 @@ class StoredRun:
         if any(result["privileged"] for result in results):
             caveats.append("Privileged: this agent was given the ground truth.")
         count = len(self.entries)
-        if damaged := sum(bool(entry.damage) for entry in self.entries):
-            caveats.append(f"Damaged: the files of {damaged} of {count} episodes.")
+        if damaged := [entry.damage[0] for entry in self.entries if entry.damage]:
+            caveats.append(
+                f"Damaged: the files of {len(damaged)} of {count} episodes. The first: {damaged[0]}"
+            )
         if len(results) < count:
             caveats.append(
                 f"Incomplete: {count - len(results)} of {count} episodes have no result."

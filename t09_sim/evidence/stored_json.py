@@ -40,6 +40,7 @@ class _Result(_Shape):
 
 class _Manifest(_Shape):
     versions: dict[str, str]
+    commit: str | None = None
     assets: dict[str, str]
     files: dict[str, str] | None
 
