@@ -2,25 +2,16 @@
 
 import sys
 
-from launch import Action, LaunchDescription
-from launch.actions import ExecuteProcess
+from launch import Action, LaunchContext, LaunchDescription
 
-from t09_sim.common.lifetime import owned_environment
 from t09_sim.evaluation.plan import EvalOptions
-from t09_sim.nodes.launching import TIME_TO_WRITE, describe_launch
+from t09_sim.nodes.launching import ProcessGroup, describe_launch
 
 
-def evaluate(options: EvalOptions) -> list[Action]:
+def evaluate(options: EvalOptions, _context: LaunchContext) -> list[Action]:
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.changed().items()]
-    return [
-        ExecuteProcess(
-            cmd=[sys.executable, "-P", "-m", "t09_sim", "eval", *flags],
-            name="eval",
-            additional_env=owned_environment(),
-            output="screen",
-            sigterm_timeout=TIME_TO_WRITE,
-        )
-    ]
+    command = [sys.executable, "-P", "-m", "t09_sim", "eval", *flags]
+    return [ProcessGroup().command("evaluation", command)]
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -1,8 +1,10 @@
 """`t09 doctor`."""
 
 import argparse
+from itertools import chain
 
-from t09_sim.provision.system import examine_machine
+from t09_sim.provision.system import Finding, examine_machine
+from t09_sim.robot.policies.catalog import resolve_policy
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,7 +13,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     failed = False
-    for finding in examine_machine(offline=arguments.offline):
+    policy = Finding("ok", "policy auto", resolve_policy("auto"))
+    for finding in chain(examine_machine(offline=arguments.offline), [policy]):
         print(f"{finding.level:5} {finding.subject:15} {finding.text}", flush=True)
         failed |= finding.level == "FAIL"
     return int(failed)

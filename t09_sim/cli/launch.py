@@ -1,6 +1,7 @@
 """`t09 launch`."""
 
 import argparse
+import os
 from pathlib import Path
 
 from t09_sim.common.errors import InputError, describe_unknown
@@ -8,13 +9,15 @@ from t09_sim.common.paths import share_dir
 from t09_sim.evaluation.plan import EvalOptions
 from t09_sim.evidence.bag import find_bag_files, recorded_namespace, repair
 from t09_sim.evidence.folder import prepare_output
-from t09_sim.nodes.options import Options, ReplayOptions, SimOptions
+from t09_sim.nodes.options import Options, ReplayOptions, RvizOptions, SimOptions
 from t09_sim.nodes.preparation import prepare_run, require_rviz
+from t09_sim.provision.variables import check_run_variables
 
 _OPTIONS: dict[str, type[Options]] = {
     "sim": SimOptions,
     "eval": EvalOptions,
     "replay": ReplayOptions,
+    "rviz": RvizOptions,
 }
 
 
@@ -45,6 +48,8 @@ def run(arguments: argparse.Namespace) -> int:
     # Launch would report bad input as a crash, and let a mistyped name pass.
     options = kind.parse(values)
     if isinstance(options, SimOptions):
+        domain = int(os.environ.get("ROS_DOMAIN_ID") or 0)
+        check_run_variables(splits_domains=options.truth_domain_id not in (-1, domain))
         prepare_run(options)
         options = options.with_output()
         values["out"] = options.out
@@ -52,6 +57,8 @@ def run(arguments: argparse.Namespace) -> int:
         recorded_namespace(find_bag_files(options.bag))
         if options.rviz:
             require_rviz()
+    elif isinstance(options, RvizOptions):
+        require_rviz()
     if isinstance(options, SimOptions | ReplayOptions) and options.out:
         prepare_output(Path(options.out))
     values = {key.strip().lower(): value for key, value in values.items()}

@@ -7,14 +7,15 @@ import sys
 from typing import NoReturn
 
 import t09_sim
-from t09_sim.common.errors import InputError, describe_unknown, report_errors
-from t09_sim.common.lifetime import follow_owner
+from t09_sim.common.errors import InputError, describe_unknown, exit_at_once, report_errors
+from t09_sim.provision.variables import check_folders, check_graphics
 
 # name: (needs ROS, summary). Each is a module of this package with add_arguments and run.
 COMMANDS = {
     "demo": (True, "one judged episode through the real launch file and nodes"),
     "launch": (True, "run a launch file, as `ros2 launch` does"),
     "exec": (True, "run any program inside the ROS environment"),
+    "env": (False, "print the lines that set a shell up: source <(t09 env)"),
     "send": (False, "send one command to a running simulator"),
     "run": (False, "run a list of commands in one process, without ROS"),
     "eval": (False, "many episodes, with a table of results"),
@@ -31,6 +32,7 @@ COMMANDS = {
     "assets": (False, "list or fetch the third-party files"),
     "test": (True, "run the checks and tests of a checkout"),
 }
+_DRAWING = ("demo", "run", "eval", "video", "live", "bench", "check")
 
 
 class Parser(argparse.ArgumentParser):
@@ -42,7 +44,7 @@ def main() -> NoReturn:
     # SIGTERM cleans up as Ctrl-C does. A shell's background job starts with SIGINT ignored.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
-    sys.exit(report_errors(lambda: _dispatch(sys.argv[1:])))
+    exit_at_once(report_errors(lambda: _dispatch(sys.argv[1:])))
 
 
 def _dispatch(words: list[str]) -> int | None:
@@ -57,6 +59,10 @@ def _dispatch(words: list[str]) -> int | None:
     if words[0] not in COMMANDS:
         raise InputError(describe_unknown("command", words[0], COMMANDS))
     needs_ros, summary = COMMANDS[words[0]]
+    if not {"-h", "--help"} & set(words):
+        check_folders()
+        if words[0] in _DRAWING:  # before MuJoCo is imported, which reads the same variables
+            check_graphics()
     command = importlib.import_module(f"t09_sim.cli.{words[0]}")
     parser = Parser(prog=f"t09 {words[0]}", description=summary, allow_abbrev=False)
     command.add_arguments(parser)
@@ -64,6 +70,8 @@ def _dispatch(words: list[str]) -> int | None:
     if needs_ros:
         from t09_sim.cli.restart import enter_ros
 
-        enter_ros()
+        enter_ros(checked=words[0] != "exec")  # the program may be there to find the fault
+    from t09_sim.common.lifetime import follow_owner  # ./t09 prints help before psutil is there
+
     follow_owner()
     return command.run(arguments)

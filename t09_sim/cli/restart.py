@@ -7,11 +7,14 @@ from importlib.util import find_spec
 
 from t09_sim.common.errors import T09Error
 from t09_sim.provision.ros import ros_environment
+from t09_sim.provision.variables import check_ros_variables
 
 
-def enter_ros() -> None:
+def enter_ros(*, checked: bool = True) -> None:
     """The dynamic loader reads its search path once, so a change to it takes a new process."""
     environment = ros_environment()
+    if checked:
+        check_ros_variables(environment)
     if any(
         environment.get(name) != os.environ.get(name) for name in ("LD_LIBRARY_PATH", "PYTHONPATH")
     ):

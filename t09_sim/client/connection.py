@@ -13,6 +13,7 @@ from rclpy.executors import ShutdownException, SingleThreadedExecutor, TimeoutEx
 from rclpy.node import Node
 
 from t09_sim.client.interface import DEFAULT_NAMESPACE
+from t09_sim.client.remappings import inherited_remappings, remapping_arguments
 from t09_sim.common.errors import InputError
 
 _DRAINED_AT_MOST = 16
@@ -22,11 +23,14 @@ class Connection:
     """It leaves the program's own rclpy set-up and signal handlers alone."""
 
     def __init__(self, name: str, namespace: str | None, domain_id: int | None) -> None:
+        source = "" if namespace is not None else "T09_NAMESPACE="
         if namespace is None:
             namespace = os.environ.get("T09_NAMESPACE", DEFAULT_NAMESPACE)
         self._context = Context()
-        self._context.init(args=[], domain_id=domain_id)
         try:
+            arguments = remapping_arguments(inherited_remappings())
+            # It logs nothing, so it should not need a folder for logs.
+            self._context.init(args=arguments, domain_id=domain_id, initialize_logging=False)
             self.node = Node(
                 f"{name}_{uuid.uuid4().hex[:8]}",
                 namespace=namespace,
@@ -36,7 +40,7 @@ class Connection:
             )
         except InvalidNamespaceException as error:
             self._context.try_shutdown()
-            raise InputError(f"{namespace!r} is not a valid ROS namespace") from error
+            raise InputError(f"{source}{namespace!r} is not a valid ROS namespace") from error
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
 

@@ -16,7 +16,8 @@ from t09_sim.client import messages
 from t09_sim.client.connection import Connection
 from t09_sim.client.interface import ACTIONS, latched
 from t09_sim.client.observation import EpisodeInfo, Observation
-from t09_sim.common.errors import InputError, T09Error
+from t09_sim.common.errors import InputError, T09Error, describe_error
+from t09_sim.common.faults import report_fault, withdraw_faults
 from t09_sim.robot.reports import ZERO, Feedback, RobotState
 
 if TYPE_CHECKING:
@@ -44,8 +45,17 @@ class Robot:
         #: If set, it is called with the steps so far and the progress (0 to 1) of a running
         #: command, and cancels that command by returning True.
         self.on_progress: Callable[[int, float], bool | None] | None = None
+        self.timeout = timeout
+        try:
+            self._connect(namespace, domain_id)
+        except Exception as error:  # not the agent's doing, so it must not be scored for it
+            report_fault(f"the client could not start: {describe_error(error)}")
+            raise
+        withdraw_faults()
+
+    def _connect(self, namespace: str | None, domain_id: int | None) -> None:
         self._connection = Connection("t09_client", namespace, domain_id)
-        self.timeout, node = timeout, self._connection.node
+        timeout, node = self.timeout, self._connection.node
         self._episode: msg.Episode = None
         self._states: dict[str, msg.RobotState] = {}
         self._logged: dict[bytes, msg.CommandResult | None] = {}

@@ -6,10 +6,9 @@ import sys
 import traceback
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import NoReturn
 
 from t09_sim.common.faults import report_fault
-
-ERROR_PREFIX = "t09: error: "
 
 
 class T09Error(Exception):
@@ -45,6 +44,14 @@ def describe_error(error: BaseException) -> str:
     return f"unexpected {type(error).__name__}: {error} (T09_DEBUG=1 shows where)"
 
 
+def exit_at_once(status: int) -> NoReturn:
+    """The interpreter's own clean-up can hang on DDS or PhysX, and Kit's would exit with 0."""
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(status)
+
+
 def report_errors(job: Callable[[], int | None]) -> int:
     """Run a program's job, and return its exit status."""
     try:
@@ -57,5 +64,5 @@ def report_errors(job: Callable[[], int | None]) -> int:
         message, status = describe_error(error), getattr(error, "exit_status", 1)
         report_fault(message, status)
     with suppress(OSError):  # whoever read our output may be the one that died
-        print(ERROR_PREFIX + message, file=sys.stderr, flush=True)
+        print(f"t09: error: {message}", file=sys.stderr, flush=True)
     return status

@@ -1,8 +1,11 @@
 """Runs another program so that neither it nor its children outlive our owner.
 
 python -m t09_sim.common.leash PROGRAM [ARGUMENT ...]
+
+The status is the program's, as a shell gives it. Death by a signal is always this process's own.
 """
 
+import signal
 import subprocess
 import sys
 import time
@@ -16,11 +19,15 @@ from t09_sim.common.lifetime import StopRequest, adopt_orphans, end_processes
 def main() -> int:
     stop = StopRequest()
     adopt_orphans()
-    program = subprocess.Popen(sys.argv[1:])
+    # In a session of its own, so that a script's `kill 0` ends nothing of ours.
+    program = subprocess.Popen(sys.argv[1:], start_new_session=True)
     while program.poll() is None and not stop:
         time.sleep(0.05)
     end_processes(psutil.Process().children(recursive=True))
     status = program.wait()
+    if stop:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTERM)
     return 128 - status if status < 0 else status
 
 

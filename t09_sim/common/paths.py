@@ -27,4 +27,7 @@ def share_dir() -> Path:
 def cache_dir() -> Path:
     if chosen := os.environ.get("T09_CACHE"):
         return Path(chosen).expanduser().absolute()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "t09_sim"
+    try:
+        return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "t09_sim"
+    except RuntimeError:
+        raise T09Error("HOME is not set. Set it, or name a folder in T09_CACHE.") from None

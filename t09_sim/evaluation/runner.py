@@ -1,25 +1,29 @@
 """One episode through `sim.launch.py`, from outside."""
 
+import io
 import os
 import signal
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, cast
 
 import psutil
 
+from t09_sim.common.capped_log import CappedLog
 from t09_sim.common.console import say
-from t09_sim.common.errors import ERROR_PREFIX, InputError, T09Error
+from t09_sim.common.errors import InputError, T09Error
+from t09_sim.common.faults import Fault, FaultLog, describe_exit
 from t09_sim.common.files import read_json
 from t09_sim.common.leases import leased_domain, try_lease
 from t09_sim.common.lifetime import owned_environment
 from t09_sim.evidence.folder import prepare_output
 from t09_sim.nodes.options import SimOptions
+from t09_sim.provision.variables import check_run_variables, describe_suspects
 
 _NODES = "t09_sim.nodes."
 _POLL_TIME = 0.05
@@ -28,9 +32,14 @@ _START_AND_END_TIME = 900.0  # s on top of the agent's own limit, before the lau
 
 
 class RunningEpisode:
-    def __init__(self, process: subprocess.Popen[bytes], options: SimOptions, domain: int) -> None:
+    """A launch of `sim.launch.py` in a process of its own."""
+
+    def __init__(
+        self, process: subprocess.Popen[bytes], options: SimOptions, domain: int, faults: FaultLog
+    ) -> None:
         self._process, self.options, self.domain = process, options, domain
-        self.out = Path(options.out)
+        self.out, self._faults = Path(options.out), faults
+        self._log = CappedLog(cast(io.BufferedReader, process.stdout), self.out / "launch.log")
 
     @property
     def is_running(self) -> bool:
@@ -48,9 +57,7 @@ class RunningEpisode:
 
     def wait(self, on_poll: Callable[[], None] = lambda: None) -> dict[str, Any]:
         """The episode's result. Raises T09Error if the launch ended without one."""
-        limit = (
-            self.options.episode_timeout or self.options.load_config().task.timing.episode_timeout
-        )
+        limit = self.options.load_config().task.timing.episode_timeout
         deadline = time.monotonic() + limit + _START_AND_END_TIME
         while self.is_running and time.monotonic() < deadline:
             time.sleep(_POLL_TIME)
@@ -61,11 +68,11 @@ class RunningEpisode:
         raise self.failure()
 
     def failure(self) -> T09Error:
-        log = self.out / "launch.log"
-        lines = log.read_text(errors="replace").splitlines() if log.exists() else []
-        causes = (line.partition(ERROR_PREFIX)[2] for line in lines if ERROR_PREFIX in line)
-        kind = InputError if self._process.returncode == 2 else T09Error
-        return kind(f"{next(causes, 'the launch ended without a result')} (see {log})")
+        """Why the launch has ended without a result."""
+        fault = self._faults.first() or Fault(describe_exit("launch", self._process.wait()))
+        if fault.status == InputError.exit_status:
+            return InputError(fault.message)
+        return T09Error(f"{fault.message} (see {self.out / 'launch.log'}){describe_suspects()}")
 
     def stop(self) -> None:
         if self.is_running:
@@ -75,6 +82,7 @@ class RunningEpisode:
         with suppress(ProcessLookupError):  # the launcher leads a process group of its own
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
+        self._log.finish()
 
 
 @contextmanager
@@ -86,6 +94,7 @@ def launch_episode(
     The launcher holds the file descriptors in `keep_open`, and so their locks, until it ends.
     """
     out = Path(options.out)
+    check_run_variables(splits_domains=True)
     prepare_output(out)
     with ExitStack() as stack:
         if (fixed := options.truth_domain_id) >= 0:
@@ -101,21 +110,23 @@ def launch_episode(
         scratch = stack.enter_context(
             TemporaryDirectory(prefix="t09-launch-", ignore_cleanup_errors=True)
         )
+        faults = stack.enter_context(closing(FaultLog()))
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "t09_sim", "launch", "sim", *arguments],
             env={
                 **os.environ,
                 **owned_environment(),
+                **faults.environment,
                 "ROS_DOMAIN_ID": str(domain),
                 "ROS_LOG_DIR": scratch,
             },
             stdin=subprocess.DEVNULL,
-            stdout=stack.enter_context((out / "launch.log").open("ab")),
+            stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,
             pass_fds=keep_open,
         )
-        episode = RunningEpisode(process, options, domain)
+        episode = RunningEpisode(process, options, domain, faults)
         stack.callback(episode.stop)
         yield episode
 

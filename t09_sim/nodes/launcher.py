@@ -10,18 +10,26 @@ from launch.actions import IncludeLaunchDescription, RegisterEventHandler
 from launch.event_handlers import OnProcessExit
 from launch.events.process import ProcessExited
 from launch.launch_description_sources import AnyLaunchDescriptionSource
+from launch_ros.actions import SetRemap
 
+from t09_sim.client.remappings import inherited_remappings
+from t09_sim.common.errors import InputError
 from t09_sim.common.lifetime import adopt_orphans, end_processes
+from t09_sim.nodes.launching import Viewer
+from t09_sim.nodes.supervised_run import TEMPORARY_FAILURE
 from t09_sim.provision.shared_memory import sweep_stale_segments
 
 
 def run_launch_file(file: Path, arguments: Mapping[str, str]) -> int:
-    """Returns 0, or what the first process to fail calls for: 2 for bad input, otherwise 1."""
+    """Returns 0, or what the first process to fail calls for: 2 for bad input, otherwise 1.
+
+    Status 75 is passed on too, because the file can be an agent's.
+    """
     failures: list[int] = []
 
     def note_exit(event: ProcessExited, context: LaunchContext) -> None:
         stopped_by_us = context.is_shutdown and event.returncode < 0
-        if event.returncode and not stopped_by_us:
+        if event.returncode and not stopped_by_us and not isinstance(event.action, Viewer):
             failures.append(event.returncode)
 
     adopt_orphans()
@@ -32,6 +40,7 @@ def run_launch_file(file: Path, arguments: Mapping[str, str]) -> int:
         LaunchDescription(
             [
                 RegisterEventHandler(OnProcessExit(on_exit=note_exit)),
+                *(SetRemap(*rule.split(":=", 1)) for rule in inherited_remappings()),
                 IncludeLaunchDescription(source, launch_arguments=arguments.items()),
             ]
         )
@@ -43,4 +52,6 @@ def run_launch_file(file: Path, arguments: Mapping[str, str]) -> int:
         # On SIGTERM, launch leaves its children running.
         end_processes(psutil.Process().children(recursive=True), patience=15)
     sweep_stale_segments()
-    return 2 if failures[:1] == [2] else int(bool(status or failures))
+    if failures and failures[0] in (InputError.exit_status, TEMPORARY_FAILURE):
+        return failures[0]
+    return int(bool(status or failures))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, ValidationError
@@ -34,7 +35,7 @@ def _device(value: object) -> str:
     return "cuda:0" if name == "cuda" else name
 
 
-Text = Annotated[str, BeforeValidator(str)]  # ROS reads `label:=7` as a number
+Text = Annotated[str, BeforeValidator(str)]  # a path or a number will do
 
 
 class Options(Settings):
@@ -84,7 +85,9 @@ class RunOptions(Options):
         0.0, description="wall seconds without a command; 0: the config's 7200"
     )
     camera_rate: NonNegative = Field(
-        0.0, description="frames per simulated second during motion; in realtime, 0 means 5"
+        0.0,
+        description="frames per simulated second during motion, rounded to whole steps; in "
+        "realtime, 0 means 5",
     )
     max_speed: NonNegative = Field(
         0.0, description="simulated seconds per wall second; 0: no limit, or 1 with rviz"
@@ -119,7 +122,9 @@ class SimOptions(RunOptions):
     def load_config(self) -> Config:
         config = Config.load(self.config).with_budget_scale(self.scale)
         check_seed_and_layout(config.task, self.seed, self.layout)
-        return config
+        limits = self.model_dump(include={"episode_timeout", "idle_timeout"}, exclude_defaults=True)
+        timing = config.task.timing.model_copy(update=limits)
+        return replace(config, task=config.task.model_copy(update={"timing": timing}))
 
     def open_simulation(self, config: Config | None = None) -> "Simulation":
         # Not at the top, because the launcher and the judge need no engine.
@@ -138,8 +143,14 @@ class SimulatorOptions(SimOptions):
     privileged: bool = Field(False, description="mark the result: the agent knows the ground truth")
 
 
+class RvizOptions(Options):
+    """For a window on a running simulator, or on a bag that something else plays."""
+
+    namespace: Text = Field("t09", description="of the simulator, or of the bag's topics")
+
+
 class ReplayOptions(Options):
-    bag: Text = Field("", description="an episode folder, a bag folder or an .mcap file")
+    bag: Text = Field("", description="an episode folder, a bag folder or an .mcap or .db3 file")
     rate: NonNegative = Field(1.0, description="times the recorded speed; 0: as fast as possible")
     start: NonNegative = Field(0.0, description="seconds to skip; the judge still gets every step")
     hold: bool = Field(False, description="keep showing the last moment, until stopped")

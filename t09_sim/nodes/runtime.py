@@ -1,14 +1,11 @@
 """What every node's process has: options, signals, errors and an executor."""
 
-import json
 import math
-import os
 import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
@@ -16,10 +13,12 @@ from rclpy.action import ActionServer
 from rclpy.context import Context
 from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 
-from t09_sim.common.errors import report_errors
+from t09_sim.common.errors import exit_at_once, report_errors
 from t09_sim.common.lifetime import StopRequest
 from t09_sim.nodes.options import Options
+from t09_sim.nodes.parameters import arguments_as_text, choose_options, launched_with
 
 try:  # it takes a fraction of the CPU, but early releases of Jazzy do not have it
     from rclpy.experimental import EventsExecutor as _EventsExecutor
@@ -45,12 +44,15 @@ class Host:
         A `threaded` one spins beside other threads, for which it takes the classic executor.
         """
         self.context = Context()
-        self.context.init(args=sys.argv, domain_id=domain_id)
+        with arguments_as_text(sys.argv) as arguments:
+            self.context.init(args=arguments, domain_id=domain_id)
         self.node = Node(
             name,
             context=self.context,
             enable_rosout=not silent,
             start_parameter_services=not silent,
+            # Our nodes make the clock, and their timers have to run while it stands still.
+            parameter_overrides=[Parameter("use_sim_time", value=False)],
             automatically_declare_parameters_from_overrides=not silent,
         )
         kind = SingleThreadedExecutor if threaded else _EventsExecutor
@@ -67,16 +69,23 @@ class Host:
             for name, parameter in node.get_parameters_by_prefix("").items()
             if name not in _ROS_PARAMETERS
         }
-        options = kind.parse(given)
+        options = choose_options(kind, given, launched_with(sys.argv), node.get_logger().warning)
+        for name in given:
+            node.undeclare_parameter(name)
         for name, field in kind.model_fields.items():
-            if name not in given:
-                description = ParameterDescriptor(description=field.description or "")
-                node.declare_parameter(name, getattr(options, name), description)
+            description = ParameterDescriptor(description=field.description or "")
+            node.declare_parameter(name, getattr(options, name), description, ignore_override=True)
         refusal = SetParametersResult(
             reason="parameters are read once; truth/reset changes the scene"
         )
         node.add_on_set_parameters_callback(lambda _parameters: refusal)
         return options
+
+    def peek_option(self, kind: type[Options], name: str) -> Any:
+        """One option of a silent node, which shows no other."""
+        value = self.node.declare_parameter(name, None, ParameterDescriptor(dynamic_typing=True))
+        given = {} if value.value is None else {name: value.value}
+        return getattr(choose_options(kind, given, launched_with(sys.argv), lambda _: None), name)
 
     def spin_in_background(self) -> None:
         self._thread = threading.Thread(target=self._spin, daemon=True)
@@ -113,17 +122,5 @@ class Host:
                 traceback.print_exc()
 
 
-def parameter_arguments(values: Mapping[str, Any]) -> list[str]:
-    """ROS arguments that set these parameters. JSON is YAML, so any text stays text."""
-    return [
-        argument
-        for name, value in values.items()
-        for argument in ("-p", f"{name}:={json.dumps(value, ensure_ascii=False)}")
-    ]
-
-
 def run_node(main: Callable[[StopRequest], None]) -> NoReturn:
-    status = report_errors(lambda: main(StopRequest()))
-    with suppress(OSError):
-        sys.stdout.flush()
-    os._exit(status)  # the interpreter's own clean-up can hang on the threads of DDS and PhysX
+    exit_at_once(report_errors(lambda: main(StopRequest())))

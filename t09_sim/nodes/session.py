@@ -9,6 +9,7 @@ from rclpy.node import Node
 from t09_msgs import msg
 
 from t09_sim.client.interface import latched
+from t09_sim.common.faults import with_cause
 from t09_sim.common.lifetime import StopRequest
 from t09_sim.episode.episode import Episode, make_setup
 from t09_sim.episode.simulation import Simulation
@@ -21,7 +22,8 @@ from t09_sim.nodes.command_servers import Goal
 from t09_sim.nodes.options import SimulatorOptions
 from t09_sim.nodes.pacing import Pacing
 from t09_sim.nodes.readers import ReaderGate, ReaderLostError
-from t09_sim.nodes.teleoperation import Teleoperation
+from t09_sim.nodes.supervised_run import AGENT_UNAVAILABLE
+from t09_sim.nodes.teleoperation import listen_to_cmd_vel
 from t09_sim.nodes.truth_messages import verdict_from_message
 from t09_sim.robot.commands import means_done
 from t09_sim.robot.reports import CommandRecord, Feedback
@@ -56,7 +58,7 @@ class Session:
         self.is_realtime, self.is_executing = options.mode == "realtime", False
         self._pacing = Pacing((self.is_realtime or options.max_speed) / simulation.robot.step_time)
         self._feed = CameraFeed(self.broadcast, simulation, options)
-        self._teleoperation = Teleoperation(public[0]) if self.is_realtime else None
+        self._teleoperation = listen_to_cmd_vel(public[0], options)
         #: Set from any thread, in real-time mode.
         self.paused = False
         self._pause_shown_ns = 0
@@ -83,7 +85,7 @@ class Session:
         if self._out:
             self._log = EpisodeLog(episode_folder(self._out, setup), setup, self.simulation)
         self.broadcast.announce(episode)
-        self._is_open, self.ending_soon = True, ""
+        self._is_open, self._has_had_goal, self.ending_soon = True, False, ""
         self._gate.wait_for_setup(setup.episode_id)
         episode.begin()
         self._show(keyframe=0)
@@ -102,7 +104,7 @@ class Session:
         return self.episode.setup.episode_id
 
     def run(self, goal: Goal) -> CommandRecord:
-        episode = self.episode
+        episode, self._has_had_goal = self.episode, True
         if means_done(goal.command_json) and not episode.end_reason:
             self.end("done")
             return self.uncounted(goal, Feedback("ok", "done", "the episode is over"))
@@ -163,6 +165,8 @@ class Session:
         if episode.is_closed:
             return False
         self._take_over()
+        if reason == AGENT_UNAVAILABLE and (self._has_had_goal or episode.steps_used):
+            reason, error = "agent_crashed", ""  # it did run, so its episode counts
         if error:
             episode.abort(reason, error)
         else:
@@ -203,7 +207,9 @@ class Session:
             if (score := self._score) and score.episode_id == episode_id and score.final:
                 return verdict_from_message(score)
             time.sleep(0.005)
-        return Verdict(self.episode.step).as_error("the judge stopped before it gave a verdict")
+        return Verdict(self.episode.step).as_error(
+            with_cause("the judge stopped before it gave a verdict")
+        )
 
     def _show(self, keyframe: int | None = None) -> None:
         """Publish the present state, with its images."""

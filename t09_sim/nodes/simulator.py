@@ -12,13 +12,16 @@ from t09_msgs.msg import CommandResult
 from t09_msgs.srv import EndEpisode, Reset
 
 from t09_sim.common.errors import InputError, T09Error, describe_error
+from t09_sim.common.faults import report_fault, with_cause
 from t09_sim.common.leases import try_lease
 from t09_sim.common.lifetime import StopRequest
 from t09_sim.nodes.command_servers import CommandServers, Goal
+from t09_sim.nodes.domain_split import SplitCheck
 from t09_sim.nodes.inbox import Inbox
 from t09_sim.nodes.options import SimulatorOptions
 from t09_sim.nodes.runtime import Host, run_node
 from t09_sim.nodes.session import Session
+from t09_sim.nodes.supervised_run import run_around
 from t09_sim.robot.reports import Feedback
 from t09_sim.task.layouts import check_seed_and_layout
 
@@ -31,13 +34,20 @@ class Simulator:
         self._stop, self._inbox = stop, Inbox()
         # The node with the parameters shows the seed, so it belongs on the ground truth's domain.
         self._public = Host("simulator", silent=True, threaded=True)
-        truth_domain = self._public.node.declare_parameter("truth_domain_id", -1).value
+        truth_domain = self._public.peek_option(SimulatorOptions, "truth_domain_id")
         public_domain = self._public.context.get_domain_id()
+        if run_around(public_domain):
+            raise InputError(
+                "the agent has started a second simulator. Leave that node out, or include "
+                "sim.launch.py, which joins the running one"
+            )
+        self._split: SplitCheck | None = None
         if truth_domain in (-1, public_domain):
             self._public.close()
             self._public = self._truth = Host("simulator", threaded=True)
         else:
             self._truth = Host("simulator", truth_domain, threaded=True)
+            self._split = SplitCheck(self._public.node, self._truth.node)
         self._hosts = list(dict.fromkeys([self._public, self._truth]))
         self._options = options = self._truth.read_options(SimulatorOptions)
         namespace = self._public.node.get_namespace()
@@ -50,7 +60,7 @@ class Simulator:
         simulation = options.open_simulation()
         nodes = [host.node for host in self._hosts]
         self._session = Session(simulation, options, nodes, self._truth.node, stop)
-        self._idle_timeout = options.idle_timeout or simulation.config.task.timing.idle_timeout
+        self._idle_timeout = simulation.config.task.timing.idle_timeout
 
     def run(self) -> None:
         session = self._session
@@ -60,6 +70,7 @@ class Simulator:
             session.start(self._options.seed, self._options.layout)
             self._offer_services()
             while not self._stop:
+                self._require_split()
                 self._inbox.run_next(0 if session.runs_freely else _IDLE_POLL)
                 session.idle()
                 if time.monotonic() - session.active_at > self._idle_timeout:
@@ -68,14 +79,19 @@ class Simulator:
                 session.broadcast.serve_newcomers()
             raise KeyboardInterrupt
         except KeyboardInterrupt:
-            session.fail("interrupted", "the run was stopped before the episode ended")
+            session.fail("interrupted", with_cause("the run was stopped before the episode ended"))
         except Exception as error:
             trace = "" if isinstance(error, T09Error | OSError) else f"\n{traceback.format_exc()}"
+            report_fault(describe_error(error), getattr(error, "exit_status", 1))
             session.fail("simulator_error", f"the simulator failed: {describe_error(error)}{trace}")
             raise
         finally:
             for host in self._hosts:
                 host.close()
+
+    def _require_split(self) -> None:
+        if self._split:
+            self._split.require_split()
 
     def _offer_services(self) -> None:
         self._servers = CommandServers(self._public.node, self._inbox, self._run_goal, self._refuse)

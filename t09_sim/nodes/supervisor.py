@@ -1,39 +1,50 @@
 """Runs the agent of a launch file, and sees to it that its episode is judged however it stops."""
 
 import io
+import itertools
 import math
 import os
 import subprocess
 import sys
-import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import cast
 
 import psutil
 from t09_msgs import msg
 from t09_msgs.srv import EndEpisode
 
 from t09_sim.client.interface import latched
+from t09_sim.client.remappings import REMAPS_VARIABLE, remapping_arguments
+from t09_sim.common.capped_log import CappedLog
+from t09_sim.common.errors import InputError, T09Error, describe_error
+from t09_sim.common.faults import FaultLog, describe_exit, report_fault
 from t09_sim.common.lifetime import StopRequest, adopt_orphans, end_processes, owned_environment
 from t09_sim.nodes.agent_command import agent_command
 from t09_sim.nodes.agent_interfaces import set_up_interface
 from t09_sim.nodes.options import SimOptions
 from t09_sim.nodes.runtime import Host, run_node
+from t09_sim.nodes.supervised_run import (
+    AGENT_UNAVAILABLE,
+    TEMPORARY_FAILURE,
+    SupervisedRun,
+    absolute_rules,
+)
+from t09_sim.provision.variables import anchored_paths, ros_can_log
 
-TEMPORARY_FAILURE = 75  # EX_TEMPFAIL: the agent could not run, through no fault of its own
 _LINGER = 10.0  # s that an agent gets to exit by itself, once its episode is over
 _HIDDEN_VARIABLES = ("OLDPWD", "_", "ROS_LOG_DIR", "T09_TRUTH_DOMAIN_ID")
+_ECHOED_LINES = 20_000  # launch takes long over each, and would be late to stop
 
 
 class Supervisor:
     def __init__(self, stop: StopRequest) -> None:
         self._stop = stop
-        self._agent_domain = os.environ.pop(
-            "T09_AGENT_DOMAIN_ID", os.environ.get("ROS_DOMAIN_ID", "0")
-        )
+        own_domain = os.environ.get("ROS_DOMAIN_ID") or "0"
+        self._agent_domain = int(os.environ.pop("T09_AGENT_DOMAIN_ID", own_domain))
         self._host = Host("supervisor")
         self._options = self._host.read_options(SimOptions)
         self._episode: msg.Episode = None
@@ -45,44 +56,96 @@ class Supervisor:
         node.create_subscription(
             msg.Score, "truth/score", partial(setattr, self, "_score"), latched()
         )
+        self._has_had_command = False
+        node.create_subscription(msg.CommandRecord, "command_log", self._note_command, latched())
         self._end = node.create_client(EndEpisode, "truth/end")
+        rules = (rule for flag, rule in itertools.pairwise(sys.argv) if flag in ("-r", "--remap"))
+        self._remappings = absolute_rules(rules, node.get_namespace())
+        self._agent_faults = FaultLog()
+        self._agent_log: CappedLog | None = None
+        self._echoed_lines = 0
 
     def run(self) -> None:
         with ExitStack() as cleanup:
             cleanup.callback(self._host.close)
-            if self._wait(lambda: self._episode and self._end.service_is_ready()):
+            if not self._wait(lambda: self._episode and self._end.service_is_ready()):
+                return
+            try:
                 scratch = TemporaryDirectory(prefix="t09-agent-", ignore_cleanup_errors=True)
                 folder = Path(cleanup.enter_context(scratch))
                 adopt_orphans()
-                cleanup.callback(lambda: end_processes(psutil.Process().children(recursive=True)))
+                cleanup.callback(self._end_children)
                 self._supervise(folder)
+            except Exception as error:
+                self._end_episode(_our_failure("supervisor_failed", describe_error(error)))
+                raise
+        if self._is_judged() and self._score.outcome == "error" and not self._stop:
+            raise T09Error(f"the episode has no score: {self._score.detail}")
 
     def _supervise(self, folder: Path) -> None:
         options = self._options
         setup = set_up_interface(
             options.interface, folder, Path(options.out), self._environment(folder)
         )
+        gateway = setup.gateway
 
         def gateway_has_ended() -> bool:
-            return setup.gateway is not None and setup.gateway.poll() is not None
+            return gateway is not None and gateway.poll() is not None
 
         self._wait(lambda: setup.is_ready or gateway_has_ended())
+        if self._stop:
+            return
+        if gateway and gateway_has_ended():
+            self._end_episode(self._explain_gateway(gateway.returncode))
+            return
         agent = self._start_agent(folder, setup.environment)
-        timeout = options.episode_timeout or options.load_config().task.timing.episode_timeout
         self._wait(
-            lambda: agent.poll() is not None or self._episode.ended or gateway_has_ended(), timeout
+            lambda: agent.poll() is not None or self._episode.ended or gateway_has_ended(),
+            options.load_config().task.timing.episode_timeout,
         )
-        if gateway_has_ended():
-            self._end.call_async(
-                EndEpisode.Request(reason="gateway_failed", error="the file gateway failed")
-            )
-        elif not self._stop and not self._episode.ended:
-            self._end.call_async(_explain_stop(agent.poll()))
-        self._wait(self._is_judged)
-        if setup.gateway:
+        if self._stop or self._episode.ended:
+            self._wait(self._is_judged)
+        elif not gateway or gateway.poll() is None:
+            self._end_episode(self._explain_agent(agent.poll()))
+        elif gateway.returncode == InputError.exit_status:  # the agent has damaged its folder
+            self._end_episode(EndEpisode.Request(reason="agent_crashed"))
+        else:
+            self._end_episode(self._explain_gateway(gateway.returncode))
+        if gateway:
             self._wait(gateway_has_ended, _LINGER)
         if self._episode.end_reason == "done":
             self._wait(lambda: agent.poll() is not None, _LINGER)
+
+    def _explain_agent(self, status: int | None) -> EndEpisode.Request:
+        """`status` is the wrapper's, or None if the agent's time is up."""
+        if status is not None and status < 0:
+            return _our_failure("supervisor_failed", describe_exit("agent's wrapper", status))
+        # After the first command, the simulator takes neither excuse.
+        fault = self._agent_faults.first()
+        if fault and not self._has_had_command:
+            return EndEpisode.Request(reason=AGENT_UNAVAILABLE, error=fault.message)
+        if status == TEMPORARY_FAILURE:
+            error = f"{describe_exit('agent', status)}: it could not run"
+            return EndEpisode.Request(reason=AGENT_UNAVAILABLE, error=error)
+        if status is None:
+            return EndEpisode.Request(reason="episode_timeout")
+        return EndEpisode.Request(reason="agent_crashed" if status else "agent_exited")
+
+    def _explain_gateway(self, status: int) -> EndEpisode.Request:
+        fault = self._agent_faults.first()
+        cause = fault.message if fault else describe_exit("gateway", status)
+        return EndEpisode.Request(
+            reason="gateway_failed", error=f"the file gateway failed: {cause}"
+        )
+
+    def _end_episode(self, request: EndEpisode.Request) -> None:
+        self._end.call_async(request)
+        self._wait(self._is_judged)
+
+    def _end_children(self) -> None:
+        end_processes(psutil.Process().children(recursive=True))
+        if self._agent_log:
+            self._agent_log.finish()
 
     def _wait(self, condition: Callable[[], object], timeout: float = math.inf) -> bool:
         return self._host.spin_until(lambda: self._stop or condition(), timeout) and not self._stop
@@ -95,44 +158,54 @@ class Supervisor:
         environment = {
             name: value for name, value in os.environ.items() if name not in _HIDDEN_VARIABLES
         }
-        environment.update(
-            PWD=str(folder),
-            PYTHONUNBUFFERED="1",
-            ROS_DOMAIN_ID=self._agent_domain,
-            T09_NAMESPACE=self._host.node.get_namespace(),
-        )
+        namespace = self._host.node.get_namespace()
+        environment |= anchored_paths(environment)
+        if not ros_can_log(environment):
+            environment["ROS_LOG_DIR"] = str(folder / ".ros-log")
+        environment |= SupervisedRun(self._agent_domain, namespace, self._options.mode).environment
+        environment |= self._agent_faults.environment
+        environment |= {
+            "PWD": str(folder),
+            "PYTHONUNBUFFERED": "1",
+            "ROS_DOMAIN_ID": str(self._agent_domain),
+            "T09_NAMESPACE": namespace,
+            REMAPS_VARIABLE: " ".join(self._remappings),
+        }
         if self._options.agent == "scripted":
             environment["T09_TRUTH_DOMAIN_ID"] = str(self._host.context.get_domain_id())
         return environment
 
     def _start_agent(self, folder: Path, environment: dict[str, str]) -> subprocess.Popen[bytes]:
+        command = agent_command(self._options, remapping_arguments(self._remappings))
         # Through a pipe, since the name of a log file would show the agent its seed.
         agent = subprocess.Popen(
-            [sys.executable, "-P", "-m", "t09_sim.common.leash", *agent_command(self._options)],
+            [sys.executable, "-P", "-m", "t09_sim.common.leash", *command],
             cwd=folder,
             env=environment | owned_environment(),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
+            start_new_session=True,  # so it lives to end the agent if our whole group is killed
         )
-        threading.Thread(target=self._copy_output, args=(agent.stdout,), daemon=True).start()
+        output, file = cast(io.BufferedReader, agent.stdout), Path(self._options.out, "agent.log")
+        self._agent_log = CappedLog(output, file, self._echo)
         return agent
 
-    def _copy_output(self, output: io.BufferedReader) -> None:
-        while chunk := output.read1():
-            with suppress(OSError):  # a full disk must not block the agent
-                with (Path(self._options.out) / "agent.log").open("ab") as log:
-                    log.write(chunk)
+    def _echo(self, chunk: bytes) -> None:
+        if self._echoed_lines < _ECHOED_LINES:
+            self._echoed_lines += chunk.count(b"\n") + len(chunk) // 100
+            if self._echoed_lines >= _ECHOED_LINES:
+                chunk += b"\n[t09: the agent's output is capped here; agent.log has more]\n"
+            with suppress(OSError):
                 os.write(sys.stdout.fileno(), chunk)
 
+    def _note_command(self, _record: msg.CommandRecord) -> None:
+        self._has_had_command = True
 
-def _explain_stop(exit_status: int | None) -> EndEpisode.Request:
-    if exit_status is None:
-        return EndEpisode.Request(reason="episode_timeout")
-    if exit_status == TEMPORARY_FAILURE:
-        error = f"the agent exited with status {TEMPORARY_FAILURE}: it could not run"
-        return EndEpisode.Request(reason="agent_unavailable", error=error)
-    return EndEpisode.Request(reason="agent_crashed" if exit_status else "agent_exited")
+
+def _our_failure(reason: str, cause: str) -> EndEpisode.Request:
+    report_fault(cause)
+    return EndEpisode.Request(reason=reason, error=cause)
 
 
 if __name__ == "__main__":

@@ -4,11 +4,18 @@ import os
 import sys
 from collections.abc import Mapping
 from pathlib import Path
+from tempfile import mkdtemp
+from xml.etree import ElementTree
 
+from t09_sim.common.console import say
+from t09_sim.common.errors import InputError
 from t09_sim.common.paths import share_dir
 from t09_sim.provision.assets import ROS
 from t09_sim.provision.cache import cached_folder
+from t09_sim.provision.mesh_package import mesh_prefix
+from t09_sim.provision.variables import ros_can_log
 
+_JAZZYS_RCLPY = "7."
 _ROS2_SCRIPT = """\
 #!/usr/bin/env python3
 import sys
@@ -25,6 +32,22 @@ def sourced_prefix(environment: Mapping[str, str] = os.environ) -> Path | None:
     return None
 
 
+def require_jazzy() -> None:
+    """Our own tree is no way out: it would hide the packages that the user's agent needs."""
+    distro, prefix = os.environ.get("ROS_DISTRO") or "jazzy", sourced_prefix()
+    is_sourced = os.environ.get("AMENT_PREFIX_PATH") or os.environ.get("ROS_VERSION") == "1"
+    if distro == "jazzy" and prefix and (manifest := prefix / "share/rclpy/package.xml").is_file():
+        version = ElementTree.parse(manifest).findtext("version", "")
+        if not version.startswith(_JAZZYS_RCLPY):
+            distro = f"with rclpy {version}"
+    if distro != "jazzy" and is_sourced:
+        raise InputError(
+            f"ROS {distro} is sourced (ROS_DISTRO, AMENT_PREFIX_PATH), and t09_sim needs jazzy. "
+            "Source Jazzy, or no ROS at all: t09 then brings its own. For one command, put this "
+            "before it: env -u ROS_DISTRO -u AMENT_PREFIX_PATH -u PYTHONPATH -u LD_LIBRARY_PATH"
+        )
+
+
 def discovery_settings(environment: Mapping[str, str] = os.environ) -> dict[str, str]:
     """What has to be added to keep traffic on this machine, unless the user has said otherwise."""
     reach = environment.get("ROS_AUTOMATIC_DISCOVERY_RANGE") or "LOCALHOST"
@@ -37,7 +60,13 @@ def discovery_settings(environment: Mapping[str, str] = os.environ) -> dict[str,
 
 def ros_environment() -> dict[str, str]:
     """This process's environment with ROS in it. Applying it twice changes nothing more."""
+    require_jazzy()
     environment = {**os.environ, **discovery_settings()}
+    if not ros_can_log(environment):
+        name = next((each for each in ("ROS_LOG_DIR", "ROS_HOME") if environment.get(each)), "HOME")
+        found, spare = environment.get(name, ""), mkdtemp(prefix="t09-ros-log-")
+        say(f"t09: ROS cannot write its logs under {name}={found}; using {spare}")
+        environment["ROS_LOG_DIR"] = spare
 
     def add(name: str, path: Path, *, first: bool = False) -> None:
         paths = [each for each in environment.get(name, "").split(os.pathsep) if each]
@@ -57,6 +86,8 @@ def ros_environment() -> dict[str, str]:
     if (prefix / "share/t09_msgs").is_dir():  # installed as a wheel
         add("AMENT_PREFIX_PATH", prefix)
         add("LD_LIBRARY_PATH", prefix / "lib")
+    if mesh_prefix().is_dir():
+        add("AMENT_PREFIX_PATH", mesh_prefix())
     add("PATH", Path(sys.executable).parent, first=True)
     return environment
 

@@ -9,11 +9,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from importlib import metadata
 
+from t09_sim.common.errors import T09Error
 from t09_sim.common.paths import cache_dir
 from t09_sim.provision import assets
 from t09_sim.provision.environments import has_nvidia_gpu
-from t09_sim.provision.ros import discovery_settings, ros_environment, sourced_prefix
+from t09_sim.provision.ros import discovery_settings, require_jazzy, ros_environment, sourced_prefix
 from t09_sim.provision.shared_memory import segment_size
+from t09_sim.provision.variables import check_graphics, check_ros_variables
 
 GL_CURE = "Install Mesa's EGL: sudo apt-get install libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri"
 _GL_PROBE = """
@@ -28,6 +30,12 @@ context.free()
 _ROS_PROBE = """
 import launch_ros, rclpy.type_support, t09_msgs.action, tf2_ros
 rclpy.type_support.check_for_type_support(t09_msgs.action.Base)
+"""
+_CV_BRIDGE_PROBE = """
+import cv_bridge, numpy
+bridge = cv_bridge.CvBridge()
+bridge.imgmsg_to_cv2(bridge.cv2_to_imgmsg(numpy.zeros((2, 2, 3), "uint8"), "rgb8"), "rgb8")
+print(cv_bridge.__path__[0])
 """
 _OLDEST_GLIBC = (2, 35)  # of the ROS that we provision
 _PARTICIPANTS = 8  # in one recorded episode
@@ -50,9 +58,16 @@ def examine_machine(*, offline: bool = False) -> Iterator[Finding]:
     compiler = shutil.which(os.environ.get("CXX") or "c++")
     cure = "Building t09_msgs needs one: sudo apt-get install build-essential"
     yield _judge("compiler", bool(compiler), compiler or "none", cure)
-    works, text = _probe(["-c", _GL_PROBE], os.environ)
-    yield _judge("OpenGL", works, text, GL_CURE)
-    yield from _examine_ros()
+    try:
+        check_graphics()
+        works, text = _probe(["-c", _GL_PROBE], os.environ)
+        yield _judge("OpenGL", works, text, GL_CURE)
+    except T09Error as error:
+        yield Finding("FAIL", "OpenGL", str(error))
+    try:
+        yield from _examine_ros()
+    except T09Error as error:
+        yield Finding("FAIL", "ROS", str(error))
     yield from _examine_engines()
     missing = [asset for asset in (assets.ROBOT, assets.HOLOSOMA) if not asset.find()]
     names = ", ".join(asset.name for asset in missing)
@@ -85,11 +100,9 @@ def examine_machine(*, offline: bool = False) -> Iterator[Finding]:
 
 
 def _examine_ros() -> Iterator[Finding]:
+    require_jazzy()
     if prefix := sourced_prefix():
-        distro = os.environ.get("ROS_DISTRO", "an unknown distribution")
-        yield _judge(
-            "ROS", distro == "jazzy", f"{distro}, in {prefix}", "Source Jazzy, or no ROS at all"
-        )
+        yield Finding("ok", "ROS", f"jazzy, in {prefix}")
     else:
         glibc = platform.libc_ver()[1]
         new_enough = tuple(map(int, (glibc or "0").split("."))) >= _OLDEST_GLIBC
@@ -98,10 +111,19 @@ def _examine_ros() -> Iterator[Finding]:
             "ROS", new_enough, text, "It needs glibc 2.35; source a Jazzy built for this system"
         )
     if prefix or assets.ROS.find():
-        works, text = _probe(["-c", _ROS_PROBE], ros_environment())
+        check_ros_variables(environment := ros_environment())
+        works, text = _probe(["-c", _ROS_PROBE], environment)
         yield _judge(
             "t09_msgs", works, text or "imports, with rclpy", "Build it with ./t09 or with colcon"
         )
+        works, text = _probe(["-c", _CV_BRIDGE_PROBE], environment)
+        numpy = metadata.version("numpy")
+        found = text if works else f"cannot convert an image with NumPy {numpy}: {text}"
+        cure = "t09 does not use it. If your agent does, pip install 'numpy<2'"
+        yield _judge("cv_bridge", works, found, cure, "note")
+    if os.environ.get("ROS_DISCOVERY_SERVER"):
+        text = "ROS_DISCOVERY_SERVER joins all domains, so demo and eval refuse it"
+        yield Finding("note", "discovery", text)
     reach = discovery_settings()["ROS_AUTOMATIC_DISCOVERY_RANGE"]
     cure = (
         "Other hosts can reach the robot; set ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST to stop that"
@@ -139,7 +161,6 @@ def _examine_engines() -> Iterator[Finding]:
         "Only backend isaacsim needs one",
         "note",
     )
-    yield Finding("ok", "policy auto", "agile" if assets.AGILE.find() else "holosoma")
 
 
 def _judge(subject: str, good: bool, found: str, cure: str, otherwise: str = "FAIL") -> Finding:
