@@ -30,8 +30,9 @@ def _audit(entry: Entry) -> bool:
     verdict = "FAILED"
     if audit["passed"]:
         score = audit["recomputed"]["score"]
+        points = "no score" if score is None else f"score {score}"
         verdict = (
-            f"passed, {'no score' if score is None else f'score {score}'}, by judge rule {audit['judge_rule']} "
+            f"passed, {points}, by judge rule {audit['judge_rule']} "
             f"({audit['judge_rule_text']}) {describe_ranking(entry.changed)}"
         )
     print(f"{entry.folder}: {verdict}".rstrip(), *audit["problems"], *entry.notes, sep="\n  ")
