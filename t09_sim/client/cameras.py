@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from cv_bridge import CvBridge
+import numpy as np
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image
 
@@ -20,7 +20,7 @@ _KEPT_STAMPS = 4
 
 class CameraListener:
     def __init__(self, node: Node, names: Sequence[str]) -> None:
-        self._names, self._bridge = names, CvBridge()
+        self._names = names
         self._frames: dict[int, dict[tuple[str, type], Any]] = defaultdict(dict)
         self._transforms = StampedTransforms(node)
         self._mailboxes = {
@@ -50,7 +50,7 @@ class CameraListener:
 
     def _view(self, image: Image, info: CameraInfo, poses: dict[str, Pose]) -> CameraView:
         return CameraView(
-            image=self._bridge.imgmsg_to_cv2(image, "rgb8").copy(),
+            image=np.frombuffer(image.data, np.uint8).reshape(image.height, image.width, 3).copy(),
             K=vector(info.k).reshape(3, 3),
             pose=poses[image.header.frame_id],
         )

@@ -1,4 +1,4 @@
-"""Reads rosbag2 bags in MCAP files, also those whose writer was killed."""
+"""Reads rosbag2 bags: MCAP or sqlite3, compressed or not, and those whose writer was killed."""
 
 import heapq
 from collections.abc import Iterator, Sequence
@@ -6,22 +6,28 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
+import yaml
 from mcap import records
-from mcap.reader import McapReader, make_reader
 from mcap.stream_reader import StreamReader
 from mcap.writer import Writer
 
-from t09_sim.common.errors import InputError
+from t09_sim.common.errors import InputError, describe_error
 from t09_sim.common.files import staged
 
+if TYPE_CHECKING:
+    from rosbags.rosbag2 import Reader
+
+_SUFFIXES = (".mcap", ".db3", ".zstd")
 _MAGIC = b"\x89MCAP0\r\n"
 _SETUP_TOPIC = "/truth/episode"
 
 
 @dataclass(frozen=True)
 class Recorded:
+    """One message of a bag."""
+
     topic: str
     type: str
     time_ns: int
@@ -29,15 +35,15 @@ class Recorded:
 
 
 def find_bag_files(place: str | Path) -> list[Path]:
+    def inside(folder: Path) -> list[Path]:
+        return sorted(each for each in folder.glob("[!.]*") if each.suffix in _SUFFIXES)
+
     path = Path(place)
-    files = (
-        [path]
-        if path.is_file()
-        else sorted(path.glob("[!.]*.mcap")) or sorted(path.glob("bag/[!.]*.mcap"))
-    )
+    files = [path] if path.is_file() else inside(path) or inside(path / "bag")
     if not place or not files:
         raise InputError(
-            f"found no .mcap file at {str(place)!r}; give bag:=FOLDER of a recorded run"
+            f"found no .mcap file, nor a .db3 or .zstd one, at {str(place)!r}; give bag:=FOLDER "
+            "of a recorded run"
         )
     return files
 
@@ -83,30 +89,68 @@ def _until_broken(source: Iterator[Any]) -> Iterator[Any]:
 
 
 class BagReader:
-    def __init__(self, readers: Sequence[McapReader]) -> None:
-        self._readers = readers
+    """The topics and messages of an open bag."""
+
+    def __init__(self, place: Path, readers: Sequence["Reader"]) -> None:
+        self._place, self._readers = place, readers
         self.types: dict[str, str] = {
-            channel.topic: summary.schemas[channel.schema_id].name
+            connection.topic: connection.msgtype
             for reader in readers
-            if (summary := reader.get_summary())
-            for channel in summary.channels.values()
+            for connection in reader.connections
+            if connection.msgcount
         }
 
     def messages(self) -> Iterator[Recorded]:
         """In the order of their recorded times."""
-        streams = (reader.iter_messages() for reader in self._readers)
-        for _, channel, message in heapq.merge(*streams, key=lambda item: item[2].log_time):
-            yield Recorded(channel.topic, self.types[channel.topic], message.log_time, message.data)
+        with _reading(self._place):
+            streams = (reader.messages() for reader in self._readers)
+            for connection, time_ns, data in heapq.merge(*streams, key=lambda item: item[1]):
+                yield Recorded(connection.topic, connection.msgtype, time_ns, bytes(data))
 
 
 @contextmanager
 def open_bag(files: Sequence[Path]) -> Iterator[BagReader]:
+    from rosbags.rosbag2 import Reader  # slow to import, and every launch imports this module
+
+    folder = files[0].parent
     with ExitStack() as stack:
-        scratch, readers = Path(stack.enter_context(TemporaryDirectory(prefix="t09-bag-"))), []
-        for file in files:
-            whole = scratch / file.name if repair(file, scratch / file.name) else file
-            readers.append(make_reader(stack.enter_context(whole.open("rb"))))
-        yield BagReader(readers)
+        # Links give plain names: `rosbags` puts a database's path into a URI without quoting it.
+        scratch = Path(stack.enter_context(TemporaryDirectory(prefix="t09-bag-")))
+        with _reading(folder):
+            if _is_compressed(folder):
+                (scratch / "bag").symlink_to(folder.absolute())
+                sources = [scratch / "bag"]
+            else:  # file by file, because a killed writer leaves no metadata.yaml, or an old one
+                sources = [_readable(file, scratch / str(n)) for n, file in enumerate(files)]
+            readers = [stack.enter_context(Reader(source)) for source in sources]
+        yield BagReader(folder, readers)
+
+
+def _is_compressed(folder: Path) -> bool:
+    """By rosbag2, which says so only in the metadata. MCAP's own compression does not count."""
+    with suppress(OSError, ValueError, yaml.YAMLError, LookupError, TypeError):
+        metadata = yaml.safe_load((folder / "metadata.yaml").read_bytes())
+        return bool(metadata["rosbag2_bagfile_information"]["compression_format"])
+    return False
+
+
+def _readable(file: Path, stand_in: Path) -> Path:
+    if file.suffix == ".zstd":
+        raise InputError(f"{file} is compressed, and needs its bag's metadata.yaml beside it")
+    stand_in = stand_in.with_suffix(".db3" if file.suffix == ".db3" else ".mcap")
+    if file.suffix == ".db3" or not repair(file, stand_in):
+        stand_in.symlink_to(file.absolute())
+    return stand_in
+
+
+@contextmanager
+def _reading(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # damage can be anywhere, and each layer has its own error for it
+        raise InputError(f"cannot read the bag in {folder}: {describe_error(error)}") from error
 
 
 def recorded_namespace(files: Sequence[Path]) -> str:

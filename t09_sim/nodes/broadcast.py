@@ -25,18 +25,17 @@ _SECOND = 10**9
 
 
 class Broadcast:
+    """The simulator's topics, and the simulated time across its episodes."""
+
     def __init__(
         self, public: Sequence[Node], truth: Node, simulation: Simulation, options: SimOptions
     ) -> None:
         self._simulation = simulation
         self._step_ns = _SECOND // simulation.config.task.timing.action_rate
-        recorded = options.record_images if options.record else ""
-        keeps_all = options.dense_tf or options.record
-        self._is_dense = keeps_all or options.mode == "realtime"
-        self.cameras = CameraTopics(public, simulation.cameras, recorded)
-        self._motion = MotionTopics(
-            public, simulation.description, simulation.cameras, keeps_all=keeps_all
-        )
+        self.logger = truth.get_logger()
+        self._is_dense = options.dense_tf or options.record or options.mode == "realtime"
+        self.cameras = CameraTopics(public, truth, simulation.cameras, options)
+        self._motion = MotionTopics(public, truth, simulation, options)
         self._reminder = Reminder()
         self._info = Outlet(public, msg.Episode, "episode", 1, self._reminder.request)
         self._state = Outlet(public, msg.RobotState, "robot_state", 1, self._reminder.request)
@@ -70,12 +69,12 @@ class Broadcast:
         self._scene.add(setup.episode_id, self.time_ns, state, urgent=urgent)
 
     def publish_motion(self) -> None:
-        self._motion.publish(self.time_ns, self._simulation.robot.body)
+        self._motion.publish(self.time_ns)
 
     def follow_motion(self) -> None:
         """After each step."""
         send = self._motion.publish if self._is_dense else self._motion.offer
-        send(self.time_ns, self._simulation.robot.body)
+        send(self.time_ns)
 
     def publish_state(self) -> None:
         episode = self.episode

@@ -1,5 +1,6 @@
 """When images are rendered, and on which thread."""
 
+import math
 import queue
 import threading
 from collections.abc import Callable
@@ -16,17 +17,28 @@ from t09_sim.nodes.options import SimOptions
 _REALTIME_RATE = 5.0  # Hz, unless the user says otherwise
 
 
+def steps_between_frames(rate: float, action_rate: int) -> int:
+    return max(1, math.floor(min(action_rate / rate, 1e9) + 0.5))
+
+
 class CameraFeed:
+    """Renders the cameras when asked and at `camera_rate`, and has the images published."""
+
     def __init__(self, broadcast: Broadcast, simulation: Simulation, options: SimOptions) -> None:
         self._broadcast = broadcast
         self._thread = _CameraThread(simulation) if options.mode == "realtime" else None
         rate = options.camera_rate or (_REALTIME_RATE if self._thread else 0.0)
-        self._frames_per_step = rate * simulation.robot.step_time
+        action_rate = simulation.config.task.timing.action_rate
+        self._period = steps_between_frames(rate, action_rate) if rate else 0
+        if rate and not math.isclose(rate, actual := action_rate / self._period, rel_tol=0.005):
+            broadcast.logger.warning(
+                f"camera_rate {rate:g} is rounded to {actual:.3g}, so that frames are evenly "
+                f"spaced: one in {self._period} of the {action_rate} steps a second"
+            )
         self._shown: tuple[int, dict[str, Pixels]] = -1, {}
 
     def show_if_due(self) -> bool:
-        step, rate = self._broadcast.episode.step, self._frames_per_step
-        if due := int(step * rate) > int((step - 1) * rate):
+        if due := bool(self._period) and self._broadcast.episode.step % self._period == 0:
             self.show(droppable=True)
         return due
 

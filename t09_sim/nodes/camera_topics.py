@@ -1,6 +1,7 @@
 """Images and their intrinsics."""
 
 import threading
+import time
 from array import array
 from collections.abc import Mapping, Sequence
 
@@ -12,10 +13,17 @@ from std_msgs.msg import Header
 from t09_sim.client.messages import to_header
 from t09_sim.common.geometry import Pixels
 from t09_sim.evidence.episode_log import encode_jpeg
-from t09_sim.nodes.outlet import Outlet, Reminder
+from t09_sim.nodes.options import SimOptions
+from t09_sim.nodes.outlet import Outlet, Recording, Reminder
 from t09_sim.robot.cameras import Camera
 
-_DEPTH = 10
+_BACKLOG = 10
+_REPEAT_PERIOD = 2.0  # wall seconds; rviz's Reset drops its images, and does not subscribe again
+
+
+def streams_frames(options: SimOptions) -> bool:
+    """Whether frames come faster than a lost one can be sent again, and so need a backlog."""
+    return options.mode == "lockstep" and options.camera_rate > 0
 
 
 def image_to_message(header: Header, pixels: Pixels) -> Image:
@@ -33,14 +41,24 @@ def _jpeg_message(header: Header, pixels: Pixels) -> CompressedImage:
 
 
 class _CameraTopic:
-    def __init__(self, nodes: Sequence[Node], camera: Camera, recorded: str) -> None:
-        self._camera, self._reminder, self._recorded = camera, Reminder(), recorded
+    def __init__(
+        self, nodes: Sequence[Node], truth: Node, camera: Camera, options: SimOptions
+    ) -> None:
+        self._camera, self._reminder = camera, Reminder()
+        self._repeats, self._sent_at = options.rviz, 0.0
         self._raw, self._compressed, self._info = (
-            Outlet(nodes, kind, f"{camera.name}/{topic}", _DEPTH, self._reminder.request)
-            for kind, topic in (
-                (Image, "image_raw"),
-                (CompressedImage, "image_raw/compressed"),
-                (CameraInfo, "camera_info"),
+            Outlet(
+                nodes,
+                kind,
+                f"{camera.name}/{topic}",
+                _BACKLOG if streams_frames(options) else 1,
+                self._reminder.request,
+                Recording(truth, _BACKLOG, options.record and is_recorded),
+            )
+            for kind, topic, is_recorded in (
+                (Image, "image_raw", options.record_images == "raw"),
+                (CompressedImage, "image_raw/compressed", options.record_images == "jpeg"),
+                (CameraInfo, "camera_info", True),
             )
         )
         self._calibration = CameraInfo(
@@ -63,26 +81,26 @@ class _CameraTopic:
     def _send(self, time_ns: int, pixels: Pixels) -> None:
         self._calibration.header = header = to_header(time_ns, self._camera.frame)
         self._info.publish(self._calibration)
-        for encoding, outlet, make in (
-            ("raw", self._raw, image_to_message),
-            ("jpeg", self._compressed, _jpeg_message),
-        ):
-            if encoding == self._recorded:
-                outlet.publish(make(header, pixels))
-            elif outlet.is_wanted:  # whoever subscribes later gets it from serve_newcomers
+        for outlet, make in ((self._raw, image_to_message), (self._compressed, _jpeg_message)):
+            if outlet.is_wanted:  # whoever subscribes later gets it from serve_newcomers
                 outlet.offer(make(header, pixels))
+        self._sent_at = time.monotonic()
 
     def serve_newcomers(self) -> None:
-        if self._reminder.is_due():
+        is_old = time.monotonic() - self._sent_at >= _REPEAT_PERIOD
+        if self._reminder.is_due() or (self._repeats and is_old):
             with self._sending:
                 if self._latest:
                     self._send(*self._latest)
 
 
 class CameraTopics:
-    def __init__(self, nodes: Sequence[Node], cameras: Sequence[Camera], recorded: str) -> None:
-        """The `recorded` encoding, "raw" or "jpeg", goes out even before a match is noticed."""
-        self._topics = {camera.name: _CameraTopic(nodes, camera, recorded) for camera in cameras}
+    """Publishes each camera's images, raw and as JPEG, with their `CameraInfo`."""
+
+    def __init__(
+        self, nodes: Sequence[Node], truth: Node, cameras: Sequence[Camera], options: SimOptions
+    ) -> None:
+        self._topics = {each.name: _CameraTopic(nodes, truth, each, options) for each in cameras}
 
     def publish(self, time_ns: int, images: Mapping[str, Pixels]) -> None:
         for name, pixels in images.items():

@@ -1,6 +1,5 @@
-"""The judge node. It knows `truth/episode` and `truth/scene_state`, and nothing else."""
+"""The judge node. It knows the set-up and the stream of scene states, and nothing else."""
 
-from collections import deque
 from pathlib import Path
 
 from rclpy.node import Node
@@ -9,13 +8,15 @@ from t09_msgs import msg
 from t09_sim.client.interface import latched
 from t09_sim.client.messages import nanoseconds
 from t09_sim.common.errors import describe_error
+from t09_sim.common.faults import report_fault, with_cause
 from t09_sim.common.lifetime import StopRequest
 from t09_sim.evidence.results import LoggedJudge, result_to_json
 from t09_sim.evidence.wording import describe_result
 from t09_sim.nodes.markers import SceneMarkers
 from t09_sim.nodes.options import Options, Text
-from t09_sim.nodes.readers import QUEUE_DEPTH, ProgressReporter
+from t09_sim.nodes.readers import ProgressReporter
 from t09_sim.nodes.runtime import Host, run_node
+from t09_sim.nodes.state_sequence import StateSequence
 from t09_sim.nodes.truth_messages import (
     scene_state_from_message,
     score_to_message,
@@ -31,18 +32,17 @@ class JudgeOptions(Options):
 
 
 class JudgeNode:
+    """Judges each episode that appears on the graph, and publishes score and markers."""
+
     def __init__(self, node: Node, out: Path | None) -> None:
         self._node, self._out = node, out
         self._judge: LoggedJudge | None = None
-        self._early: deque[msg.SceneState] = deque(maxlen=QUEUE_DEPTH)
         self._time_ns = self._silent_seconds = 0
-        self._score = node.create_publisher(msg.Score, "truth/score", latched(10))
+        self._score = node.create_publisher(msg.Score, "truth/score", latched())
         self._markers = SceneMarkers(node)
         self._progress = ProgressReporter(node, "judge")
         node.create_subscription(msg.EpisodeSetup, "truth/episode", self._on_setup, latched())
-        self._states = node.create_subscription(
-            msg.SceneState, "truth/scene_state", self._on_state, latched(QUEUE_DEPTH)
-        )
+        self._states = StateSequence(node, self._on_state)
         node.create_timer(1.0, self._watch_publisher)
         node.create_timer(0.5, self._markers.flush)
 
@@ -51,6 +51,7 @@ class JudgeNode:
         return self._judge is not None and not self._judge.verdict.final
 
     def abort(self, cause: str) -> None:
+        self._states.stop_waiting()  # a missing step is the earlier cause
         if self._judge and self._judge.abort(cause):
             self._announce(self._judge)
 
@@ -62,15 +63,11 @@ class JudgeNode:
         self._time_ns = nanoseconds(message.header.stamp)
         self._markers.begin(self._judge.setup)
         self._progress.report(message.episode_id, -1)
-        early, self._early = self._early, deque(maxlen=QUEUE_DEPTH)
-        for state in early:
-            self._on_state(state)
+        self._states.begin(message.episode_id)
 
     def _on_state(self, message: msg.SceneState) -> None:
         judge = self._judge
-        if judge is None or judge.setup.episode_id != message.episode_id:
-            self._early.append(message)  # the two topics keep no order between them
-            return
+        assert judge is not None
         self._time_ns, state = nanoseconds(message.header.stamp), scene_state_from_message(message)
         changed = judge.observe(state)
         self._markers.update(state, judge.verdict, force=changed)
@@ -82,6 +79,8 @@ class JudgeNode:
     def _announce(self, judge: LoggedJudge) -> None:
         verdict, episode_id = judge.verdict, judge.setup.episode_id
         self._score.publish(score_to_message(verdict, episode_id, self._time_ns))
+        if verdict.outcome == "error":
+            report_fault(verdict.detail)
         self._progress.report(episode_id, verdict.step, done=verdict.final)
         if verdict.final:
             self._node.get_logger().info(
@@ -89,7 +88,7 @@ class JudgeNode:
             )
 
     def _watch_publisher(self) -> None:
-        self._silent_seconds = 0 if self._states.get_publisher_count() else self._silent_seconds + 1
+        self._silent_seconds = 0 if self._states.has_publisher else self._silent_seconds + 1
         if self._silent_seconds >= _LOST_AFTER:
             self.abort("the publisher of truth/scene_state went away before the episode ended")
 
@@ -101,7 +100,7 @@ def main(stop: StopRequest) -> None:
     try:
         host.spin_until(lambda: stop)
         host.spin_until(lambda: not judge.is_judging, _LAST_WORDS_WAIT)
-        judge.abort("the simulator or the judge was stopped before the episode ended")
+        judge.abort(with_cause("the simulator or the judge was stopped before the episode ended"))
     except Exception as error:
         judge.abort(f"the judge failed: {describe_error(error)}")
         raise

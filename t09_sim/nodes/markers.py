@@ -35,6 +35,7 @@ class SceneMarkers:
     def __init__(self, node: Node) -> None:
         self._publisher = node.create_publisher(MarkerArray, "truth/markers", latched())
         self._sent_at, self._is_stale = 0.0, False
+        self._scene: MarkerArray | None = None
 
     def begin(self, setup: EpisodeSetup) -> None:
         task, scene = Config.from_dict(json.loads(setup.config_json)).task, setup.scene
@@ -55,17 +56,22 @@ class SceneMarkers:
         self._text = _marker(
             "score", 0, Marker.TEXT_VIEW_FACING, place, (0, 0, _TEXT_HEIGHT), (1, 1, 1)
         )
+        self._scene = MarkerArray(markers=[*self._fixed, self._ball, self._text])
 
     def update(self, state: SceneState, verdict: Verdict, *, force: bool) -> None:
         if state.physics_ok:
             set_xyz(self._ball.pose.position, state.ball.position)
         self._text.text = "error" if verdict.score is None else f"score:{verdict.score:g}"
         self._is_stale = True
-        watched = self._publisher.get_subscription_count() > 0
-        if force or (watched and time.monotonic() - self._sent_at >= _PERIOD):
+        if force or (self._is_watched and time.monotonic() - self._sent_at >= _PERIOD):
             self.flush()
 
     def flush(self) -> None:
-        if self._is_stale:
+        """A watcher gets an unchanged scene again too, because rviz's Reset drops it."""
+        if self._scene and (self._is_stale or self._is_watched):
             self._sent_at, self._is_stale = time.monotonic(), False
-            self._publisher.publish(MarkerArray(markers=[*self._fixed, self._ball, self._text]))
+            self._publisher.publish(self._scene)
+
+    @property
+    def _is_watched(self) -> bool:
+        return bool(self._publisher.get_subscription_count())

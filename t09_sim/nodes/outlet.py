@@ -2,15 +2,28 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.node import Node
 
 from t09_sim.client.interface import latched
+from t09_sim.nodes.readers import recording_topic
+
+
+@dataclass(frozen=True)
+class Recording:
+    """Where a topic's twin for the recorder goes. An expected recorder need not have been seen."""
+
+    node: Node
+    depth: int
+    is_expected: bool
 
 
 class Outlet:
+    """One topic's publishers. A late subscriber gets the last `depth` messages, oldest first."""
+
     def __init__(
         self,
         nodes: Sequence[Node],
@@ -18,32 +31,42 @@ class Outlet:
         topic: str,
         depth: int = 1,
         on_new_subscriber: Callable[[], None] | None = None,
+        recording: Recording | None = None,
     ) -> None:
         def matched(status: Any) -> None:
             if on_new_subscriber and status.total_count_change > 0:
                 on_new_subscriber()
 
-        events = PublisherEventCallbacks(
-            matched=matched if on_new_subscriber else None, use_default_callbacks=False
-        )
-        self._publishers = [
-            node.create_publisher(kind, topic, latched(depth), event_callbacks=events)
-            for node in nodes
-        ]
+        def create(node: Node, topic: str, depth: int) -> Any:
+            events = PublisherEventCallbacks(
+                matched=matched if on_new_subscriber else None, use_default_callbacks=False
+            )
+            return node.create_publisher(kind, topic, latched(depth), event_callbacks=events)
+
+        self._public = [create(node, topic, depth) for node in nodes]
+        self._is_used = dict.fromkeys(self._public, False)
+        if recording:
+            twin = create(recording.node, recording_topic(topic), recording.depth)
+            self._is_used[twin] = recording.is_expected
 
     def publish(self, message: Any) -> None:
-        for publisher in self._publishers:
+        for publisher in dict.fromkeys([*self._public, *self._in_use()]):
             publisher.publish(message)
 
     @property
     def is_wanted(self) -> bool:
-        return any(publisher.get_subscription_count() for publisher in self._publishers)
+        return bool(self._in_use())
 
     def offer(self, message: Any) -> None:
-        """Send a costly message only where it has a subscriber."""
-        for publisher in self._publishers:
-            if publisher.get_subscription_count():
-                publisher.publish(message)
+        """Send a costly message only where it is wanted."""
+        for publisher in self._in_use():
+            publisher.publish(message)
+
+    def _in_use(self) -> list[Any]:
+        """Those that have ever had a subscriber: left out later, they would latch an old value."""
+        for publisher, is_used in self._is_used.items():
+            self._is_used[publisher] = is_used or publisher.get_subscription_count() > 0
+        return [publisher for publisher, is_used in self._is_used.items() if is_used]
 
 
 class Reminder:

@@ -1,12 +1,9 @@
 """The player node: publishes a bag again, for a fresh judge and for rviz."""
 
-import re
 import time
 from dataclasses import replace
 from typing import Any
 
-import cv2
-import numpy as np
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message, serialize_message
 from rosidl_runtime_py.utilities import get_message
@@ -16,24 +13,30 @@ from std_msgs.msg import String
 from t09_sim.client.interface import latched
 from t09_sim.common.lifetime import StopRequest
 from t09_sim.evidence.bag import BagReader, Recorded, find_bag_files, open_bag
-from t09_sim.nodes.camera_topics import image_to_message
+from t09_sim.nodes.image_decoder import decode_image
 from t09_sim.nodes.options import ReplayOptions
 from t09_sim.nodes.readers import QUEUE_DEPTH, ReaderGate
 from t09_sim.nodes.runtime import Host, run_node
 from t09_sim.provision.light_robot import light_robot_folder
+from t09_sim.provision.mesh_package import with_meshes_at
 
 _SETUP, _STATE = "t09_msgs/msg/EpisodeSetup", "t09_msgs/msg/SceneState"
-# The new judge publishes these anew, and the rest belongs to the recording's own nodes.
+# The new judge publishes these anew or misses no step; the rest belongs to the recording's nodes.
 _LEFT_OUT = (
     "/truth/score",
     "/truth/markers",
+    "/truth/scene_history",
     "/truth/reader_progress",
     "/rosout",
     "/parameter_events",
 )
+_WITH_BACKLOG = (_STATE, "t09_msgs/msg/CommandRecord")
+_PERMANENT = ("/tf_static", "/robot_description", "/truth/episode")
 
 
 class Player:
+    """Publishes a bag's messages at their pace, and waits for the judge."""
+
     def __init__(
         self, node: Node, bag: BagReader, options: ReplayOptions, stop: StopRequest
     ) -> None:
@@ -42,14 +45,14 @@ class Player:
         self._publishers: dict[str, Any] = {}
         self._restored: dict[str, Any] = {}
         for topic, kind in bag.types.items():
-            if topic.endswith(_LEFT_OUT) or "/_action/" in topic:
+            if topic.endswith(_LEFT_OUT) or "/_action/" in topic or "/_recording/" in topic:
                 continue
             try:
                 message_type = get_message(kind)
             except (ImportError, AttributeError, ValueError):
                 node.get_logger().warning(f"Skipping {topic}: its type {kind} is not installed")
                 continue
-            depth = 10 if "Image" in kind else 1 if kind == _SETUP else QUEUE_DEPTH
+            depth = QUEUE_DEPTH if kind in _WITH_BACKLOG or topic == "/tf_static" else 1
             self._publishers[topic] = node.create_publisher(message_type, topic, latched(depth))
             raw = topic.removesuffix("/compressed")
             if message_type is CompressedImage and raw not in bag.types:
@@ -61,11 +64,16 @@ class Player:
     def play(self) -> None:
         options, first_ns, began = self._options, None, None
         skipped: dict[str, Recorded] = {}
+        stated: set[bytes] = set()
         for item in self._bag.messages():
             if self._stop:
                 return
             if item.topic not in self._publishers:
                 continue
+            if item.topic.endswith(_PERMANENT):  # a bag repeats these, for players that seek
+                if item.data in stated:
+                    continue
+                stated.add(item.data)
             first_ns = first_ns or item.time_ns
             position = (item.time_ns - first_ns) / 1e9 - options.start
             if position >= 0:
@@ -122,17 +130,13 @@ class Player:
             self._shown[item.topic] = item
         if item.topic in self._restored:
             jpeg = deserialize_message(item.data, CompressedImage)
-            bgr = cv2.imdecode(np.frombuffer(jpeg.data, np.uint8), cv2.IMREAD_COLOR)
-            pixels = np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), np.uint8)
-            self._restored[item.topic].publish(image_to_message(jpeg.header, pixels))
+            self._restored[item.topic].publish(decode_image(jpeg))
 
 
 def _with_local_meshes(data: bytes) -> bytes:
-    """The bag may come from another machine, whose cache was elsewhere."""
+    """A bag names a package, or the cache of the machine that recorded it."""
     urdf, local = deserialize_message(data, String).data, (light_robot_folder() / "meshes").as_uri()
-    return serialize_message(
-        String(data=re.sub(r'file://[^"]*/meshes(?=/)', lambda _: local, urdf))
-    )
+    return serialize_message(String(data=with_meshes_at(urdf, local)))
 
 
 def main(stop: StopRequest) -> None:

@@ -19,8 +19,13 @@ _PATIENCE_WHEN_STOPPING = 3.0
 _TOPIC = "truth/reader_progress"
 
 
+def recording_topic(topic: str) -> str:
+    """The hidden twin of a public topic, whose backlog saves the recorder from gaps."""
+    return f"truth/_recording/{topic.lstrip('/')}"
+
+
 class ReaderLostError(T09Error):
-    pass
+    """The judge or the recorder has stopped reporting its progress."""
 
 
 class ProgressReporter:

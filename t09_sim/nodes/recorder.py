@@ -1,5 +1,6 @@
 """The recorder node: one bag for each episode, timed by the simulated clock."""
 
+import json
 import re
 import time
 from functools import partial
@@ -7,10 +8,12 @@ from pathlib import Path
 from typing import Annotated
 
 from rclpy.node import Node
-from rclpy.serialization import deserialize_message
+from rclpy.serialization import deserialize_message, serialize_message
 from rosidl_runtime_py import get_interface_path
 from rosidl_runtime_py.utilities import get_message
+from std_msgs.msg import String
 from t09_msgs import msg
+from visualization_msgs.msg import MarkerArray
 
 from t09_sim.client.interface import latched
 from t09_sim.client.messages import encoded_stamp, nanoseconds
@@ -18,17 +21,23 @@ from t09_sim.common.lifetime import StopRequest
 from t09_sim.evidence.bag_writer import BagWriter, Topic
 from t09_sim.evidence.folder import episode_folder
 from t09_sim.nodes.options import Options, Text, one_of
-from t09_sim.nodes.readers import QUEUE_DEPTH, ProgressReporter
+from t09_sim.nodes.readers import QUEUE_DEPTH, ProgressReporter, recording_topic
 from t09_sim.nodes.runtime import Host, run_node
+from t09_sim.nodes.state_sequence import HISTORY_STEPS, HISTORY_TOPIC
 from t09_sim.nodes.truth_messages import setup_from_message
+from t09_sim.provision.mesh_package import PACKAGE_URI, with_meshes_at
 
-_TYPES = {
+_MOTION_TYPES = {
     "/clock": "rosgraph_msgs/msg/Clock",
     "/tf": "tf2_msgs/msg/TFMessage",
-    "/tf_static": "tf2_msgs/msg/TFMessage",
-    "robot_description": "std_msgs/msg/String",
     "joint_states": "sensor_msgs/msg/JointState",
     "odom": "nav_msgs/msg/Odometry",
+    "imu": "sensor_msgs/msg/Imu",
+}
+_TYPES = {
+    **_MOTION_TYPES,
+    "/tf_static": "tf2_msgs/msg/TFMessage",
+    "robot_description": "std_msgs/msg/String",
     "robot_state": "t09_msgs/msg/RobotState",
     "episode": "t09_msgs/msg/Episode",
     "command_log": "t09_msgs/msg/CommandRecord",
@@ -39,8 +48,9 @@ _TYPES = {
 }
 _IMAGE_TOPICS = {"raw": ("", "Image"), "jpeg": ("/compressed", "CompressedImage")}
 _PERMANENT = ("/tf_static", "robot_description")
-_WITH_BACKLOG = ("truth/scene_state", "/tf", "/tf_static", "command_log")
+_WITH_BACKLOG = ("truth/scene_state", "/tf", "/tf_static", "command_log", HISTORY_TOPIC)
 _FIELD_TYPE = re.compile(r"^[ \t]*(?:(\w+)/)?([A-Z]\w*)[^ \t]*[ \t]+\w", re.MULTILINE)
+_RESTATE_PERIOD = 10**9  # simulated ns
 _TICK = 0.25  # s between flushes
 _LONGEST_WAIT = 3.0  # s after the end, for a last message that does not come
 
@@ -69,7 +79,15 @@ def message_definition(root: str) -> str:
     return texts[root] + "".join(others)
 
 
+def _type_hash(kind: str) -> str:
+    description = Path(get_interface_path(kind)).with_suffix(".json")
+    hashes = json.loads(description.read_text())["type_hashes"]
+    return str(next(each["hash_string"] for each in hashes if each["type_name"] == kind))
+
+
 class Recorder:
+    """Writes what the simulator and the judge publish into each episode's bag."""
+
     def __init__(self, node: Node, options: RecorderOptions) -> None:
         self._node, self._out = node, Path(options.out)
         self._progress = ProgressReporter(node, "recorder")
@@ -79,10 +97,14 @@ class Recorder:
             self._camera_topics += [f"{camera}/image_raw{suffix}", f"{camera}/camera_info"]
             self._types[f"{camera}/image_raw{suffix}"] = f"sensor_msgs/msg/{kind}"
             self._types[f"{camera}/camera_info"] = "sensor_msgs/msg/CameraInfo"
+        self._twinned = {*_MOTION_TYPES, *self._camera_topics}
+        self._names = {
+            each: node.resolve_topic_name(each) for each in (*self._types, HISTORY_TOPIC)
+        }
         self._subscriptions = {
             topic: node.create_subscription(
                 get_message(kind),
-                topic,
+                recording_topic(topic) if topic in self._twinned else topic,
                 partial(self._receive, topic),
                 latched(QUEUE_DEPTH),
                 raw=True,
@@ -93,6 +115,8 @@ class Recorder:
         # What every bag has to begin with. The user's own nodes can add static transforms.
         self._permanent: list[tuple[str, bytes]] = []
         self._next_setup: bytes | None = None
+        self._setup = self._markers = b""
+        self._history: list[msg.SceneState] = []
         self._episode_id = ""
         self._start_ns = self._now_ns = 0
         self._stamps: dict[str, int] = {}
@@ -115,31 +139,61 @@ class Recorder:
             self._next_setup = data
             self._begin_if_ready()
         elif topic in _PERMANENT:
+            if topic == "robot_description":
+                urdf = with_meshes_at(deserialize_message(data, String).data, PACKAGE_URI)
+                data = serialize_message(String(data=urdf))
             self._permanent.append((topic, data))
             self._write(topic, self._now_ns, data)
             self._begin_if_ready()
+        elif topic == "truth/markers":
+            self._keep_markers(data)
         elif self._bag:
-            unstamped = topic == "truth/markers"
-            stamp = self._now_ns if unstamped else encoded_stamp(data, in_array=topic == "/tf")
-            repeatable = topic in ("/clock", "/tf", "joint_states", "odom", *self._camera_topics)
-            if stamp >= self._start_ns and not (repeatable and stamp == self._stamps.get(topic)):
+            stamp = encoded_stamp(data, in_array=topic == "/tf")
+            is_repeat = topic in self._twinned and stamp == self._stamps.get(topic)
+            if stamp >= self._start_ns and not is_repeat:
                 self._stamps[topic] = stamp
                 self._write(topic, stamp, data)
                 self._follow(topic, stamp, data)
 
     def _write(self, topic: str, stamp: int, data: bytes) -> None:
         if self._bag:
-            self._bag.write(self._subscriptions[topic].topic_name, stamp, data)
+            self._bag.write(self._names[topic], stamp, data)
 
     def _follow(self, topic: str, stamp: int, data: bytes) -> None:
         if topic == "truth/scene_state":
             state = deserialize_message(data, msg.SceneState)
             self._now_ns = stamp
+            self._keep_history(state)
+            if state.step and (state.end or (stamp - self._start_ns) % _RESTATE_PERIOD == 0):
+                self._restate()
             self._progress.report(self._episode_id, state.step)
             if state.end:
                 self._ended_at, self._failed = time.monotonic(), bool(state.error)
         elif topic == "truth/score":
             self._is_judged = deserialize_message(data, msg.Score).final
+
+    def _keep_markers(self, data: bytes) -> None:
+        """They have no stamp, and the judge repeats them while time stands still."""
+        before, self._markers = self._markers, data
+        is_repeat = self._stamps.get("truth/markers") == self._now_ns and (
+            deserialize_message(data, MarkerArray) == deserialize_message(before, MarkerArray)
+        )
+        if not is_repeat:
+            self._stamps["truth/markers"] = self._now_ns
+            self._write("truth/markers", self._now_ns, data)
+
+    def _keep_history(self, state: msg.SceneState) -> None:
+        self._history.append(state)
+        if state.end or len(self._history) == HISTORY_STEPS:
+            history, self._history = msg.SceneHistory(states=self._history), []
+            self._write(HISTORY_TOPIC, self._now_ns, serialize_message(history))
+
+    def _restate(self) -> None:
+        """Write what is latched again: a player that seeks skips all earlier messages."""
+        latest = [("truth/episode", self._setup), ("truth/markers", self._markers)]
+        for topic, data in [*self._permanent, *latest]:
+            if data:
+                self._write(topic, self._now_ns, data)
 
     def _begin_if_ready(self) -> None:
         matched = all(each.get_publisher_count() for each in self._subscriptions.values())
@@ -147,26 +201,25 @@ class Recorder:
         if not (matched and self._next_setup and held.issuperset(_PERMANENT)):
             return
         self.close()
-        setup, self._next_setup = self._next_setup, None
-        message = deserialize_message(setup, msg.EpisodeSetup)
+        self._setup, self._next_setup = self._next_setup, None
+        self._markers, self._history = b"", []
+        message = deserialize_message(self._setup, msg.EpisodeSetup)
         self._episode_id = message.episode_id
         self._start_ns = self._now_ns = nanoseconds(message.header.stamp)
         self._stamps, self._ended_at, self._is_judged = {}, None, False
         folder = episode_folder(self._out, setup_from_message(message)) / "bag"
+        types = {**self._types, HISTORY_TOPIC: "t09_msgs/msg/SceneHistory"}
         self._bag = BagWriter(
-            folder, [self._describe(topic) for topic in self._types], self._start_ns
+            folder, [self._describe(*each) for each in types.items()], self._start_ns
         )
-        for topic, data in [*self._permanent, ("truth/episode", setup)]:
-            self._write(topic, self._start_ns, data)
+        self._restate()
         self._bag.flush()
         self._progress.report(self._episode_id, -1)
 
-    def _describe(self, topic: str) -> Topic:
-        name, kind = self._subscriptions[topic].topic_name, self._types[topic]
-        type_hash = str(self._node.get_publishers_info_by_topic(name)[0].topic_type_hash)
+    def _describe(self, topic: str, kind: str) -> Topic:
         # A player's depth decides what a late subscriber gets: the latest, or the backlog.
         depth = QUEUE_DEPTH if topic in _WITH_BACKLOG else 1
-        return Topic(name, kind, type_hash, message_definition(kind), depth)
+        return Topic(self._names[topic], kind, _type_hash(kind), message_definition(kind), depth)
 
     def _tick(self) -> None:
         self._begin_if_ready()

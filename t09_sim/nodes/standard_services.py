@@ -29,10 +29,13 @@ def _unsupported(message: str) -> Result:
 
 
 class StandardServices:
+    """Answers the services of `simulation_interfaces` from the running session."""
+
     def __init__(
         self, node: Node, session: Session, reset: Callable[[int, int], Awaitable[str]]
     ) -> None:
         self._session, self._reset = session, reset
+        self._stopped_episode = ""  # the one that stopping began, until it is played
         for kind, name, callback in (
             (srv.GetSimulatorFeatures, "get_simulator_features", self._get_features),
             (srv.GetSimulationState, "get_simulation_state", self._get_state),
@@ -60,7 +63,7 @@ class StandardServices:
 
     def _state(self) -> int:
         session = self._session
-        if session.episode.end_reason:
+        if session.episode.end_reason or session.episode.setup.episode_id == self._stopped_episode:
             return SimulationState.STATE_STOPPED
         playing = not session.paused if session.is_realtime else session.is_executing
         return SimulationState.STATE_PLAYING if playing else SimulationState.STATE_PAUSED
@@ -69,22 +72,33 @@ class StandardServices:
         response.state.state, response.result = self._state(), _result()
         return response
 
-    def _set_state(self, request: Any, response: Any) -> Any:
-        wanted, state = request.state.state, self._state()
-        if not self._session.is_realtime:
+    async def _set_state(self, request: Any, response: Any) -> Any:
+        session, wanted, state = self._session, request.state.state, self._state()
+        stopped, paused = SimulationState.STATE_STOPPED, SimulationState.STATE_PAUSED
+        is_over = bool(session.episode.end_reason)  # it counts as stopped, but has to be reset
+        if not session.is_realtime:
             response.result = _unsupported("in lockstep, only commands make time pass")
-        elif wanted == state:
+        elif wanted not in (stopped, paused, SimulationState.STATE_PLAYING):
+            response.result = _unsupported("only stopped, playing and paused can be set")
+        elif wanted == state and not is_over:
             response.result = _result(response.ALREADY_IN_TARGET_STATE)
-        elif wanted not in (SimulationState.STATE_PLAYING, SimulationState.STATE_PAUSED):
-            response.result = _unsupported("only playing and paused can be set")
-        elif state == SimulationState.STATE_STOPPED:
-            response.result = _result(
-                response.INCORRECT_TRANSITION, "the episode is over; reset first"
-            )
+        elif (state, wanted) == (stopped, paused):
+            response.result = _result(response.INCORRECT_TRANSITION, "it is stopped; play it first")
         else:
-            self._session.paused = wanted == SimulationState.STATE_PAUSED
-            response.result = _result()
+            session.paused = wanted != SimulationState.STATE_PLAYING
+            needs_reset = wanted == stopped or is_over
+            episode_id = await self._begin_again() if needs_reset else ""
+            self._stopped_episode = episode_id if wanted == stopped else ""
+            response.result = (
+                _result(response.STATE_TRANSITION_ERROR, "the reset failed; see the log")
+                if needs_reset and not episode_id
+                else _result()
+            )
         return response
+
+    async def _begin_again(self) -> str:
+        scene = self._session.episode.setup.scene
+        return await self._reset(scene.seed, scene.layout)
 
     async def _reset_simulation(self, request: Any, response: Any) -> Any:
         if request.scope != request.SCOPE_STATE:  # the default scope includes time
@@ -92,8 +106,7 @@ class StandardServices:
                 "the clock never goes back, so only SCOPE_STATE is supported"
             )
         else:
-            scene = self._session.episode.setup.scene
-            done = await self._reset(scene.seed, scene.layout)
+            done = await self._begin_again()
             response.result = (
                 _result() if done else _result(Result.RESULT_OPERATION_FAILED, "see the log")
             )

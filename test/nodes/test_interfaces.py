@@ -7,12 +7,15 @@ from ament_index_python import get_package_share_path
 from support.processes import read_json
 
 
-def test_type_hashes_are_those_of_the_first_release():
+def test_every_type_keeps_the_hash_that_it_was_released_with():
     built = {
         entry["type_name"]: entry["hash_string"]
         for file in get_package_share_path("t09_msgs").glob("*/*.json")
         for entry in read_json(file)["type_hashes"][:1]
     }
-    pinned = read_json(Path(__file__).with_name("type_hashes.json"))
-    assert len(pinned) == 18
-    assert {name: built.get(name) for name in pinned} == pinned
+    first, later = (
+        read_json(Path(__file__).with_name(name))
+        for name in ("type_hashes.json", "later_type_hashes.json")
+    )
+    assert len(first) == 18
+    assert built == later | first

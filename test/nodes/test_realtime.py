@@ -13,9 +13,9 @@ from t09_sim.client import Robot
 from t09_sim.client.messages import nanoseconds
 from t09_sim.common.geometry import norm
 
-PLAYING, PAUSED = (
-    SimulationState(state=state)
-    for state in (SimulationState.STATE_PLAYING, SimulationState.STATE_PAUSED)
+STOPPED, PLAYING, PAUSED = (
+    SimulationState(state=getattr(SimulationState, f"STATE_{name}"))
+    for name in ("STOPPED", "PLAYING", "PAUSED")
 )
 
 
@@ -124,6 +124,33 @@ def test_a_reset_keeps_the_clock_and_the_run_is_unranked(graph):
     )
     assert read_json(graph.out / "result.json")["ranked"] is False
     assert t09("replay", graph.out, status=1).stdout.startswith("incomparable")
+
+
+def test_stopping_resets_and_pauses_and_a_stopped_simulation_can_be_played(graph):
+    def set_state(state):
+        return graph.truth.call(
+            srv.SetSimulationState, "truth/set_simulation_state", state=state
+        ).result.result
+
+    def get_state():
+        return graph.truth.call(srv.GetSimulationState, "truth/get_simulation_state").state
+
+    codes, start = srv.SetSimulationState.Response, robot_position(graph)
+    assert graph.robot.base(vx=-0.3).ok and norm(robot_position(graph) - start) > 0.2
+    assert [set_state(STOPPED), set_state(STOPPED), set_state(PAUSED)] == [
+        Result.RESULT_OK,
+        codes.ALREADY_IN_TARGET_STATE,
+        codes.INCORRECT_TRANSITION,
+    ]
+    stopped_at = now(graph)
+    graph.public.wait(lambda: False, 0.5)
+    assert get_state() == STOPPED and now(graph) == stopped_at
+    assert norm(robot_position(graph) - start) < 0.02
+    assert (set_state(PLAYING), get_state()) == (Result.RESULT_OK, PLAYING)
+    let_pass(graph, 0.2)
+    graph.robot.finish()
+    assert (get_state(), set_state(PLAYING), get_state()) == (STOPPED, Result.RESULT_OK, PLAYING)
+    let_pass(graph, 0.2)
 
 
 def test_pause_is_declared_only_where_it_works(graph, tmp_path):

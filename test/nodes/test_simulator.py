@@ -4,9 +4,11 @@ import json
 import math
 import random
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
+import numpy as np
 import pytest
+import yaml
 from action_msgs.msg import GoalStatus, GoalStatusArray
 from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import Odometry
@@ -14,7 +16,7 @@ from rclpy.action import ActionClient
 from rclpy.qos import QoSProfile, qos_profile_sensor_data
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, Imu, JointState
 from std_srvs.srv import Trigger
 from t09_msgs import action, msg, srv
 from tf2_msgs.msg import TFMessage
@@ -25,7 +27,7 @@ from support.pixels import pixel_error
 from support.processes import ROOT, read_json, run, t09, wait_for
 from t09_sim.client import Robot, T09Error
 from t09_sim.client.interface import latched
-from t09_sim.client.messages import nanoseconds
+from t09_sim.client.messages import get_pose, get_xyz, join_pose, nanoseconds
 from t09_sim.common.leases import leased_domain
 from t09_sim.episode.config import Config
 from t09_sim.evaluation.hosted import connect
@@ -243,11 +245,98 @@ def test_a_closed_client_keeps_its_last_state_and_takes_no_command(graph):
             call()
 
 
-def test_a_late_latched_subscriber_gets_the_present_odometry_first(graph, newcomer):
-    graph.robot.base(vx=0.3)
-    odometry = newcomer.collect(Odometry, "odom")
-    newcomer.until(lambda: odometry)
-    assert odometry[0].pose.pose.position.x == graph.robot.state.pelvis.position[0]
+def check_that_the_latest_values_come_first(graph):
+    graph.reset(1)
+    with closing(Side(graph.episode.options.truth_domain_id)) as earlier:
+        seen = earlier.collect(CompressedImage, "cam_head/image_raw/compressed")
+        earlier.until(lambda: seen)  # so that an image is latched, and then left without a reader
+    for _ in range(3):
+        graph.robot.base(vx=0.3)
+    graph.robot.finish()
+    end = graph.final_score().header.stamp
+    graph.truth.wait(lambda: False, 1)
+    topics = {
+        "truth/score": msg.Score,
+        "robot_state": msg.RobotState,
+        "episode": msg.Episode,
+        "odom": Odometry,
+        "imu": Imu,
+        "joint_states": JointState,
+        "cam_head/camera_info": CameraInfo,
+        "cam_head/image_raw": Image,
+        "cam_head/image_raw/compressed": CompressedImage,
+    }
+    with closing(Side(graph.episode.options.truth_domain_id)) as late:
+        received = {topic: late.collect(kind, topic) for topic, kind in topics.items()}
+        clock, tf = late.collect(Clock, "/clock"), late.collect(TFMessage, "/tf")
+        late.until(lambda: clock and tf and all(received.values()))
+    firsts = {topic: each[0].header.stamp for topic, each in received.items()}
+    assert firsts == dict.fromkeys(topics, end)
+    assert clock[0].clock == tf[0].transforms[0].header.stamp == end
+    assert received["truth/score"][0].final
+
+
+def test_a_late_latched_subscriber_gets_the_latest_values_first(running):
+    check_that_the_latest_values_come_first(running)
+
+
+@pytest.mark.slow
+def test_it_does_so_while_a_bag_is_recorded_too(tmp_path):
+    with live_graph(tmp_path, record=True) as graph:
+        check_that_the_latest_values_come_first(graph)
+
+
+def test_the_frames_follow_rep_105_and_120(graph, newcomer):
+    graph.robot.base(vx=0.2, wz=0.6, duration=2)
+    graph.robot.squat(1)
+    transforms = Buffer()
+    _listener = TransformListener(transforms, newcomer.node)
+    newcomer.until(lambda: transforms.can_transform("world", "base_footprint", Time()))
+
+    def find(frame, parent="world"):
+        found = transforms.lookup_transform(parent, frame, Time()).transform
+        return join_pose(found.translation, found.rotation)
+
+    parents = yaml.safe_load(transforms.all_frames_as_yaml())
+    chain = [parents[frame]["parent"] for frame in ("base_footprint", "base_link", "odom")]
+    assert chain == ["base_link", "odom", "world"]
+    pelvis, footprint = graph.robot.state.pelvis, find("base_footprint")
+    for pose in (find("pelvis"), find("base_link", "odom")):
+        assert pose.to_list() == pytest.approx(pelvis.to_list(), abs=1e-9)
+    between = (find("left_ankle_roll_link").position + find("right_ankle_roll_link").position) / 2
+    assert footprint.position == pytest.approx([*between[:2], 0], abs=1e-6)
+    assert (footprint.tilt, footprint.yaw) == pytest.approx((0, pelvis.yaw), abs=1e-6)
+    assert pelvis.tilt > 0.1
+
+
+def test_efforts_covariance_and_the_imu_of_a_robot_at_rest(graph, newcomer):
+    graph.robot.squat(1)
+    graph.robot.hand("left", 0)
+    topics = {"joint_states": JointState, "odom": Odometry, "imu": Imu}
+    received = [newcomer.collect(kind, topic) for topic, kind in topics.items()]
+    newcomer.until(lambda: all(received))
+    (joints, odometry, imu), pelvis = (each[0] for each in received), graph.robot.state.pelvis
+    efforts = dict(zip(joints.name, joints.effort, strict=True))
+    assert -100 < efforts["left_knee_joint"] < -10  # it straightens the knee, against the weight
+    assert (odometry.header.frame_id, odometry.child_frame_id) == ("world", "pelvis")
+    assert get_pose(odometry.pose.pose).to_list() == pelvis.to_list()
+    for covariance in (odometry.pose.covariance, odometry.twist.covariance):
+        assert np.linalg.eigvalsh(covariance.reshape(6, 6)).min() > 0
+    assert (imu.header.frame_id, imu.orientation) == ("base_link", odometry.pose.pose.orientation)
+    upwards = pelvis.rotation @ get_xyz(imu.linear_acceleration)
+    assert upwards == pytest.approx([0, 0, 9.81], abs=0.2)
+
+
+def test_frames_are_even_at_a_rate_that_does_not_divide_the_steps(tmp_path):
+    (tmp_path / "small.yaml").write_text("robot: {cameras: {width: 64, height: 48}}")
+    with live_graph(tmp_path / "run", config=tmp_path / "small.yaml", camera_rate=10) as graph:
+        frames = graph.public.collect(CameraInfo, "cam_head/camera_info")
+        graph.public.until(lambda: frames)
+        graph.robot.base(duration=2)
+        graph.public.until(lambda: nanoseconds(frames[-1].header.stamp) > 3.1e9)
+    stamps = sorted({nanoseconds(frame.header.stamp) for frame in frames})
+    assert set(np.diff(stamps[:17])) == {0.12e9}
+    assert "camera_rate 10 is rounded to 8.33" in (tmp_path / "run/launch.log").read_text()
 
 
 def test_a_bad_reset_leaves_the_episode_running(graph):
