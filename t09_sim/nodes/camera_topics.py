@@ -18,7 +18,7 @@ from t09_sim.nodes.outlet import Outlet, Recording, Reminder
 from t09_sim.robot.cameras import Camera
 
 _BACKLOG = 10
-_REPEAT_PERIOD = 2.0  # wall seconds; rviz's Reset drops its images, and does not subscribe again
+REPEAT_PERIOD = 2.0  # wall seconds; rviz's Reset drops its images, and does not subscribe again
 
 
 def streams_frames(options: SimOptions) -> bool:
@@ -87,7 +87,7 @@ class _CameraTopic:
         self._sent_at = time.monotonic()
 
     def serve_newcomers(self) -> None:
-        is_old = time.monotonic() - self._sent_at >= _REPEAT_PERIOD
+        is_old = time.monotonic() - self._sent_at >= REPEAT_PERIOD
         if self._reminder.is_due() or (self._repeats and is_old):
             with self._sending:
                 if self._latest:

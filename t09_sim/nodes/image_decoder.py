@@ -2,12 +2,13 @@
 
 import cv2
 import numpy as np
+from rclpy.clock import Clock
 from rclpy.node import Node
 from sensor_msgs.msg import CompressedImage, Image
 
 from t09_sim.client.interface import latched
 from t09_sim.common.lifetime import StopRequest
-from t09_sim.nodes.camera_topics import image_to_message
+from t09_sim.nodes.camera_topics import REPEAT_PERIOD, image_to_message
 from t09_sim.nodes.runtime import Host, run_node
 
 _CAMERAS = ("cam_head", "cam_left_wrist", "cam_right_wrist")  # those of the rviz file
@@ -22,12 +23,19 @@ def decode_image(jpeg: CompressedImage) -> Image:
 def decode_camera(node: Node, camera: str) -> None:
     """Publish the camera's raw images, whenever nothing else does."""
     raw = node.create_publisher(Image, f"{camera}/image_raw", latched())
+    latest: CompressedImage | None = None
 
-    def restore(jpeg: CompressedImage) -> None:
-        if node.count_publishers(raw.topic_name) == 1:
-            raw.publish(decode_image(jpeg))
+    def restore() -> None:
+        if latest and node.count_publishers(raw.topic_name) == 1:
+            raw.publish(decode_image(latest))
 
-    node.create_subscription(CompressedImage, f"{camera}/image_raw/compressed", restore, latched())
+    def keep(jpeg: CompressedImage) -> None:
+        nonlocal latest
+        latest = jpeg
+        restore()
+
+    node.create_subscription(CompressedImage, f"{camera}/image_raw/compressed", keep, latched())
+    node.create_timer(REPEAT_PERIOD, restore, clock=Clock())
 
 
 def main(stop: StopRequest) -> None:

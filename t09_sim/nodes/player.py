@@ -52,7 +52,7 @@ class Player:
             except (ImportError, AttributeError, ValueError):
                 node.get_logger().warning(f"Skipping {topic}: its type {kind} is not installed")
                 continue
-            depth = QUEUE_DEPTH if kind in _WITH_BACKLOG or topic == "/tf_static" else 1
+            depth = QUEUE_DEPTH if kind in _WITH_BACKLOG or topic.endswith("/tf_static") else 1
             self._publishers[topic] = node.create_publisher(message_type, topic, latched(depth))
             raw = topic.removesuffix("/compressed")
             if message_type is CompressedImage and raw not in bag.types:
@@ -87,7 +87,7 @@ class Player:
                         time.sleep(min(left, 0.1))
             if item.type in (_SETUP, _STATE):
                 self._feed_judge(item)
-            elif position >= 0 or item.topic == "/tf_static":
+            elif position >= 0 or item.topic.endswith("/tf_static"):
                 self._show(item)
             else:
                 skipped[item.topic] = item
@@ -126,7 +126,7 @@ class Player:
         if item.topic.endswith("/robot_description"):
             item = replace(item, data=_with_local_meshes(item.data))
         self._publishers[item.topic].publish(item.data)
-        if item.topic in ("/clock", "/tf") or item.type.startswith("sensor_msgs/"):
+        if item.topic.endswith(("/clock", "/tf")) or item.type.startswith("sensor_msgs/"):
             self._shown[item.topic] = item
         if item.topic in self._restored:
             jpeg = deserialize_message(item.data, CompressedImage)

@@ -129,7 +129,7 @@ def test_the_decoder_restores_the_images_of_a_default_bag(success):
         decode_camera(side.node, "cam_head")
         images = side.collect(Image, "cam_head/image_raw")
         side.node.create_publisher(CompressedImage, topic, latched()).publish(jpeg)
-        side.until(lambda: images)
+        side.until(lambda: len(images) > 1)  # again, for rviz's Reset
     pixels = np.frombuffer(images[0].data, np.uint8).reshape(480, 640, 3)
     expected = Picture.open(io.BytesIO(deserialize_message(jpeg, CompressedImage).data))
     assert np.abs(pixels - np.array(expected, int)).mean() < 1

@@ -1,10 +1,11 @@
 """A changed field changes a type's hash, and breaks compiled clients and old bags."""
 
+import sys
 from pathlib import Path
 
 from ament_index_python import get_package_share_path
 
-from support.processes import read_json
+from support.processes import read_json, run
 
 
 def test_every_type_keeps_the_hash_that_it_was_released_with():
@@ -19,3 +20,10 @@ def test_every_type_keeps_the_hash_that_it_was_released_with():
     )
     assert len(first) == 18
     assert built == later | first
+
+
+def test_a_cv_bridge_that_cannot_be_imported_harms_neither_client_nor_nodes():
+    """As a system's, which is built for NumPy 1, beside NumPy 2."""
+    modules = ("client.robot", "nodes.simulator", "nodes.player", "nodes.image_decoder")
+    imports = ", ".join(f"t09_sim.{each}" for each in modules)
+    run([sys.executable, "-c", f"import sys; sys.modules['cv_bridge'] = None; import {imports}"])
