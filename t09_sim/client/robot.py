@@ -2,7 +2,8 @@
 
 import json
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -32,6 +33,16 @@ class SimulatorUnavailableError(T09Error):
     """The simulator did not appear, or went away."""
 
 
+@contextmanager
+def _failing_as_ours(what: str) -> Iterator[None]:
+    """Before its first command, an agent is not scored for a failure in this block."""
+    try:
+        yield
+    except Exception as error:
+        report_fault(f"the client could not {what}: {describe_error(error)}")
+        raise
+
+
 class Robot:
     """Each command blocks until it has ended, and returns how. Use a Robot from one thread.
 
@@ -46,11 +57,8 @@ class Robot:
         #: command, and cancels that command by returning True.
         self.on_progress: Callable[[int, float], bool | None] | None = None
         self.timeout = timeout
-        try:
+        with _failing_as_ours("start"):
             self._connect(namespace, domain_id)
-        except Exception as error:  # not the agent's doing, so it must not be scored for it
-            report_fault(f"the client could not start: {describe_error(error)}")
-            raise
         withdraw_faults()
 
     def _connect(self, namespace: str | None, domain_id: int | None) -> None:
@@ -100,9 +108,13 @@ class Robot:
     def observe(self) -> Observation:
         """The state, and the images that show it."""
         self._require_open()
+        with _failing_as_ours("observe"):
+            return self._observe()
+
+    def _observe(self) -> Observation:
         self._catch_up()
         if self._cameras is None:
-            from t09_sim.client.cameras import CameraListener  # OpenCV is slow to import
+            from t09_sim.client.cameras import CameraListener  # tf2 is slow to import
 
             self._cameras = CameraListener(self._connection.node, self._episode.cameras)
         cameras, state = self._cameras, self._state

@@ -55,6 +55,10 @@ def agent_label(options: SimOptions) -> str:
     return " ".join(Path(word).name for word in shlex.split(options.agent))[:_LABEL_LENGTH]
 
 
+def runs_in_our_launcher(options: SimOptions) -> bool:
+    return shlex.split(options.agent)[0].endswith(_LAUNCH_FILES)
+
+
 def _is_ros_node(words: list[str]) -> bool:
     if words[0].endswith(_LAUNCH_FILES):  # our launcher sets the remappings for all its nodes
         return False

@@ -4,6 +4,7 @@ import io
 import itertools
 import math
 import os
+import signal
 import subprocess
 import sys
 from collections.abc import Callable
@@ -23,7 +24,7 @@ from t09_sim.common.capped_log import CappedLog
 from t09_sim.common.errors import InputError, T09Error, describe_error
 from t09_sim.common.faults import FaultLog, describe_exit, report_fault
 from t09_sim.common.lifetime import StopRequest, adopt_orphans, end_processes, owned_environment
-from t09_sim.nodes.agent_command import agent_command
+from t09_sim.nodes.agent_command import agent_command, runs_in_our_launcher
 from t09_sim.nodes.agent_interfaces import set_up_interface
 from t09_sim.nodes.options import SimOptions
 from t09_sim.nodes.runtime import Host, run_node
@@ -120,6 +121,9 @@ class Supervisor:
         """`status` is the wrapper's, or None if the agent's time is up."""
         if status is not None and status < 0:
             return _our_failure("supervisor_failed", describe_exit("agent's wrapper", status))
+        if status == 128 + signal.SIGKILL and runs_in_our_launcher(self._options):
+            cause = describe_exit("agent's launcher", -signal.SIGKILL)
+            return _our_failure("supervisor_failed", cause)
         # After the first command, the simulator takes neither excuse.
         fault = self._agent_faults.first()
         if fault and not self._has_had_command:

@@ -15,6 +15,7 @@ from t09_sim.common.paths import PACKAGE_DIR
 from t09_sim.provision.cache import cached_folder
 from t09_sim.provision.ros import ros_environment, sourced_prefix
 
+_PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 _FORWARDER = '''\
 """Stands for t09_sim, and brings its dependencies into the programs that import it."""
 import sys
@@ -31,6 +32,9 @@ def shell_environment() -> dict[str, str]:
     environment = ros_environment()
     if sourced_prefix():  # `python3` stays the one that the user has
         environment["PATH"] = os.environ.get("PATH", "")
+    # Our profile suits only LOCALHOST, which the user may yet change. Our nodes add it themselves.
+    if _PROFILE not in os.environ:
+        environment.pop(_PROFILE, None)
     spec = find_spec("t09_msgs")
     if not spec or not spec.origin:
         raise T09Error("t09_msgs is not installed here; docs/installation.md says how")

@@ -15,9 +15,17 @@ from t09_sim.provision import assets
 from t09_sim.provision.environments import has_nvidia_gpu
 from t09_sim.provision.ros import discovery_settings, require_jazzy, ros_environment, sourced_prefix
 from t09_sim.provision.shared_memory import segment_size
-from t09_sim.provision.variables import check_graphics, check_ros_variables
+from t09_sim.provision.variables import (
+    GRAPHICS_VARIABLES,
+    check_graphics,
+    check_ros_variables,
+    describe_suspects,
+)
 
-GL_CURE = "Install Mesa's EGL: sudo apt-get install libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri"
+GL_CURE = (
+    "If Mesa's EGL is missing: sudo apt-get install libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri"
+    + describe_suspects(GRAPHICS_VARIABLES + "|DISPLAY" * (os.environ.get("MUJOCO_GL") == "glfw"))
+)
 _GL_PROBE = """
 import importlib, os
 loader = importlib.import_module("mujoco." + os.environ.setdefault("MUJOCO_GL", "egl"))

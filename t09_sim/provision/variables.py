@@ -25,10 +25,13 @@ _ROS_CHOICES = {
 }
 _PROFILES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 _PATHS = (*_PROFILES, "CYCLONEDDS_URI", "ROS_SECURITY_KEYSTORE", "ROS_HOME", "TMPDIR", "T09_CACHE")
-_SUSPECTS = re.compile(
-    r"RMW_|ROS_(SECURITY|STATIC|SUPER)|FAST(DDS|RTPS)_|CYCLONEDDS_|LD_PRELOAD|MUJOCO_|PYOPENGL_"
-    r"|__EGL_|EGL_|LIBGL_|MESA_|GALLIUM_"
+_SEARCH_PATHS = (
+    *("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "AMENT_PREFIX_PATH"),
+    *("T09_ASSETS", "AI4R_ASSETS"),
 )
+GRAPHICS_VARIABLES = r"LD_PRELOAD|MUJOCO_|PYOPENGL_|__EGL_|__GLX_|EGL_|LIBGL_|MESA_|GALLIUM_"
+_ROS_VARIABLES = r"RMW_|ROS_(SECURITY|STATIC|SUPER)|FAST(DDS|RTPS)_|CYCLONEDDS_"
+_OUR_PROFILE = "config/fastdds.xml"
 _LAST_DOMAIN = 232
 
 
@@ -98,6 +101,8 @@ def check_ros_variables(environment: Mapping[str, str]) -> None:
         for uri in uris.split(","):
             _require_xml("CYCLONEDDS_URI", uri.strip().removeprefix("file://"))
     _check_security(environment)
+    if bad := [rule for rule in environment.get("T09_REMAPS", "").split() if ":=" not in rule]:
+        raise InputError(f"T09_REMAPS holds {shorten(bad[0])}, not a rule such as /tf:=/t09/tf")
 
 
 def check_run_variables(*, splits_domains: bool) -> None:
@@ -124,19 +129,26 @@ def ros_can_log(environment: Mapping[str, str]) -> bool:
 def anchored_paths(environment: Mapping[str, str]) -> dict[str, str]:
     """The variables that hold a relative path, as a process in another folder needs them."""
     paths = {name: environment.get(name, "").removeprefix("file://") for name in _PATHS}
-    return {
+    anchored = {
         name: str(Path(path).absolute())
         for name, path in paths.items()
         if not path.startswith("/") and os.path.exists(path)  # noqa: PTH110 (it can be long XML)
     }
+    for name in filter(environment.get, _SEARCH_PATHS):
+        # An empty entry, as `PYTHONPATH=x:$PYTHONPATH` leaves, stays the agent's own folder.
+        anchored[name] = os.pathsep.join(
+            each if each[:1] in ("", "~") else str(Path(each).absolute())
+            for each in environment[name].split(os.pathsep)
+        )
+    return anchored
 
 
-def describe_suspects() -> str:
-    """For a process that died while it started: the settings that no check here can vouch for."""
+def describe_suspects(pattern: str = f"{_ROS_VARIABLES}|{GRAPHICS_VARIABLES}") -> str:
+    """For a process that failed to start: the settings that no check here can vouch for."""
     names = sorted(
         name
         for name, value in os.environ.items()
-        if _SUSPECTS.match(name) and value != "egl" and not value.endswith("config/fastdds.xml")
+        if re.match(pattern, name) and value not in ("", "egl") and not value.endswith(_OUR_PROFILE)
     )
     return f". These variables are set, and may be the cause: {', '.join(names)}" if names else ""
 

@@ -48,6 +48,7 @@ def check():
         ({"FASTRTPS_DEFAULT_PROFILES_FILE": __file__}, "not an XML file"),
         ({"CYCLONEDDS_URI": "file:///none.xml", **CYCLONE}, "No such file"),
         ({"ROS_SECURITY_ENABLE": "true", "ROS_SECURITY_STRATEGY": "Enforce"}, "KEYSTORE"),
+        ({"T09_REMAPS": "/tf=tf"}, "not a rule"),
         ({"ROS_DISTRO": "humble"}, "humble is sourced"),
         ({"ROS_DISTRO": "kilted"}, "needs jazzy"),
         ({"MUJOCO_GL": "vulkan"}, "egl, osmesa, glfw"),
@@ -87,6 +88,17 @@ def test_relative_paths_survive_the_agents_change_of_folder(monkeypatch):
     monkeypatch.chdir(ROOT)
     found = anchored_paths({"CYCLONEDDS_URI": "file://package.xml", "ROS_HOME": "/tmp"})
     assert found == {"CYCLONEDDS_URI": str(ROOT / "package.xml")}
+    assert anchored_paths({"PYTHONPATH": ".:/a:b:"}) == {"PYTHONPATH": f"{ROOT}:/a:{ROOT}/b:"}
+
+
+def test_doctor_names_what_breaks_opengl_and_a_cv_bridge_for_another_numpy(tmp_path):
+    (tmp_path / "cv_bridge.py").write_text("raise ImportError('compiled using NumPy 1.x')")
+    env = {"__EGL_VENDOR_LIBRARY_FILENAMES": "/none.json", "MUJOCO_GL": "egl"}
+    env["PYTHONPATH"] = f"{tmp_path}:{os.environ['PYTHONPATH']}"
+    lines = t09("doctor", "--offline", status=1, env=env).stdout.splitlines()
+    found = {line.split()[1]: line for line in lines}
+    assert "__EGL_VENDOR_LIBRARY_FILENAMES" in found["OpenGL"].partition("may be the cause")[2]
+    assert "NumPy 1.x" in found["cv_bridge"] and "numpy<2" in found["cv_bridge"]
 
 
 @pytest.mark.parametrize("words", [["demo"], ["launch", "sim"]])

@@ -109,6 +109,21 @@ def test_a_killed_wrapper_is_an_error(tmp_path, name):
     assert result["outcome"] == "error" and "wrapper was stopped by signal" in result["detail"]
 
 
+@slow
+def test_the_launcher_of_an_agents_launch_file_is_ours_too(tmp_path):
+    source = "robot.hand('left', 1); os.kill(os.getppid(), 9); time.sleep(99)"
+    file = stack(tmp_path, f"ExecuteProcess(cmd=['python', '{python_agent(tmp_path, source)}'])")
+    assert "launcher was stopped by signal 9" in demo(tmp_path, file, status=1)["detail"]
+
+
+def test_a_program_that_the_system_cannot_start_is_a_fault(tmp_path):
+    (script := tmp_path / "agent").write_text("#!/bin/sh\r\n")
+    script.chmod(0o755)
+    with closing(FaultLog()) as log:
+        run([sys.executable, "-m", "t09_sim.common.leash", script], 1, env=log.environment)
+        assert "line endings" in log.first().message
+
+
 def test_an_agents_include_joins_the_running_simulator_even_with_no_home(tmp_path):
     agent = python_agent(
         tmp_path, "import rclpy; rclpy.init(); robot.hand('left', 1); robot.finish()"
@@ -125,7 +140,9 @@ def test_an_include_that_cannot_join_is_refused_with_the_reason(tmp_path):
     assert result["outcome"] == "error" and "the namespace /g1" in result["detail"]
 
 
-def test_all_that_a_stack_sets_globally(tmp_path):
+def test_all_that_a_stack_sets_globally_and_a_viewer_that_crashes(tmp_path):
+    (viewer := tmp_path / "rviz2").write_text("#!/bin/sh\ntouch viewed; kill -SEGV $$\n")
+    viewer.chmod(0o755)
     (tmp_path / "all.yaml").write_text(
         "/**:\n  ros__parameters:\n    use_sim_time: true\n    seed: 3\n    layout: 2\n"
         "    planner_frequency: 5.0\n    mode: mapping\n    out: /proc/none\n    nosie: 1\n"
@@ -135,17 +152,19 @@ def test_all_that_a_stack_sets_globally(tmp_path):
         tmp_path,
         f"""SetParametersFromFile("all.yaml"), SetParameter("map", ""), PushRosNamespace("g1"),
         SetRemap("/tf", "tf"), SetRemap("/tf_static", "tf_static"), SetRemap("finish", "/stop"),
-        simulator(agent="{agent}", policy="holosoma", layout="1", label="007", out="run"),
+        simulator(agent="{agent}", policy="holosoma", layout="1", label="007", out="run",
+            rviz="true"),
         DeclareLaunchArgument("mode", default_value="mine"),
         LogInfo(msg=["mode is ", LaunchConfiguration("mode")])""",
     )
     with leased_domain() as domain:
-        printed = t09("launch", file, cwd=tmp_path, env={"ROS_DOMAIN_ID": str(domain)}).stdout
+        env = {"ROS_DOMAIN_ID": str(domain), "PATH": f"{tmp_path}:{os.environ['PATH']}"}
+        printed = t09("launch", file, cwd=tmp_path, env=env).stdout
     result = read_json(tmp_path / "run/result.json")
     assert ending(result) == ("judged", "done")
     assert (result["seed"], result["layout"], result["agent"]) == (3, 1, "007")
     assert "did you mean 'noise'" in printed and "mode is mine" in printed
-    assert "planner_frequency" not in printed
+    assert "planner_frequency" not in printed and (tmp_path / "viewed").exists()
 
 
 def test_remappings_are_made_absolute_and_reach_only_ros_nodes(tmp_path):

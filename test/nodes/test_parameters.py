@@ -83,6 +83,13 @@ def test_a_bad_file_is_named(read, tmp_path, text, cause):
         read("--params-file", tmp_path / "stack.yaml")
 
 
+def test_nested_aliases_are_refused(read, tmp_path):
+    levels = (f"n{n + 1}: &n{n + 1} {{a: *n{n}, b: *n{n}}}" for n in range(40))
+    (tmp_path / "stack.yaml").write_text("\n".join(["n0: &n0 {a: }", *levels]))
+    with pytest.raises(InputError, match="more than 2000 sections"):
+        read("--params-file", tmp_path / "stack.yaml")
+
+
 def test_a_near_miss_warns_and_a_bad_value_is_refused_unless_it_may_be_foreign():
     warnings = []
     choose_options(SimulatorOptions, {"sead": "1", "robot_radius": "1"}, None, warnings.append)
