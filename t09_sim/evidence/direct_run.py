@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from t09_sim.common.errors import InputError
+from t09_sim.common.errors import InputError, shorten
 from t09_sim.common.files import read_user_text
 from t09_sim.episode.episode import Episode
 from t09_sim.episode.simulation import Simulation
@@ -20,6 +20,11 @@ from t09_sim.task.truth import EpisodeSetup
 MAX_LIST_BYTES = 8 * 2**20
 MAX_LIST_VALUES = 100_000  # lists and objects
 _SPACE = re.compile(r"\s*")
+_MISTAKES = {
+    ("```",): "remove the Markdown fence (```) around the commands",
+    ("#", "//", "/*"): "JSON has no comments",
+    ("'", "\N{LEFT DOUBLE QUOTATION MARK}"): 'JSON needs straight double quotes (")',
+}
 
 
 @dataclass(frozen=True)
@@ -55,10 +60,20 @@ def read_command_list(path: Path) -> list[ListedCommand]:
         return [_listed(value) for value in values]
     except json.JSONDecodeError as error:
         raise InputError(
-            f"{path}, line {error.lineno}, column {error.colno}: {error.msg}"
+            f"{path}, line {error.lineno}, column {error.colno}: {_describe_mistake(error)}"
         ) from error
     except (RecursionError, ValueError) as error:
         raise InputError(f"{path} holds a value that is nested too deep, or too long") from error
+
+
+def _describe_mistake(error: json.JSONDecodeError) -> str:
+    rest = error.doc[error.pos : error.pos + 200].partition("\n")[0]
+    if rest.startswith(("]", "}")) and error.doc[: error.pos].rstrip().endswith(","):
+        return f"JSON allows no comma before {rest[0]}"
+    for starts, cause in _MISTAKES.items():
+        if rest.startswith(starts):
+            return cause
+    return f"{error.msg.removesuffix(' at')} at {shorten(rest) if rest else 'the end of the line'}"
 
 
 def _skip_space(text: str, position: int) -> int:
@@ -96,7 +111,7 @@ def run_commands(
                 break
             record = episode.execute(command.text, command.why_stop)
             log.add_command(record)
-            if record.index and not episode.is_broken:
+            if record.index and log.wants_keyframe(record.index) and not episode.is_broken:
                 log.add_keyframe(record.index, episode.capture())
             on_command(record)
         episode.finish("physics" if episode.is_broken else "done")
