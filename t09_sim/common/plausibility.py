@@ -17,13 +17,15 @@ class Range(NamedTuple):
     why: str
 
 
-def find_out_of_range(name: str, settings: Settings, ranges: Mapping[str, Range]) -> Iterator[str]:
+def find_out_of_range(
+    name: str, settings: Settings, ranges: Mapping[str, Range], verb: str = "must"
+) -> Iterator[str]:
     """The keys of `ranges` are shell patterns, such as "gains.*.0"."""
     for key, value in _numbers(name, settings.model_dump()):
         for pattern, (low, high, unit, why) in ranges.items():
             if not low <= value <= high and fnmatchcase(key, f"{name}.{pattern}"):
                 allowed = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
-                yield f"{key}: must be {f'{allowed} {unit}'.strip()}, {why}, not {value:g}"
+                yield f"{key}: {verb} be {f'{allowed} {unit}'.strip()}, {why}, not {value:g}"
 
 
 def find_crossed(key: str, low: float, high: float) -> Iterator[str]:

@@ -76,6 +76,8 @@ class Settings(BaseModel):
             problem = first["msg"].removeprefix("Value error, ")
             if first["type"] == "missing":
                 problem = "is missing; a list is replaced whole, so give all of it"
+            elif first["input"] is None:
+                problem = "has no value; give one, or leave the key out"
             elif not isinstance(first["input"], dict):
                 problem += f", not {shorten(first['input'])}"
             raise InputError(f"{key}: {problem[0].lower()}{problem[1:]}") from error

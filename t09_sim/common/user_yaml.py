@@ -19,7 +19,7 @@ MAX_VALUES = 5000  # keys, values, lists and mappings; an alias counts as all th
 MAX_VALUE_LENGTH = 1000
 
 # 6.000, 0600 and 1:30. What these mean depends on the key, so they reach the settings as text.
-_DOUBTFUL_NUMBER = re.compile(r"[-+]?(\d+\.\d{3}|0\d+|[\d_]+:.*)")
+_DOUBTFUL_NUMBER = re.compile(r"[-+]?(\d+\.\d{3}|0[\d_]+|[\d_]+:.*)")
 
 
 def read_yaml(path: Path) -> Any:
@@ -32,13 +32,20 @@ def read_yaml(path: Path) -> Any:
         raise InputError(f"{path}: {error}") from error
     # Besides its own errors, the library lets through those of a bad date, tag or version.
     except (YAMLError, ValueError, TypeError, LookupError, AssertionError) as error:
-        raise InputError(f"{path} is not valid YAML: {_describe(error)}") from error
+        raise InputError(f"{path} is not valid YAML: {_describe(error, text)}") from error
 
 
-def _describe(error: Exception) -> str:
+def _describe(error: Exception, text: str) -> str:
     if mark := getattr(error, "problem_mark", None):
         parts = (getattr(error, name) for name in ("context", "problem"))
         cause = ", ".join(filter(None, parts)).replace(r"'\t'", r"'\t' (a tab; use spaces)")
+        lines = text.split("\n")
+        if lines[min(mark.line, len(lines) - 1)].startswith("```"):
+            cause = "remove the Markdown fence (```)"
+        for number, line in enumerate(lines[: mark.line + 1], 1):
+            if "\N{NO-BREAK SPACE}" in line.partition("#")[0]:
+                cause += f" (line {number} has a no-break space; use a plain one)"
+                break
         return f"line {mark.line + 1}, column {mark.column + 1}: {cause}"
     return " ".join(str(error).split())
 

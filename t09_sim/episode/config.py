@@ -2,16 +2,20 @@
 
 import json
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from t09_sim.common.console import say
 from t09_sim.common.errors import InputError
 from t09_sim.common.settings import known_keys
 from t09_sim.robot.config import RobotConfig
-from t09_sim.robot.config_checks import find_robot_problems
+from t09_sim.robot.config_checks import find_robot_doubts, find_robot_problems
 from t09_sim.task.config import BudgetLimits, TaskConfig
-from t09_sim.task.config_checks import find_task_problems
+from t09_sim.task.config_checks import find_task_doubts, find_task_problems
+
+_warn_once = cache(say)
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,8 @@ class Config:
         problems = chain(find_task_problems(config.task), find_robot_problems(config.robot))
         if problem := next(problems, None):
             raise InputError(f"{path}: {problem}")
+        for doubt in chain(find_task_doubts(config.task), find_robot_doubts(config.robot)):
+            _warn_once(f"Warning: {path}: {doubt}")
         return config
 
     def to_dict(self) -> dict[str, Any]:

@@ -36,6 +36,14 @@ _RANGES = {
     "fall.drop": Range(0.05, math.inf, "m", "or a robot that walks counts as fallen"),
     "fall.tilt": Range(0.1, 3.2, "rad", "so that a fall is told from a step"),
 }
+_ADVISED = {
+    "gains.knee.0": Range(50, math.inf, "N m/rad", "or the robot may be too weak to crouch"),
+    "gains.ankle_pitch.0": Range(100, math.inf, "N m/rad", "or the robot may never stand still"),
+}
+
+
+def find_robot_doubts(robot: RobotConfig) -> Iterator[str]:
+    return find_out_of_range("robot", robot, _ADVISED, "should")
 
 
 def find_robot_problems(robot: RobotConfig) -> Iterator[str]:

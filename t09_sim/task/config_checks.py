@@ -32,10 +32,19 @@ _RANGES = {
     "layouts.*.goal_edge": Range(0.005, 1000, "m", "for a hand to hit the square"),
     "judge.near_*_distance": Range(0.02, 1000, "m", "for the robot to get that near"),
     "judge.lift_height": Range(0, 1.5, "m", "for a hand to reach"),
-    "judge.standing_pelvis_height": Range(0, 0.78, "m", "since the pelvis is never higher"),
+    "judge.standing_pelvis_height": Range(0, 0.76, "m", "since the pelvis is never higher"),
     "judge.upright_tilt": Range(0.01, 3.2, "rad", "for a standing robot to count as upright"),
     "judge.rest_sp*": Range(1e-5, math.inf, "", "since a resting ball is never perfectly still"),
 }
+# Outside these the robot still walks, so a run can be of use.
+_ADVISED = {
+    "timing.physics_rate": Range(150, math.inf, "Hz", "or the robot may never stand still"),
+    "timing.action_rate": Range(25, math.inf, "Hz", "or a squat may not get down to the floor"),
+}
+
+
+def find_task_doubts(task: TaskConfig) -> Iterator[str]:
+    return find_out_of_range("task", task, _ADVISED, "should")
 
 
 def find_task_problems(task: TaskConfig) -> Iterator[str]:
@@ -79,6 +88,8 @@ def _check_room(task: TaskConfig) -> Iterator[str]:
         yield f"task.table.thickness: must be less than task.table.height, {table.height:g} m"
     if table.leg > min(table.size) / 2:
         yield f"task.table.leg: legs of {table.leg:g} m do not fit under this task.table.size"
+    if table.height + 2 * task.ball.radius >= room.size[2]:
+        yield "task.table.height: a ball on the top does not fit under this task.room.size"
     if table.height <= task.ball.radius:
         yield "task.table.height: must be more than task.ball.radius, or the top counts as floor"
 

@@ -126,6 +126,13 @@ def test_either_version_of_yaml_gives_what_was_meant(tmp_path, header, word, val
         ("task: {budget: {steps: 1, Steps: 2}}", "steps is given twice"),
         ("task:\n\tbudget: {}", "line 2, column 1: .*a tab"),
         ("task: {}\n---\ntask: {}", "single document"),
+        ("```yaml\ntask: {}\n```", "line 1, .*Markdown fence"),
+        ("task:\n  budget:\xa0\n    steps: 1", "line 2 has a no-break space"),
+        ("task: {budget: {steps: }}", "task.budget.steps: has no value"),
+        (
+            "task: {room: {size: [8, 8, 1.4]}, table: {height: 1.35}}",
+            "task.table.height: .* does not fit under",
+        ),
         ("task: 2020-13-45", "not valid YAML"),
         ("task: !!python/name:os.system", "not valid YAML"),
         ("task: {[{}]: 1}", "not valid YAML"),
@@ -162,7 +169,7 @@ SENSELESS = [
     ("task.judge.rest_height_min", "0.07", "below rest_height_max"),
     ("task.judge.rest_height_min", "0.05", "never between"),
     ("task.judge.rest_height_max", "0.038", "never between"),
-    ("task.judge.standing_pelvis_height", "1", "never higher"),
+    ("task.judge.standing_pelvis_height", "0.77", "never higher"),
     ("task.judge.success_points", "50", "more than a success"),
     ("task.layouts", "[]", "empty"),
     ("task.layouts", layout(robot_distance=[2.2, 1.2]), "robot_distance: .*crossed"),
@@ -213,6 +220,22 @@ def test_a_senseless_value_is_refused_with_its_key_and_why(tmp_path, key, text, 
 def test_an_unusual_config_that_makes_sense_loads(tmp_path, text):
     config = load(tmp_path, text)
     assert (config == Config.load()) == (text == "")
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("task.timing.physics_rate", 100),
+        ("task.timing.action_rate", 10),
+        ("robot.gains.knee", [20, 1]),
+    ],
+)
+def test_a_value_that_may_keep_the_robot_from_the_floor_loads_with_one_warning(
+    tmp_path, capsys, key, value
+):
+    for _ in range(2):
+        assert value_at(load(tmp_path, setting(key, value)), key) == value
+    assert capsys.readouterr().err.count(key) == 1
 
 
 def test_the_judges_heights_follow_the_ball_unless_they_are_given(tmp_path):
@@ -293,12 +316,28 @@ def test_command_lists_as_people_save_them(tmp_path, text, encoding):
     ("text", "cause"),
     [
         ('{"vx": 1}\n{"vx": }', "line 2, column 8"),
+        ('```json\n{"vx": 1}\n```', "line 1, .*Markdown fence"),
+        ('{"vx": 1} // forwards', "no comments"),
+        ('[{"vx": 1},\n]', "no comma before ]"),
+        ("{'vx': 1}", "double quotes"),
+        ('{"vx": 0,3}', "at '3}'"),
         ("\n", "is empty"),
         ("[" * 100_000, "too deep"),
         ("{}" * 100_001, "limit is 100000"),
         ("1 " * 100_001, "limit is 100000"),
     ],
-    ids=["typo", "empty", "deep", "objects", "values"],
+    ids=[
+        "typo",
+        "fence",
+        "comment",
+        "comma",
+        "quotes",
+        "decimal",
+        "empty",
+        "deep",
+        "objects",
+        "values",
+    ],
 )
 def test_a_bad_command_list_is_named(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
