@@ -4,14 +4,17 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
+# `colcon build --symlink-install` runs this file through a link, in another folder.
+ROOT = Path(__file__).resolve().parent
+
 
 def requirements(name: str) -> list[str]:
-    lines = Path(f"requirements/{name}.in").read_text().splitlines()
+    lines = (ROOT / f"requirements/{name}.in").read_text().splitlines()
     return [line.partition("#")[0].strip() for line in lines if line[:1].isalpha()]
 
 
 def files(pattern: str) -> list[str]:
-    return sorted(map(str, Path().glob(pattern)))
+    return sorted(str(path.relative_to(ROOT)) for path in ROOT.glob(pattern))
 
 
 setup(

@@ -171,6 +171,20 @@ def test_colcon(source, tmp_path):
     assert os.access(tmp_path / "install/t09_sim/lib/t09_sim/simulator", os.X_OK)
 
 
+@pytest.mark.slow
+def test_colcon_with_links(source, tmp_path):
+    """With the setuptools that the documented route installs."""
+    python = new_environment(tmp_path / "env")
+    (setuptools,) = re.findall(r"^setuptools==\S+", (LOCKS / "base.txt").read_text(), re.MULTILINE)
+    uv("pip", "install", "--python", python, "-r", LOCKS / "colcon.txt")
+    uv("pip", "install", "--python", python, setuptools)
+    run([python.with_name("colcon"), "build", "--symlink-install", "--base-paths", source])
+    launch_file = tmp_path / "install/t09_sim/share/t09_sim/launch/sim.launch.py"
+    assert launch_file.resolve() == source / "launch/sim.launch.py"
+    script = f". install/local_setup.sh && {python} -m t09_sim --version"
+    assert run(["sh", "-c", script]).stdout.strip()
+
+
 def test_package_xml_names_the_ros_packages_that_the_source_imports():
     sources = "".join(
         file.read_text()
