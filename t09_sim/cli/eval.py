@@ -8,6 +8,7 @@ from t09_sim.common.errors import T09Error
 from t09_sim.evaluation.plan import EvalOptions
 from t09_sim.evidence.runs import COLUMNS
 from t09_sim.provision.ros import ros_environment
+from t09_sim.provision.variables import check_ros_variables, check_run_variables
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +20,8 @@ def run(arguments: argparse.Namespace) -> None:
 
     options = read_flags(arguments, EvalOptions)
     if not options.ray:
-        ros_environment()  # any download happens here, where its progress shows
+        check_run_variables(splits_domains=True)
+        check_ros_variables(ros_environment())  # any download happens here, where it shows
     stored = evaluate(options)
     tables = stored.totals()
     for bias, rows in tables.items():

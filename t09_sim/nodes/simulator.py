@@ -19,9 +19,11 @@ from t09_sim.nodes.command_servers import CommandServers, Goal
 from t09_sim.nodes.domain_split import SplitCheck
 from t09_sim.nodes.inbox import Inbox
 from t09_sim.nodes.options import SimulatorOptions
+from t09_sim.nodes.readers import ReaderLostError
 from t09_sim.nodes.runtime import Host, run_node
 from t09_sim.nodes.session import Session
 from t09_sim.nodes.supervised_run import run_around
+from t09_sim.provision.variables import MIDDLEWARE_VARIABLES, describe_suspects
 from t09_sim.robot.reports import Feedback
 from t09_sim.task.layouts import check_seed_and_layout
 
@@ -67,7 +69,7 @@ class Simulator:
         try:
             for host in self._hosts:
                 host.spin_in_background()
-            session.start(self._options.seed, self._options.layout)
+            self._start_first_episode()
             self._offer_services()
             while not self._stop:
                 self._require_split()
@@ -88,6 +90,15 @@ class Simulator:
         finally:
             for host in self._hosts:
                 host.close()
+
+    def _start_first_episode(self) -> None:
+        try:
+            self._session.start(self._options.seed, self._options.layout)
+        except ReaderLostError as error:
+            if self._stop:
+                raise
+            cause = f"{error} at the start, so ROS nodes may not find each other here"
+            raise ReaderLostError(cause + describe_suspects(MIDDLEWARE_VARIABLES)) from error
 
     def _require_split(self) -> None:
         if self._split:

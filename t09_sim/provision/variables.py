@@ -30,7 +30,9 @@ _SEARCH_PATHS = (
     *("T09_ASSETS", "AI4R_ASSETS"),
 )
 GRAPHICS_VARIABLES = r"LD_PRELOAD|MUJOCO_|PYOPENGL_|__EGL_|__GLX_|EGL_|LIBGL_|MESA_|GALLIUM_"
-_ROS_VARIABLES = r"RMW_|ROS_(SECURITY|STATIC|SUPER)|FAST(DDS|RTPS)_|CYCLONEDDS_"
+MIDDLEWARE_VARIABLES = (
+    r"RMW_|ROS_(DISCOVERY_SERVER|SECURITY|STATIC|SUPER)|FAST(DDS|RTPS)_|CYCLONEDDS_"
+)
 _OUR_PROFILE = "config/fastdds.xml"
 _LAST_DOMAIN = 232
 
@@ -143,7 +145,7 @@ def anchored_paths(environment: Mapping[str, str]) -> dict[str, str]:
     return anchored
 
 
-def describe_suspects(pattern: str = f"{_ROS_VARIABLES}|{GRAPHICS_VARIABLES}") -> str:
+def describe_suspects(pattern: str = f"{MIDDLEWARE_VARIABLES}|{GRAPHICS_VARIABLES}") -> str:
     """For a process that failed to start: the settings that no check here can vouch for."""
     names = sorted(
         name

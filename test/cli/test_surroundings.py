@@ -101,7 +101,7 @@ def test_doctor_names_what_breaks_opengl_and_a_cv_bridge_for_another_numpy(tmp_p
     assert "NumPy 1.x" in found["cv_bridge"] and "numpy<2" in found["cv_bridge"]
 
 
-@pytest.mark.parametrize("words", [["demo"], ["launch", "sim"]])
+@pytest.mark.parametrize("words", [["demo"], ["launch", "sim"], ["eval", "--agent=null"]])
 def test_nothing_starts_with_a_bad_variable(tmp_path, words):
     done = t09(*words, status=2, cwd=tmp_path, env={"RMW_IMPLEMENTATION": "rmw_connextdds"})
     assert "unknown RMW_IMPLEMENTATION" in done.stderr and list(tmp_path.iterdir()) == []
