@@ -41,7 +41,7 @@ TIME_TO_WRITE = "20"  # s that a node gets to finish its files, before launch es
 # The launch file acts on these itself, so a stack's parameter must not change them for one node.
 _SIM_FIXED = {
     *("agent", "interface", "backend", "policy", "policy_path", "namespace", "truth_domain_id"),
-    *("record", "record_images", "rviz"),
+    *("record", "record_images", "rviz", "device", "window"),
 }
 _INCLUDE_HINT = (
     "An included launch file inherits launch configurations of the same name; pass this argument "

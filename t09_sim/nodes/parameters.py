@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from yaml import MappingNode, ScalarNode, SequenceNode
 
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_user_text
@@ -21,6 +22,10 @@ _NEAR_MISS = 0.75  # difflib's ratio between "sead" and "seed"
 _MAX_FILE_BYTES = 2**20
 _MAX_SECTIONS = 2000  # nested aliases would multiply them without end
 _ROS_OWN = ("use_sim_time", "start_type_description_service")
+_NO_PARAMETERS = b"/**: {ros__parameters: {use_sim_time: false}}"  # ROS refuses an empty file
+_MAP = "tag:yaml.org,2002:map"
+
+type _Pairs = list[tuple[yaml.Node, yaml.Node]]
 
 
 @contextmanager
@@ -72,6 +77,7 @@ def choose_options[T: Options](
             try:
                 kind.parse({name: value})
                 chosen[name] = value
+                warn(f"Using the parameter {key}={value}; a launch argument would override it")
             except InputError as error:
                 warn(f"Ignoring the parameter {key!r}, which may be another node's: {error}")
     return kind.parse(chosen)
@@ -79,39 +85,46 @@ def choose_options[T: Options](
 
 def _read_value(text: str) -> str:
     try:
-        value = yaml.load(text, yaml.BaseLoader)
+        value = yaml.compose(text, yaml.BaseLoader)
     except yaml.YAMLError:
         return text
-    return text if isinstance(value, dict) else _as_text(value)
+    return text if isinstance(value, MappingNode) else _as_text(value)
 
 
-def _as_text(value: object) -> str:
-    if isinstance(value, list):
-        return ",".join(item for item in value if isinstance(item, str))
-    return value if isinstance(value, str) else ""
+def _as_text(value: yaml.Node | None) -> str:
+    items = value.value if isinstance(value, SequenceNode) else [value]
+    return ",".join(item.value for item in items if isinstance(item, ScalarNode))
+
+
+def _quoted(text: str) -> ScalarNode:
+    return ScalarNode("tag:yaml.org,2002:str", text, style='"')
 
 
 def _quote_file(path: Path) -> bytes:
+    """It works on YAML's nodes, because ROS merges the sections that have the same name."""
     sections = itertools.count(1)
 
-    def quote_section(section: object, is_parameters: bool) -> dict[str, Any]:
+    def quote(section: yaml.Node, is_parameters: bool) -> _Pairs:
         if next(sections) > _MAX_SECTIONS:
             raise InputError(f"{path} has more than {_MAX_SECTIONS} sections, which is the limit")
-        if not isinstance(section, dict):
+        if not section.value:
+            return []
+        if not isinstance(section, MappingNode):
             raise InputError(f"{path}: expected node names, each with ros__parameters below it")
-        if is_parameters:  # ours are never nested
-            flat = {key: value for key, value in section.items() if not isinstance(value, dict)}
-            return {key: _as_text(value) for key, value in flat.items() if key not in _ROS_OWN}
-        return {
-            key: quoted
-            for key, value in section.items()
-            if value and (quoted := quote_section(value, key == "ros__parameters"))
-        }
+        pairs: _Pairs = []
+        for key, value in section.value:
+            name = _as_text(key)
+            if not is_parameters:
+                if below := quote(value, name == "ros__parameters"):
+                    pairs.append((_quoted(name), MappingNode(_MAP, below)))
+            elif name not in _ROS_OWN and not isinstance(value, MappingNode):  # ours are not nested
+                pairs.append((_quoted(name), _quoted(_as_text(value))))
+        return pairs
 
     text = read_user_text(path, _MAX_FILE_BYTES)
     try:
-        nodes = quote_section(yaml.load(text, yaml.BaseLoader) or {}, False)
+        documents = yaml.compose_all(text, yaml.BaseLoader)
+        nodes = [pair for document in documents for pair in quote(document, False)]
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
-    nothing: dict[str, Any] = {"/**": {"ros__parameters": {"use_sim_time": "false"}}}
-    return yaml.dump(nodes or nothing, default_style='"', sort_keys=False, encoding="utf-8")
+    return yaml.serialize(MappingNode(_MAP, nodes), encoding="utf-8") if nodes else _NO_PARAMETERS

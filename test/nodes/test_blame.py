@@ -146,6 +146,7 @@ def test_all_that_a_stack_sets_globally_and_a_viewer_that_crashes(tmp_path):
     (tmp_path / "all.yaml").write_text(
         "/**:\n  ros__parameters:\n    use_sim_time: true\n    seed: 3\n    layout: 2\n"
         "    planner_frequency: 5.0\n    mode: mapping\n    out: /proc/none\n    nosie: 1\n"
+        "    device: cuda\n"
     )
     agent = python_agent(tmp_path, "robot.observe(); robot.finish()")
     file = stack(

@@ -28,6 +28,15 @@ planner:
 simulator:
   ros__parameters:
     scale: 2
+/**:
+  ros__parameters:
+    qos_overrides./tf.publisher.depth: 5
+    footprint: !!python/tuple [[0.1, 0.1], [0.1, -0.1]]
+    größe: 1
+---
+/**/simulator:
+  ros__parameters:
+    layout: 1.0
 """
 
 
@@ -66,7 +75,7 @@ def test_values_take_the_options_type(read):
 def test_a_stacks_file(read, tmp_path, encoding):
     (file := tmp_path / "stack.yaml").write_text(FILE, encoding, newline="\r\n")
     expected = {"seed": 10, "label": "on", "readers": "judge,recorder", "scale": 2.0}
-    assert read("--params-file", file) == expected
+    assert read("--params-file", file) == expected | {"layout": 1}
     assert read("--params-file", file, kind=ReplayOptions) == {}
 
 
