@@ -17,9 +17,9 @@ ball:
   radius: 0.04
   mass: 0.06
   friction: 1.0
-  spin_friction: 0.01      # MuJoCo
-  rolling_friction: 0.002  # MuJoCo
-  angular_damping: 20.0    # 1/s; PhysX, which has no rolling friction
+  spin_friction: 0.01      # the most torque for each newton of contact force
+  rolling_friction: 0.002  # likewise
+  angular_damping: 20.0    # 1/s; on PhysX, stands in for those two while the robot holds the ball
 
 colors:
   red: [0.85, 0.08, 0.08]

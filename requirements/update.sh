@@ -12,3 +12,5 @@ python3 -c 'import tomllib; print(*tomllib.load(open("../t09_msgs/pyproject.toml
 lock colcon.in -o colcon.txt "$@"
 lock base.in isaaclab.in <(grep -E '^(pytest|hypothesis)' dev.in) --excludes isaaclab-unused.in \
   --overrides <(echo 'usd-exchange==3.0.1') -o isaaclab.txt "$@"
+lock base.in isaacsim.in --python-platform x86_64-manylinux_2_35 --excludes isaaclab-unused.in \
+  --excludes isaacsim-unused.in --overrides isaacsim-overrides.in -o isaacsim.txt "$@"

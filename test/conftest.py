@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from support.processes import t09
+from support.walkers import WALKERS
 from t09_sim.episode.episode import Episode, make_setup
 from t09_sim.nodes.options import SimOptions
 
@@ -31,6 +32,20 @@ def simulation():
     opened = SimOptions(policy="holosoma").open_simulation()
     yield opened
     opened.close()
+
+
+@pytest.fixture(scope="session")
+def agile_simulation():
+    opened = SimOptions(policy="agile-velocity").open_simulation()
+    yield opened
+    opened.close()
+
+
+@pytest.fixture(params=WALKERS)
+def walker(request):
+    """A simulation on MuJoCo, with each walking policy in turn."""
+    names = {"holosoma": "simulation", "agile-velocity": "agile_simulation"}
+    return request.getfixturevalue(names[request.param])
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from t09_sim.agents.skills import Arm, GiveUpError, checked, walk_to
+from t09_sim.agents.skills import Arm, GiveUpError, checked, read_text, walk_to
 from t09_sim.client import Robot
 from t09_sim.common.console import say
 from t09_sim.common.geometry import Array, norm, vector
@@ -15,6 +15,7 @@ _HOVER = 0.09  # m above the ball, before the hand comes down on it
 _CARRY = 0.13  # m above the table top
 _RUN_UP = 0.35  # m short of a stand, from where the last stretch is straight
 _REACH_SLACK = 0.11  # m that the ball may be off its ideal spot, without a new stand
+_STOOD_UP = 0.01
 _STEPS_TO_DELIVER = 800
 _STEPS_PER_GRASP = 190
 
@@ -43,6 +44,9 @@ class Mission:
     def __init__(self, robot: Robot, senses: Senses, config: RobotConfig | None = None) -> None:
         self._robot, self._senses = robot, senses
         self._grasp = (config or RobotConfig.from_defaults("robot")).grasp
+        # How far aside of the feet the ball has to be depends on the walker.
+        stand = read_text(r"the ball is at \((.+?)\) in the base frame", robot.episode.manual)
+        self._ball_spot = tuple(map(float, stand.split(",")))
 
     def run(self) -> None:
         try:
@@ -56,7 +60,7 @@ class Mission:
         self._robot.finish()
 
     def _pick_up(self, arm: Arm) -> bool:
-        robot, spot = self._robot, arm.mirrored((*self._grasp.ball_from_pelvis, 0))
+        robot, spot = self._robot, arm.mirrored((*self._ball_spot, 0))
         checked(robot.squat(0))
         stand = self._senses.find_ball() - spot
         if norm((stand - robot.state.pelvis.position)[:2]) > 2 * _RUN_UP:
@@ -73,6 +77,8 @@ class Mission:
             if 0 < budget.steps_max < budget.steps_used + _STEPS_PER_GRASP + _STEPS_TO_DELIVER // 2:
                 raise GiveUpError("too few steps are left to deliver the ball")
             ball = self._senses.find_ball()
+            if robot.state.crouch_level < _STOOD_UP:  # to look for it
+                return False
             if norm((ball - within_reach)[:2]) > _REACH_SLACK:
                 misses += 1
             elif self._grasp_at(arm, ball):

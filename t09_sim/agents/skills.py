@@ -1,6 +1,7 @@
 """Absolute moves, built from the robot's relative commands."""
 
 import math
+import re
 
 import numpy as np
 
@@ -29,6 +30,13 @@ def checked(feedback: Feedback) -> Feedback:
     if feedback.status in ("fallen", "ended", "error") or feedback.reason in ("fallen", "budget"):
         raise GiveUpError(feedback.message)
     return feedback
+
+
+def read_text(pattern: str, text: str) -> str:
+    """The pattern's group in the instruction, the rules or the manual."""
+    if not (match := re.search(pattern, text)):
+        raise GiveUpError(f"the task's text has nothing like {pattern!r}")
+    return match[1]
 
 
 def walk_to(

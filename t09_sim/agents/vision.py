@@ -4,13 +4,12 @@ There is no depth image. But the rules give the heights of all that matters, so 
 with the right level plane, is a position. The plan that uses these senses is in `mission.py`.
 """
 
-import re
 from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from t09_sim.agents.blobs import WOOD, Blob, find_blobs
-from t09_sim.agents.skills import Arm, GiveUpError, checked
+from t09_sim.agents.skills import Arm, GiveUpError, checked, read_text
 from t09_sim.client import CameraView, Robot
 from t09_sim.common.geometry import Array, norm, vector
 
@@ -23,15 +22,20 @@ _SMALLEST_SQUARE = 0.08  # m
 class CameraSenses:
     def __init__(self, robot: Robot) -> None:
         self._robot, episode = robot, robot.episode
-        self._ball_color = _read(r"(\w+) ball", episode.instruction)
-        self._goal_color = _read(r"(\w+) square", episode.instruction)
-        self.ball_radius = float(_read(r"ball of radius ([\d.]+) m", episode.rules))
-        self._table_height = float(_read(r"table, ([\d.]+) m high", episode.rules))
+        self._ball_color = read_text(r"(\w+) ball", episode.instruction)
+        self._goal_color = read_text(r"(\w+) square", episode.instruction)
+        self.ball_radius = float(read_text(r"ball of radius ([\d.]+) m", episode.rules))
+        self._table_height = float(read_text(r"table, ([\d.]+) m high", episode.rules))
         # What was seen last. The robot's own arm often hides what it is reaching for.
         self._ball: Array | None = None
         self._goal: Array | None = None
+        self._may_be_underfoot = False
 
     def find_ball(self) -> Array:
+        if self._may_be_underfoot and self._see_ball(self._robot.observe().cameras) is None:
+            checked(self._robot.squat(0))
+            checked(self._robot.base(vx=-0.25, duration=2))
+        self._may_be_underfoot = False
         self._ball = self._search(self._see_ball, self._ball, "ball")
         return self._ball
 
@@ -39,6 +43,9 @@ class CameraSenses:
         """With the hand above it, the ball is large in the wrist camera: good to a millimetre."""
         view = self._robot.observe().cameras[f"cam_{arm.side}_wrist"]
         seen = self._see_ball({"wrist": view})
+        if seen is None and not find_blobs(view.image, self._ball_color):
+            self._ball, self._may_be_underfoot = None, True
+            return estimate
         self._ball = estimate if seen is None else seen
         return self._ball
 
@@ -125,9 +132,3 @@ class CameraSenses:
             # The legs are wood too, but thin: they move the median little.
             return vector(np.nanmedian(view.on_plane(blob.pixels, self._table_height), axis=0))
         return None
-
-
-def _read(pattern: str, text: str) -> str:
-    if not (match := re.search(pattern, text)):
-        raise GiveUpError(f"the task's text has nothing like {pattern!r}")
-    return match[1]

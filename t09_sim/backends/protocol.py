@@ -19,6 +19,7 @@ class World:
     robot: RobotDescription
     cameras: list[Camera]
     armature: Array  # rotor inertia of each joint, kg m^2
+    effort: Array  # the torque limit of each joint, N m
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,9 @@ class Backend(Protocol):
     def reset(self, scene: Scene, pelvis: Pose, joint_positions: Array) -> None:
         """Put ball, goal and robot in place, at rest."""
 
+    def set_ball_motion(self, velocity: Array, spin: Array) -> None:
+        """Along the world's axes. No episode does this; it lets engines be compared."""
+
     def set_gains(self, gains: Gains) -> None: ...
 
     def step(self, joint_targets: Array) -> None:
@@ -45,12 +49,16 @@ class Backend(Protocol):
 
     def read_body(self) -> BodyState: ...
 
-    def read_scene(self) -> SceneReading: ...
+    def read_scene(self) -> SceneReading:
+        """Called once after each action step."""
 
     def link_pose(self, link: str) -> Pose:
         """Where the engine itself has a link."""
 
     def render(self) -> dict[str, Pixels]:
         """Each camera's RGB image, without noise. Leaves the physics as it was."""
+
+    def refresh_window(self) -> None:
+        """Keep the engine's window alive, if it has one. Call it often while nothing steps."""
 
     def close(self) -> None: ...

@@ -9,6 +9,7 @@ from t09_sim.provision import assets
 from t09_sim.provision.environments import python_for
 from t09_sim.provision.light_robot import light_robot_folder
 from t09_sim.provision.ros import ros_environment
+from t09_sim.robot.policies.catalog import WALKERS, policy_file, resolve_policy
 
 _WARM_UP = """
 from t09_sim.episode.trials import Trials
@@ -22,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "extra",
         nargs="?",
-        choices=("agile", "isaaclab"),
+        choices=(*WALKERS, "isaaclab"),
         help="fetch this as well as what every run needs",
     )
 
@@ -32,17 +33,21 @@ def run(arguments: argparse.Namespace) -> None:
         ros_environment()
         light_robot_folder()
         assets.HOLOSOMA.fetch()
-    if arguments.action == "fetch" and arguments.extra == "agile":
-        assets.AGILE.fetch()
-        print("From now on, policy `auto` means Agile. `t09 check --policy agile` qualifies it.")
+    if arguments.action == "fetch" and (name := arguments.extra) in WALKERS:
+        WALKERS[name].weights.asset.fetch()
+        policy_file(name)  # a copy that the user supplied has not been verified yet
+        print(
+            f"Policy `auto` now means {resolve_policy('auto')}. "
+            f"`t09 check --policy {name}` tests how {name} walks."
+        )
     if arguments.action == "fetch" and arguments.extra == "isaaclab":
-        python = python_for("isaaclab", "holosoma")
+        python = python_for("isaaclab")
         print("Converting the scene and compiling Warp's kernels", flush=True)
         done = subprocess.run([python, "-P", "-c", _WARM_UP], capture_output=True, text=True)
         if done.returncode:
             raise T09Error(f"Isaac Lab did not start: {done.stderr.strip()[-600:]}")
     rows = [
         (asset.name, f"{asset.megabytes:g} MB", str(asset.find() or "not here"))
-        for asset in (assets.ROS, assets.ROBOT, assets.HOLOSOMA, assets.AGILE)
+        for asset in (assets.ROS, assets.ROBOT, *(kind.weights.asset for kind in WALKERS.values()))
     ]
     print_table([("Asset", "Download", "Where"), *rows])

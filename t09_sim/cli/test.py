@@ -8,7 +8,7 @@ import sys
 from t09_sim.common.console import say
 from t09_sim.common.errors import InputError
 from t09_sim.common.paths import checkout_dir
-from t09_sim.provision.environments import prepare_isaaclab
+from t09_sim.provision.environments import prepare_environment
 
 _LINTERS = (
     ("ruff", "check", "."),
@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
         steps.append(_isolated(pytest("ray")))
     if arguments.all or arguments.isaaclab:
         subprocess.run([root / "t09", "assets", "fetch"], check=True)  # there is no network later
-        steps.append(_isolated(pytest("isaaclab", prepare_isaaclab())))
+        steps.append(_isolated(pytest("isaaclab", prepare_environment("isaaclab"))))
     statuses = [subprocess.run(step).returncode for step in steps]
     if not (arguments.all or arguments.isaaclab):
         say(

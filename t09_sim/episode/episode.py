@@ -120,7 +120,7 @@ class Episode:
             self.advance()
             on_progress(steps + 1, progress)
             if feedback := self._find_mishap():
-                self._robot.velocity = None
+                self._robot.stop()
                 break
         if feedback.status == "canceled" and why != "canceled":
             feedback = replace(feedback, status="ended", reason=why)
@@ -140,7 +140,8 @@ class Episode:
         """End the agent's turn, and simulate the last second."""
         if self.end_reason:
             return
-        self.end_reason, self._robot.velocity = reason, None
+        self.end_reason = reason
+        self._robot.stop()
         steps = 1 if self.is_broken else self.setup.final_steps
         for step in range(1, steps + 1):
             self._simulate_step(end=step == steps)

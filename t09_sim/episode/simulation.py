@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from t09_sim.backends.catalog import EngineChoice, open_backend
@@ -13,6 +14,7 @@ from t09_sim.episode.config import Config
 from t09_sim.robot.cameras import make_cameras
 from t09_sim.robot.controller import Controller, joint_armature
 from t09_sim.robot.description import load_description
+from t09_sim.robot.joints import LOWER_BODY
 from t09_sim.robot.policies.protocol import WalkingPolicy
 from t09_sim.robot.signals import Gains
 from t09_sim.task.truth import Scene
@@ -30,7 +32,10 @@ class Simulation:
         self.cameras = make_cameras(config.robot.cameras, self.description.links)
         timing = config.task.timing
         self.robot = Controller(config.robot, self.description, policy, 1 / timing.action_rate)
-        self.world = World(config.task, self.description, self.cameras, joint_armature(policy))
+        effort = self.description.effort.copy()
+        effort[LOWER_BODY] = np.minimum(effort[LOWER_BODY], policy.effort)
+        armature = joint_armature(policy)
+        self.world = World(config.task, self.description, self.cameras, armature, effort)
         self.backend = open_backend(engine, self.world)
         self._ticks = timing.control_rate // timing.action_rate
         self._gains: Gains | None = None
@@ -60,7 +65,7 @@ class Simulation:
     @property
     def joint_efforts(self) -> Array:
         """The torque of each joint's drive at this moment, N m."""
-        body, gains, limit = self._body, self._gains or self.robot.gains, self.description.effort
+        body, gains, limit = self._body, self._gains or self.robot.gains, self.world.effort
         pull = gains.stiffness * (self._targets - body.joint_positions)
         return vector(pull - gains.damping * body.joint_velocities).clip(-limit, limit)
 

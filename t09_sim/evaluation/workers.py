@@ -13,6 +13,7 @@ import t09_sim
 from t09_sim.common.errors import InputError, T09Error
 from t09_sim.evaluation.runner import launch_episode, render_video
 from t09_sim.nodes.options import SimOptions
+from t09_sim.robot.policies.catalog import WALKERS, policy_file
 
 _FILE_OPTIONS = ("config", "policy_path")
 
@@ -47,7 +48,7 @@ class LocalWorkers:
 
 
 class RayWorkers:
-    """Each node needs this package, and the agent's command. Files travel with the task."""
+    """Each node needs this package, and the agent's command. Config and weights travel along."""
 
     def __init__(self, address: str, gpus: float, *, video: bool) -> None:
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
@@ -62,7 +63,10 @@ class RayWorkers:
         try:
             ray.init(address, log_to_driver=False, logging_level="ERROR")
         except (ConnectionError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
-            raise T09Error(f"cannot reach a Ray cluster at {address}: {error}") from error
+            raise T09Error(
+                f"cannot reach a Ray cluster at {address}: {str(error).rstrip('.')}. From a "
+                "machine that is not one of its nodes, give the head as ray://HOST:10001."
+            ) from error
         resources = ray.cluster_resources()
         self.capacity = int(
             min(resources.get("CPU", 0), resources.get("GPU", 0) / gpus if gpus else 1e9)
@@ -80,6 +84,9 @@ class RayWorkers:
             name: Path(getattr(options, name)) for name in _FILE_OPTIONS if getattr(options, name)
         }
         files = {name: path.read_bytes() for name, path in paths.items()}
+        if not options.policy_path:
+            asset = WALKERS[options.policy].weights.asset
+            files[f"{asset.name}/{asset.key_file}"] = policy_file(options.policy).read_bytes()
         task = self._task.remote(t09_sim.__version__, options.changed(), files, self._video)
         while not self._ray.wait([task], timeout=0.5)[0]:
             if stop.is_set():
@@ -112,8 +119,12 @@ def _run_remotely(
     with TemporaryDirectory(prefix="t09-ray-") as scratch:
         out, failure = Path(scratch, "episode"), None
         for name, content in files.items():
+            Path(scratch, name).parent.mkdir(exist_ok=True)
             Path(scratch, name).write_bytes(content)
-        local = options | {name: str(Path(scratch, name)) for name in files} | {"out": str(out)}
+        # This process serves one task, so its environment is ours to change.
+        os.environ["T09_ASSETS"] = os.pathsep.join([scratch, os.environ.get("T09_ASSETS", "")])
+        sent = {name: str(Path(scratch, name)) for name in _FILE_OPTIONS if name in files}
+        local = options | sent | {"out": str(out)}
         try:
             LocalWorkers(video=video).run(SimOptions.parse(local), threading.Event())
         except T09Error as error:

@@ -91,7 +91,9 @@ class Broadcast:
             episode_id=setup.episode_id,
             instruction=setup.instruction,
             rules=rules_for(config.task, setup.instruction, budgeted=setup.steps_max > 0),
-            manual=manual_for(config.robot, config.task.timing.action_rate),
+            manual=manual_for(
+                config.robot, config.task.timing.action_rate, self._simulation.robot.policy.gait
+            ),
             mode=setup.mode,
             cameras=[camera.name for camera in self._simulation.cameras],
             ended=bool(episode.end_reason),

@@ -9,7 +9,7 @@ from t09_sim.nodes.agent_command import agent_command
 from t09_sim.nodes.options import SimOptions
 from t09_sim.provision.environments import python_for
 from t09_sim.provision.light_robot import light_robot_folder
-from t09_sim.robot.policies.catalog import policy_file, resolve_policy
+from t09_sim.robot.policies.catalog import WALKERS, check_weights, policy_file, resolve_policy
 
 _NAMESPACE = re.compile(r"(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*)?|/", re.ASCII)
 
@@ -27,7 +27,8 @@ def prepare_run(options: SimOptions) -> tuple[SimOptions, str]:
         require_rviz()
     policy = resolve_policy(options.policy, options.policy_path)
     weights = policy_file(policy, options.policy_path)
-    python = python_for(options.backend, policy)
+    python = python_for(options.backend, WALKERS[policy].weights.needs)
+    check_weights(policy, weights, python)
     light_robot_folder()
     fixed = {
         "policy": policy,

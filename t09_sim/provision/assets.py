@@ -24,6 +24,8 @@ SEARCH_VARIABLES = ("T09_ASSETS", "AI4R_ASSETS")
 
 @dataclass(frozen=True)
 class Asset:
+    """A pinned download, and the places where a user can supply it instead."""
+
     name: str
     title: str
     licence: str
@@ -33,6 +35,8 @@ class Asset:
     key_file: str  # a folder that holds this holds the asset
     wheel_folder: str = ""  # the part of the wheel to keep
     local_folders: tuple[str, ...] = ()  # other places for it under a search folder
+    licence_source: str = ""  # the address of the licence's text, if the download lacks it
+    licence_sha256: str = ""
 
     @property
     def cache_name(self) -> str:
@@ -62,45 +66,42 @@ class Asset:
     def _install(self, folder: Path) -> None:
         say(f"Fetching {self.title} ({self.megabytes:g} MB). Licence: {self.licence}")
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            download = self._download_wheel if self.wheel_folder else self._download_file
-            file = download(Path(scratch))
-            if (found := sha256_of(file)) != self.sha256:
-                raise T09Error(
-                    f"the download of {self.title} has SHA-256 {found}, not {self.sha256}, and "
-                    "was discarded. Check your proxy or package index, then run again."
-                )
             if self.wheel_folder:
-                self._unpack(file, folder)
+                self._unpack(_verified(self._download_wheel(Path(scratch)), self.sha256), folder)
             else:
-                file.rename(folder / self.key_file)
+                _verified(self._download(self.source, folder / self.key_file), self.sha256)
+        if self.licence_source:
+            _verified(self._download(self.licence_source, folder / "LICENCE"), self.licence_sha256)
 
     def _download_wheel(self, scratch: Path) -> Path:
         # pip, because it honours the user's index, proxy and certificate settings.
         command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
         command += ["--disable-pip-version-check", "--platform=manylinux_2_35_x86_64"]
-        command += ["--dest", str(scratch), self.source]
+        # Given a hash, pip picks that very file, even if the version has a newer build.
+        (pin := scratch / "pin.txt").write_text(f"{self.source} --hash=sha256:{self.sha256}\n")
+        command += ["--dest", str(scratch), "--requirement", str(pin)]
         done = subprocess.run(command, stdout=sys.stderr, stderr=subprocess.PIPE, text=True)
         if done.returncode:
-            raise self._unreachable((done.stderr.strip().splitlines() or ["pip failed"])[-1])
+            cause = (done.stderr.strip().splitlines() or ["pip failed"])[-1]
+            raise self._unreachable(self.source, cause)
         return next(scratch.glob("*.whl"))
 
-    def _download_file(self, scratch: Path) -> Path:
-        file = scratch / "download"
+    def _download(self, address: str, file: Path) -> Path:
         try:
             with (
-                urllib.request.urlopen(self.source, timeout=60) as response,
+                urllib.request.urlopen(address, timeout=60) as response,
                 progress_bar() as bar,
                 file.open("wb") as stream,
             ):
                 total = response.length or round(self.megabytes * 1e6)
-                shutil.copyfileobj(bar.wrap_file(response, total, description=self.name), stream)
+                shutil.copyfileobj(bar.wrap_file(response, total, description=file.name), stream)
         except (OSError, HTTPException) as error:
-            raise self._unreachable(str(error)) from error
+            raise self._unreachable(address, str(error)) from error
         return file
 
-    def _unreachable(self, cause: str) -> T09Error:
+    def _unreachable(self, source: str, cause: str) -> T09Error:
         return T09Error(
-            f"cannot download {self.source}: {cause}\nCheck the network, or set T09_ASSETS to a "
+            f"cannot download {source}: {cause}\nCheck the network, or set T09_ASSETS to a "
             f"folder that holds {self.name}/{self.key_file}."
         )
 
@@ -118,6 +119,15 @@ class Asset:
                 )
         with warnings.catch_warnings(action="ignore"):
             compileall.compile_dir(folder, quiet=2)  # those who use the cache may not write to it
+
+
+def _verified(file: Path, expected: str) -> Path:
+    if (found := sha256_of(file)) != expected:
+        raise T09Error(
+            f"the download of {file.name} has SHA-256 {found}, not {expected}, and was discarded. "
+            "Check your proxy or package index, then run again."
+        )
+    return file
 
 
 ROS = Asset(

@@ -4,6 +4,7 @@ import ctypes
 import os
 import subprocess
 import sys
+from collections.abc import Iterable
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,50 +13,52 @@ from t09_sim.common.errors import T09Error
 from t09_sim.common.paths import checkout_dir
 
 
-def python_for(backend: str, policy: str) -> str:
-    """This interpreter if it has what they need, or else the checkout's one with Isaac Lab."""
-    needed = {"torch"} if policy == "agile" else set()
-    if backend != "mujoco":
-        needed.add("isaaclab")
+def python_for(backend: str, packages: Iterable[str] = ()) -> str:
+    """This interpreter if it has the engine and the packages, or else one of the checkout's."""
     if backend == "isaacsim":
-        require_isaac_sim()
-    if all(find_spec(name) for name in needed):
-        return sys.executable
-    return prepare_isaaclab()
+        root = checkout_dir()
+        if not _has_isaac_sim() and root and (root / ".venv-isaacsim").exists():
+            _require_gpu_and_licence(root.glob(".venv-isaacsim/lib/*/site-packages/isaacsim"))
+            return prepare_environment("isaacsim")
+        _require_isaac_sim()
+    needed = [*packages, *["isaaclab"] * (backend != "mujoco")]
+    return sys.executable if all(map(find_spec, needed)) else prepare_environment("isaaclab")
 
 
-def prepare_isaaclab() -> str:
+def prepare_environment(flavor: str) -> str:
+    """The interpreter of the checkout's environment for isaaclab or isaacsim, set up if need be."""
     root = checkout_dir()
     if root is None:
         raise T09Error(
             "this needs Isaac Lab 3.0 or its torch, which this Python does not have. Install "
             "t09_sim into an environment that has them, or run it from a checkout with ./t09."
         )
-    done = subprocess.run(
-        [root / "t09", "--prepare", "isaaclab"], stdout=subprocess.PIPE, text=True
-    )
+    done = subprocess.run([root / "t09", "--prepare", flavor], stdout=subprocess.PIPE, text=True)
     if done.returncode:
-        raise T09Error("the Isaac Lab environment could not be set up; the cause is above")
+        raise T09Error(f"the {flavor} environment could not be set up; the cause is above")
     return done.stdout.strip()
 
 
-def require_isaac_sim() -> None:
+def _require_isaac_sim() -> None:
+    if not _has_isaac_sim():
+        raise T09Error(
+            "backend isaacsim needs Isaac Sim, which this Python does not have. Run "
+            "`./t09 --prepare isaacsim` in a checkout, or use backend isaaclab."
+        )
+    spec = find_spec("isaacsim")
+    _require_gpu_and_licence(map(Path, (spec and spec.submodule_search_locations) or []))
+
+
+def _require_gpu_and_licence(package_folders: Iterable[Path]) -> None:
     """Fail before Kit starts, which takes minutes to fail by itself, or asks about its licence."""
-    try:
-        metadata.version("isaacsim")
-    except metadata.PackageNotFoundError:
-        if not os.environ.get("ISAAC_PATH"):  # set by a binary install's scripts
-            raise T09Error(
-                "backend isaacsim needs Isaac Sim, which this Python does not have. Install "
-                "t09_sim into an environment that has it, or use backend isaaclab."
-            ) from None
     if not has_nvidia_gpu():
         raise T09Error(
             "Isaac Sim needs an NVIDIA RTX GPU, and no driver sees one; use backend isaaclab"
         )
-    if (
-        os.environ.get("OMNI_KIT_ACCEPT_EULA", "").lower() not in ("y", "yes", "1")
-        and not _has_accepted()
+    if not (
+        os.environ.get("OMNI_KIT_ACCEPT_EULA", "").lower() in ("y", "yes", "1")
+        or os.environ.get("ISAAC_PATH")
+        or any((folder / "kit/EULA_ACCEPTED").exists() for folder in package_folders)
     ):
         raise T09Error(
             "Isaac Sim asks you to accept NVIDIA's licence, and a launched node cannot ask. Run "
@@ -75,9 +78,6 @@ def has_nvidia_gpu() -> bool:
     )
 
 
-def _has_accepted() -> bool:
-    spec = find_spec("isaacsim")
-    folders = (spec and spec.submodule_search_locations) or []
-    return bool(os.environ.get("ISAAC_PATH")) or any(
-        Path(folder, "kit/EULA_ACCEPTED").exists() for folder in folders
-    )
+def _has_isaac_sim() -> bool:
+    # A binary install's scripts set ISAAC_PATH.
+    return bool(os.environ.get("ISAAC_PATH") or any(metadata.distributions(name="isaacsim")))

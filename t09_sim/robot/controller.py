@@ -22,6 +22,7 @@ from t09_sim.robot.joints import (
     hand_for,
 )
 from t09_sim.robot.kinematics import ANKLE_HEIGHT, Kinematics
+from t09_sim.robot.modes import TRANSITIONS, Event, Mode
 from t09_sim.robot.policies.protocol import WalkingPolicy
 from t09_sim.robot.signals import BodyState, Gains
 from t09_sim.robot.stance import Stance, support_center
@@ -30,12 +31,12 @@ _ARM_ARMATURE, _FINGER_ARMATURE = 0.01, 0.001
 # Stance takes over from the policy once the robot could stop where it is, on two flat feet.
 _STILL_SPEED, _STILL_SPIN = 0.15, 0.6
 _LOADED_FOOT = 50.0  # N
-_FLAT_FOOT = 0.05  # rad
 _CAPTURE_TIME = 0.27  # s: sqrt(height of the centre of mass / g)
 _CAPTURE_RADIUS = 0.07
-_LONGEST_STRIDE, _WIDEST_STANCE = 0.15, 0.36
+_LONGEST_STRIDE = 0.15
 _REGROUP_AFTER, _REGROUP_TIME = 0.8, 1.08  # s
 _LEANING_FORCE, _RETREAT_SPEED = 5.0, 0.2
+_WEDGING_FORCE = 150.0  # N: more than it takes to push a loose object aside
 _SWAY_DAMPING = 150.0  # N s/m on the pelvis: stiff legs alone would ring for seconds
 
 
@@ -67,7 +68,7 @@ class Controller:
     def reset(self, floor_position: Array, heading: float) -> tuple[Pose, Array]:
         """Start standing there, and return the pose in which the engine has to put the robot."""
         arms = [arm_for(side, self.config.arm_rest) for side in SIDES]
-        joints = np.concatenate([self.policy.standing_pose, *arms, *self._open.values()])
+        joints = np.concatenate([self.policy.gait.standing_pose, *arms, *self._open.values()])
         rotation = rotation_z(heading)
         self.measured.set(Pose.from_rotation(floor_position, rotation), joints)
         lift = ANKLE_HEIGHT - self.measured.pose(FOOT_LINK["left"]).position[2]
@@ -77,17 +78,21 @@ class Controller:
         self._goal, self._previous_goal = joints.copy(), joints.copy()
         self._torques = np.zeros(len(joints))
         self._torques_for: Array | None = None
-        self._still_steps = 0
+        self.mode, self._steps_in_mode, self._still_steps = Mode.STANDING, 0, 0
+        self._regroup_side = 1
         self.closure = dict.fromkeys(SIDES, 0.0)
         self.velocity: Array | None = None  # for the policy; None asks it to stand
-        self.heading: float | None = heading  # which stance completes, if a walk stops a little off
-        self.fallen = False
+        self._heading: float | None = heading
         self.stance: Stance | None = self._new_stance()
         while not self.stance.is_centered:
             self.stance.advance({})
         self._goal = self.stance.plan.joint_positions.copy()
         self._plan_position = self.stance.plan.pelvis.position
         return self.stance.plan.pelvis, self._goal.copy()
+
+    @property
+    def fallen(self) -> bool:
+        return self.mode is Mode.FALLEN
 
     @property
     def level(self) -> float:
@@ -102,6 +107,23 @@ class Controller:
         """On the left arm, the right arm and the trunk."""
         return self.contact_forces[2:]
 
+    @property
+    def push(self) -> Array:
+        """Their sum, in which an object that is held against the body cancels out."""
+        return vector(self.obstacle_forces.sum(axis=0))
+
+    @property
+    def steered_point(self) -> Pose:
+        """What steering brings to the goal: some walkers sway far about where their feet are."""
+        pelvis, share = self.body.pelvis, self.policy.gait.feet_share
+        if not share:
+            return pelvis
+        center = support_center([self.measured.pose(FOOT_LINK[side]) for side in SIDES])
+        position = pelvis.position.copy()
+        position[:2] += share * (center - position[:2])
+        position += self.policy.gait.look_ahead * self.body.linear_velocity
+        return Pose(position, pelvis.quat)
+
     def palm(self, side: str) -> Pose:
         return self.measured.pose(PALM_LINK[side])
 
@@ -111,20 +133,25 @@ class Controller:
         return min(max(float(travel @ stroke / max(stroke @ stroke, 1e-9)), 0.0), 1.0)
 
     def begin_walk(self, duration: float, velocity: Array) -> None:
-        if self.stance:
-            self._carry = Carry(self._description, self.stance.plan, self.policy.assumed_arm)
-            self.stance = None
-            self.policy.reset()
-        self.policy.begin_walk(duration, velocity)
-        self._still_steps = self._restless_steps = 0
+        """From now until `stop`, the motion sets `self.velocity` before each step."""
+        if self._change_mode(Event.WALK):
+            self._hand_to_policy(duration, velocity)
+
+    def stop(self, heading: float | None = None) -> None:
+        """End a walk. Stance turns the hips to `heading`, if the feet stop a little off."""
+        if self._change_mode(Event.STOP):
+            self._heading = heading
 
     def prepare(self) -> None:
         """Fix this action step's joint goals."""
         self._previous_goal, self._goal = self._goal, self._goal.copy()
         for side in SIDES:
             self._goal[HAND[side]] = self._open[side] + self.closure[side] * self._stroke[side]
+        if self.mode is Mode.STOPPING and self._time_in_mode >= _REGROUP_AFTER:
+            self._regroup(Event.STUCK)
+        elif self.stance and not self.stance.is_centered and norm(self.push) > _WEDGING_FORCE:
+            self._regroup(Event.PRESSED)
         if self.stance is None:
-            self._regroup_if_stuck()
             self._goal[ARMS], self._torques[BODY] = self._carry.advance(self.body, self._goal)
             return
         self.stance.set_fingers(self._goal[HANDS])
@@ -148,10 +175,9 @@ class Controller:
             feed_forward[BODY] += self._push_torques @ push
         targets = self._previous_goal + fraction * change + feed_forward / gains.stiffness
         if self.stance is None:
-            velocity = self._regroup_velocity if self._is_regrouping else self.velocity
             trim = self._carry.waist_trim
             shown = replace(body, joint_positions=body.joint_positions - trim)
-            walking = self.policy.step(shown, velocity) + trim[LOWER_BODY]
+            walking = self.policy.step(shown, self.velocity) + trim[LOWER_BODY]
             targets[LOWER_BODY] = body.joint_positions[LOWER_BODY] if self.fallen else walking
         return targets
 
@@ -160,18 +186,15 @@ class Controller:
         self.measured.set(body.pelvis, body.joint_positions)
         limits = self.config.fall
         height = self.stance.plan.pelvis.position[2] if self.stance else self._standing_height
-        self.fallen |= bool(body.pelvis.position[2] < height - limits.drop)
-        self.fallen |= self.lean > limits.tilt
-        if self.stance is None and self.velocity is None and not self.fallen:
-            self._restless_steps += 1
+        self._steps_in_mode += 1
+        if body.pelvis.position[2] < height - limits.drop or self.lean > limits.tilt:
+            self._change_mode(Event.FALL)
+        if self.mode is Mode.REGROUPING and self._time_in_mode >= _REGROUP_TIME:
+            self._change_mode(Event.REGROUPED)
+        if self.mode is Mode.STOPPING:
             self._still_steps = self._still_steps + 1 if self._could_stop_here() else 0
             if self._still_steps >= 2:
-                self._goal[LOWER_BODY] = body.joint_positions[LOWER_BODY]
-                self.measured.set(body.pelvis, self._goal.copy())
-                self.stance = self._new_stance()
-                self._plan_position = body.pelvis.position
-                self._torques_for = None
-                self.measured.set(body.pelvis, body.joint_positions)
+                self._stand()
 
     @property
     def lean(self) -> float:
@@ -182,27 +205,55 @@ class Controller:
         return float(np.arccos(min(up @ planned_up, 1.0)))
 
     @property
-    def _is_regrouping(self) -> bool:
-        return self._restless_steps < 0
+    def _time_in_mode(self) -> float:
+        return self._steps_in_mode * self.step_time
 
-    def _regroup_if_stuck(self) -> None:
+    def _change_mode(self, event: Event) -> bool:
+        """False if the event means nothing in the present mode."""
+        if mode := TRANSITIONS[self.mode].get(event):
+            self.mode, self.velocity = mode, None
+            self._steps_in_mode = self._still_steps = 0
+        return mode is not None
+
+    def _hand_to_policy(self, duration: float, velocity: Array) -> None:
+        if self.stance:
+            box, gait = vector(self.config.base.carry_box), self.policy.gait
+            self._carry = Carry(self._description, self.stance, gait, box)
+            self.stance = None
+            self.policy.reset()
+        self.policy.begin_walk(duration, velocity)
+
+    def _regroup(self, cause: Event) -> None:
         """A walk that was cut short can end on badly placed feet, or against something.
 
         Take two more steps, on the spot or away from what presses.
         """
-        if self._restless_steps * self.step_time >= _REGROUP_AFTER:
-            push = self.obstacle_forces.sum(axis=0) @ rotation_z(self.body.pelvis.yaw) * [1, 1, 0]
-            self._regroup_velocity = _RETREAT_SPEED * push / max(norm(push), _LEANING_FORCE)
-            self.policy.begin_walk(_REGROUP_TIME, self._regroup_velocity)
-            self._restless_steps = -round(_REGROUP_TIME / self.step_time)
+        if not self._change_mode(cause):
+            return
+        push = self.push @ rotation_z(self.body.pelvis.yaw) * [1, 1, 0]
+        self.velocity = _RETREAT_SPEED * push / max(norm(push), _LEANING_FORCE)
+        if norm(self.velocity) < (least := self.policy.gait.dead_zone.max()):
+            self.velocity[2] = 2 * least * self._regroup_side
+            self._regroup_side *= -1  # so that these turns do not add up
+        self._hand_to_policy(_REGROUP_TIME, self.velocity)
+
+    def _stand(self) -> None:
+        self._change_mode(Event.STILL)
+        body = self.body
+        self._goal[LOWER_BODY] = body.joint_positions[LOWER_BODY]
+        self.measured.set(body.pelvis, self._goal.copy())
+        self.stance = self._new_stance()
+        self._plan_position = body.pelvis.position
+        self._torques_for = None
+        self.measured.set(body.pelvis, body.joint_positions)
 
     def _new_stance(self) -> Stance:
-        standing = self.policy.standing_pose
-        return Stance(self.config, self._description, standing, self.measured, self.heading)
+        standing = self.policy.gait.standing_pose
+        return Stance(self.config, self._description, standing, self.measured, self._heading)
 
     def _could_stop_here(self) -> bool:
         body = self.body
-        if self._is_regrouping or np.abs(self.obstacle_forces).max() > _LEANING_FORCE:
+        if np.abs(self.push).max() > _LEANING_FORCE:
             return False
         if norm(body.linear_velocity) > _STILL_SPEED or norm(body.angular_velocity) > _STILL_SPIN:
             return False
@@ -213,9 +264,9 @@ class Controller:
         capture = (self.measured.center_of_mass + _CAPTURE_TIME * body.linear_velocity)[:2]
         return bool(
             self.contact_forces[:2, 2].min() > _LOADED_FOOT
-            and max(foot.tilt for foot in feet) < _FLAT_FOOT
+            and max(foot.tilt for foot in feet) < self.policy.gait.flat_foot
             and stride < _LONGEST_STRIDE
-            and width < _WIDEST_STANCE
+            and width < self.policy.gait.widest_stance
             and norm(capture - support_center(feet)) < _CAPTURE_RADIUS
         )
 

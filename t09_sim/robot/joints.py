@@ -29,6 +29,19 @@ HANDS = slice(29, 43)
 ARM = {"left": slice(15, 22), "right": slice(22, 29)}
 HAND = {"left": slice(29, 36), "right": slice(36, 43)}
 
+# The body's joints as PhysX numbers them, breadth first. Policies trained in it use that order.
+PHYSX_ORDER = np.array(
+    [
+        JOINT_NAMES.index(f"{name}_joint")
+        for joint in (
+            *("hip_pitch", "waist_yaw", "hip_roll", "waist_roll", "hip_yaw", "waist_pitch", "knee"),
+            *("shoulder_pitch", "ankle_pitch", "shoulder_roll", "ankle_roll", "shoulder_yaw"),
+            *("elbow", *_WRIST),
+        )
+        for name in ([joint] if joint in _WAIST else [f"{side}_{joint}" for side in SIDES])
+    ]
+)
+
 PALM_LINK = {side: f"{side}_hand_palm_link" for side in SIDES}
 FOOT_LINK = {side: f"{side}_ankle_roll_link" for side in SIDES}
 

@@ -1,17 +1,33 @@
 """The manual that an agent is given. Its numbers come from the configuration."""
 
+import math
 from collections.abc import Iterable
 
+import numpy as np
+
 from t09_sim.robot.config import RobotConfig
+from t09_sim.robot.gait import Gait
 
 
 def _listed(values: Iterable[float]) -> str:
     return "(" + ", ".join(f"{value + 0.0:g}" for value in values) + ")"
 
 
-def manual_for(config: RobotConfig, action_rate: int) -> str:
+def _describe_top_speeds(gait: Gait, allowed: Iterable[float]) -> str:
+    forwards, backwards = gait.top_speed(np.ones(3)), gait.top_speed(-np.ones(3))
+    if all(np.minimum(forwards, backwards) >= list(allowed)):
+        return ""
+    return (
+        f" However fast you ask, this walker reaches {forwards[0]:.2f} m/s forwards, "
+        f"{backwards[0]:.2f} backwards, {forwards[1]:.2f} sideways and {forwards[2]:.2f} rad/s."
+    )
+
+
+def manual_for(config: RobotConfig, action_rate: int, gait: Gait) -> str:
     base, squat, eef, grasp = config.base, config.squat, config.eef, config.grasp
     x, y, z = grasp.ball_in_palm
+    ahead, aside = grasp.ball_from_pelvis
+    ball_spot = _listed((ahead, aside + math.copysign(gait.wider_by, aside)))
     roll, pitch, yaw = grasp.palm_rpy
     carry_box = ", ".join(f"{low:g} to {high:g}" for low, high in base.carry_box)
     mounts = "\n".join(
@@ -42,10 +58,7 @@ COMMANDS (omitted numbers are 0)
   Walks forwards, left and anticlockwise, at up to {_listed(base.max_speed)}, for \
 {base.default_duration:g} s unless told. Takes the duration plus {base.braking_steps} steps, a \
 pure turn up to {base.turn_extra_steps} more. Rejected unless the crouch level is 0.
-  A walk of 2 s or more, at up to 0.4 m/s forwards and 0.2 m/s sideways, ends within 3 cm + 10 %, \
-and a pure turn within 3 degrees. The robot takes two steps a second, and the first is slow, so a \
-shorter walk forwards falls short: at 0.4 m/s, 1 s goes about 0.26 m and 0.6 s about 0.07 m, and \
-0.2 s only shifts the weight. For a small correction, walk slowly for 2 s.
+  {gait.habits}{_describe_top_speeds(gait, base.max_speed)}
   The robot still sways by a few centimetres when the command ends; a squat to level 0 waits that \
 out.
 {{"kind": "squat", "level": 1, "duration": 0}}
@@ -80,7 +93,7 @@ outside x, y, z = {carry_box} (the left mirrors it), first spends up to a second
 on straightening up. Feet kick a ball that is in their way.
 
 A GRASP THAT WORKS (for the left hand, negate y, roll and yaw)
-1. Stand so that the ball is at {_listed(grasp.ball_from_pelvis)} in the base frame. Squat to \
+1. Stand so that the ball is at {ball_spot} in the base frame. Squat to \
 level 1.
 2. Turn the open palm to roll, pitch, yaw = {_listed((roll, pitch, yaw))} in the base frame, so \
 that it faces down with the fingers sloping to the floor. drpy is the rotation from the palm's \

@@ -25,7 +25,7 @@ from t09_sim.robot.kinematics import ANKLE_HEIGHT, SOLE_CENTER, Kinematics, blen
 CENTERING_STEPS = 16
 _MAX_TWIST = 0.2  # rad between the pelvis's heading and the feet's
 _POSTURE_GAIN = 0.08
-_RETRACE_CHANGE = 0.008  # rad in one action step
+_TRAIL_SPACING = 0.004  # rad
 # How far a reach can take legs and waist from the posture of the crouch level.
 _LEEWAY = np.abs(
     lower_body_pose(
@@ -61,6 +61,7 @@ class Stance:
     ) -> None:
         """Take over in configuration `start`, then centre the weight and turn to `heading`."""
         self.level = 0.0
+        self.shift = np.zeros(2)  # of the weight from between the feet, m along the world's x and y
         self.plan = Kinematics(description)
         self.plan.set(start.pelvis, start.joint_positions.copy())
         self._standing = standing
@@ -80,7 +81,8 @@ class Stance:
         self._soles = {side: foot.apply(SOLE_CENTER) for side, foot in self._feet.items()}
         self._to_base_axes = np.kron(np.eye(4), rotation_z(feet_heading).T)
         self._steps = 0
-        self._trail: list[tuple[Pose, Array, float]] = []
+        self._trail: list[tuple[Pose, Array, float, Array]] = []  # the plan, level and shift
+        self._marks: list[int] = []  # the trail's length at the start of each motion
 
     @property
     def is_centered(self) -> bool:
@@ -115,7 +117,7 @@ class Stance:
         goal = BodyGoal(
             balance=Balance(
                 feet=self._feet,
-                center_of_mass=self.center + left_to_center * self._start_offset,
+                center_of_mass=self.center + left_to_center * self._start_offset + self.shift,
                 heading=self._heading + left_to_center * self._start_turn,
             ),
             palms=palms,
@@ -125,15 +127,25 @@ class Stance:
         )
         self.plan.move(solve_step(self.plan, goal))
 
-    def mark(self) -> None:
-        """Begin a motion: `retrace` goes no further back than this."""
-        self._trail.clear()
+    def mark(self) -> int:
+        """Begin a motion, and return its place on the trail, for `retrace`."""
+        self._marks = [mark for mark in self._marks if mark < len(self._trail)]
+        self._marks.append(len(self._trail))
+        return len(self._trail)
 
-    def retrace(self) -> None:
-        """Move the plan a little back along the way that it came."""
-        plan, allowance = self.plan, _RETRACE_CHANGE
-        while self._trail and allowance > 0:
-            pelvis, joints, level = self._trail[-1]
+    def earlier_mark(self, motions: int) -> int:
+        """The place of the motion that began so many before the present one, or of the first."""
+        return self._marks[max(len(self._marks) - 1 - motions, 0)] if self._marks else 0
+
+    def forget_trail(self) -> None:
+        self._trail.clear()
+        self._marks.clear()
+
+    def retrace(self, mark: int, allowance: float) -> bool:
+        """Move the plan back the way that it came, by up to `allowance` rad. False at `mark`."""
+        plan, moves = self.plan, len(self._trail) > mark
+        while len(self._trail) > mark and allowance > 0:
+            pelvis, joints, level, shift = self._trail[-1]
             distance = float(np.abs(joints - plan.joint_positions)[BODY].max())
             share = min(1.0, allowance / max(distance, 1e-9))
             allowance -= distance
@@ -141,8 +153,10 @@ class Stance:
             moved[BODY] += share * (joints - moved)[BODY]
             plan.set(blend_poses(plan.pelvis, pelvis, share), moved)
             self.level = level if share == 1 else self.level + share * (level - self.level)
+            self.shift = self.shift + share * (shift - self.shift)
             if share == 1:
                 self._trail.pop()
+        return moves
 
     def holding_torques(self) -> tuple[Array, Array]:
         """What the joints need to hold the plan, and to push the pelvis with 1 N along x and y."""
@@ -160,8 +174,9 @@ class Stance:
 
     def _remember(self) -> None:
         joints = self.plan.joint_positions
-        if not self._trail or np.abs(joints - self._trail[-1][1]).max() > _RETRACE_CHANGE / 2:
-            self._trail.append((self.plan.pelvis, joints, self.level))
+        at_mark = len(self._trail) in (0, *self._marks[-1:])
+        if at_mark or np.abs(joints - self._trail[-1][1]).max() > _TRAIL_SPACING:
+            self._trail.append((self.plan.pelvis, joints, self.level, self.shift))
 
 
 def _flat(foot: Pose) -> Pose:

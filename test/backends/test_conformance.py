@@ -136,6 +136,45 @@ def test_a_kicked_ball_stops_rolling(engine):
     assert norm(episode.scene_state.ball_velocity) < 0.02
 
 
+def follow_ball(engine, position, velocity, spin, steps):
+    """Its way from `position`, one row for each action step."""
+    episode = start(engine)
+    scene = replace(episode.setup.scene, ball_start=position)
+    body = engine.backend.read_body()
+    engine.backend.reset(scene, body.pelvis, body.joint_positions)
+    engine.backend.set_ball_motion(np.array(velocity, float), np.array(spin, float))
+    way = []
+    for _ in range(steps):
+        engine.step()
+        way.append(engine.reading.ball.position - position)
+    assert norm(engine.reading.ball_velocity) < 0.02
+    return np.array(way)
+
+
+@pytest.mark.parametrize(
+    ("position", "velocity", "spin", "distance"),
+    [
+        pytest.param((-2, 2, 0.04), (0.5, 0, 0), (0, 12.5, 0), 0.356, id="rolling"),
+        pytest.param((-2, 2, 0.04), (0.15, 0, 0), (0, 3.75, 0), 0.032, id="rolling slowly"),
+        pytest.param((-2, 2, 0.04), (1.0, 0, 0), (0, 0, 0), 0.743, id="sliding"),
+        pytest.param((-2, 2, 0.09), (0.4, 0, 0), (0, 0, 0), 0.128, id="dropped while moving"),
+    ],
+)
+def test_the_ball_goes_as_far_as_on_the_released_mujoco(engine, position, velocity, spin, distance):
+    way = follow_ball(engine, position, velocity, spin, 110)
+    print("DIST", way[-1])
+    assert way[-1, 0] == pytest.approx(
+        distance, rel=0.02 if engine.backend.name == "mujoco" else 0.2
+    )
+
+
+def test_a_ball_that_is_dropped_from_5_cm_lands_in_time_and_stays(engine):
+    way = follow_ball(engine, (2.0, 0.0, 0.79), (0, 0, 0), (0, 0, 0), 25)
+    print("DIST", way[:6])
+    assert way[:2, 2] == pytest.approx(-9.81 / 2 * np.array([0.04, 0.08]) ** 2, rel=0.2)
+    assert way[3:] == pytest.approx(np.tile([0, 0, -0.05], (22, 1)), abs=0.005)
+
+
 @pytest.mark.parametrize(("seed", "layout"), [(1, 0), (2, 1), (3, 2)])
 def test_a_reset_shows_the_new_scene_and_colours(engine, seed, layout):
     start(engine, commands=STIR[:1])

@@ -9,14 +9,17 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from support.processes import T09, Started, read_json, t09, wait_for
+from support.walkers import needs_agile
 
 pytestmark = pytest.mark.ray
 ADDRESS = "127.0.0.1:6379"
 FLAGS = ["eval", "--agent=scripted", "--policy=holosoma", "--seeds=0"]
+NODE_ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "T09_ASSETS": ""}
 
 
 @pytest.fixture
 def nodes(monkeypatch):
+    """They are not given the weights that the driver may have in T09_ASSETS."""
     monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
     if [
         name
@@ -38,12 +41,16 @@ def nodes(monkeypatch):
     with ExitStack() as stack:
         scratch, started = stack.enter_context(TemporaryDirectory()), []
         for role in (
-            ["--head", "--port=6379", "--include-dashboard=false", f"--temp-dir={scratch}"],
+            [
+                "--head",
+                "--port=6379",
+                "--ray-client-server-port=10001",
+                "--include-dashboard=false",
+                f"--temp-dir={scratch}",
+            ],
             [f"--address={ADDRESS}"],
         ):
-            started.append(
-                stack.enter_context(Started([*start, *role], env={"PYTHONUNBUFFERED": "1"}))
-            )
+            started.append(stack.enter_context(Started([*start, *role], env=NODE_ENVIRONMENT)))
             assert any("block forever" in line for line in started[-1].process.stdout)
         yield started
 
@@ -75,3 +82,11 @@ def test_ray_equals_local_although_a_worker_is_killed(nodes, tmp_path):
         "no room"
         in t09(*FLAGS, f"--ray={ADDRESS}", "--gpus=1", "--out", tmp_path / "gpu", status=2).stderr
     )
+
+
+@needs_agile
+def test_a_driver_outside_the_cluster_sends_its_weights_along(nodes, tmp_path):
+    flags = ["--agent=null", "--policy=agile-velocity", "--seeds=0", "--layouts=0"]
+    t09("eval", *flags, "--ray=ray://127.0.0.1:10001", "--out", tmp_path)
+    result = read_json(tmp_path / "s0_l0/result.json")
+    assert (result["outcome"], result["policy"]) == ("judged", "agile-velocity")

@@ -1,6 +1,7 @@
 import hashlib
 import sys
 import threading
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -10,8 +11,10 @@ import pytest
 
 from support.processes import ROOT, Started, run, t09, wait_for
 from t09_sim.common.errors import T09Error
-from t09_sim.provision.assets import AGILE
+from t09_sim.common.files import sha256_of
+from t09_sim.provision.assets import AGILE, ROBOT
 from t09_sim.provision.cache import cached_folder
+from t09_sim.robot.policies.agile_velocity import AGILE_VELOCITY
 
 CONTENT = b"weights" * 1000
 
@@ -42,6 +45,43 @@ def test_a_download_is_verified_kept_and_credited(served, tmp_path, capsys):
     assert served.licence in capsys.readouterr().err
     (tmp_path / "file.pt").unlink()
     assert served.fetch() == folder
+
+
+def test_the_open_agile_weights_come_with_their_licence_or_not_at_all(served, tmp_path):
+    asset = replace(
+        AGILE_VELOCITY,
+        source=served.source,
+        sha256=served.sha256,
+        licence_source=served.source.replace("file.pt", "terms"),
+        licence_sha256=hashlib.sha256(b"Apache").hexdigest(),
+    )
+    (tmp_path / "terms").write_bytes(b"a proxy's error page")
+    with pytest.raises(T09Error, match="LICENCE has SHA-256"):
+        asset.fetch()
+    assert asset.find() is None
+    (tmp_path / "terms").write_bytes(b"Apache")
+    files = {file.name: file.read_bytes() for file in asset.fetch().iterdir()}
+    assert files == {"unitree_g1_velocity_e2e.onnx": CONTENT, "LICENCE": b"Apache"}
+
+
+def test_a_wheel_is_taken_by_its_hash_although_its_version_has_a_newer_build(
+    cache, tmp_path, monkeypatch
+):
+    for build in ("0", "1"):
+        with zipfile.ZipFile(tmp_path / f"robot-1.0-{build}-py3-none-any.whl", "w") as wheel:
+            wheel.writestr("robot/build", build)
+            wheel.writestr("robot-1.0.dist-info/METADATA", "Name: robot\nVersion: 1.0\n")
+            wheel.writestr("robot-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\n")
+    digests = {file.name: sha256_of(file) for file in sorted(tmp_path.glob("*.whl"))}
+    links = (f'<a href="{name}#sha256={digest}">{name}</a>' for name, digest in digests.items())
+    (tmp_path / "index.html").write_text("<!DOCTYPE html>" + "".join(links))
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path / "index.html"))
+    older = next(iter(digests.values()))
+    asset = replace(
+        ROBOT, source="robot==1.0", sha256=older, key_file="build", wheel_folder="robot/"
+    )
+    assert (asset.fetch() / "build").read_text() == "0"
 
 
 @pytest.mark.parametrize(

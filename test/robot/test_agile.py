@@ -133,8 +133,12 @@ def test_auto_takes_agile_once_it_is_supplied(tmp_path, monkeypatch):
     for name in ("T09_CACHE", "T09_ASSETS", "AI4R_ASSETS"):
         monkeypatch.setenv(name, str(tmp_path))
     assert resolve_policy("auto") == "holosoma"
-    with pytest.raises(InputError, match="t09 assets fetch agile"):
-        policy_file("agile")
+    for name in ("agile", "agile-velocity"):
+        with pytest.raises(InputError, match=f"t09 assets fetch {name}`"):
+            policy_file(name)
+    (tmp_path / "agile_velocity").mkdir()
+    (tmp_path / "agile_velocity/unitree_g1_velocity_e2e.onnx").touch()
+    assert resolve_policy("auto") == "agile-velocity"
     file = tmp_path / "isaac/Isaac/IsaacLab/Policies/Agile/agile_locomotion.pt"
     file.parent.mkdir(parents=True)
     file.write_text("version https://git-lfs.github.com/spec/v1\n")

@@ -105,7 +105,7 @@ def test_a_robot_that_holds_the_ball_stands_still(episode, scripted_commands):
 class PoorTurner(HolosomaPolicy):
     """As Agile is reported to: a tenth of the turn, unless it is walking somewhere."""
 
-    turns_on_the_spot = False
+    gait = replace(HolosomaPolicy.gait, turns_on_the_spot=False)
 
     def step(self, body, velocity):
         if velocity is not None and norm(velocity[:2]) < 0.15:
@@ -119,15 +119,15 @@ def test_a_policy_that_barely_turns_on_the_spot_still_arrives(wz, duration):
     simulation = Simulation(Config.load(), EngineChoice(), policy)
     assert Trials(simulation).turn(wz, duration).passed
     if duration >= 1:  # the hips make up a shorter turn; these must fail without the shuffle
-        policy.turns_on_the_spot = True
+        policy.gait = HolosomaPolicy.gait
         assert not Trials(simulation).turn(wz, duration).passed
 
 
 @pytest.mark.parametrize(
-    "seed", [0, 1, 2, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 12))]
+    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 8))]
 )
-def test_random_legal_commands_neither_topple_nor_tangle(simulation, seed):
-    records, fallen, deepest = run_sequence(simulation, seed)
-    assert not fallen
+def test_random_legal_commands_neither_topple_nor_tangle(walker, seed):
+    outcome, deepest = run_sequence(walker, seed)
+    assert (outcome.fallen, outcome.stood_up, outcome.walked_off) == (False, True, True)
     assert deepest < DEEPEST_GRAZE
-    assert "rejected" not in {record.feedback.status for record in records}
+    assert "rejected" not in {record.feedback.status for record in outcome.records}

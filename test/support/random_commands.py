@@ -5,6 +5,7 @@ import json
 import mujoco
 import numpy as np
 
+from support.getting_away import Outcome, get_away
 from t09_sim.common.geometry import norm, rotation_z
 from t09_sim.episode.trials import Trials
 from t09_sim.robot.joints import JOINT_NAMES
@@ -61,20 +62,32 @@ class SelfContact:
         self.deepest = max(self.deepest, -self.data.contact.dist.min(initial=0))
 
 
-def run_sequence(simulation, seed, length=30):
-    """Returns the records, whether the robot fell, and how deep an arm got into the body."""
-    generator, trials = np.random.RandomState(seed), Trials(simulation, seed)
-    contact, robot, records = SelfContact(simulation.description), trials.robot, []
-    home = robot.body.pelvis.position
+def run_commands(episode, generator, choose, length, on_step=lambda *_: None):
+    """A fifth of them are canceled on the way."""
+    records = []
     for _ in range(length):
-        command = json.dumps(random_command(generator, robot, home))
+        command = json.dumps(choose())
         cancel_at = generator.randint(60) if generator.rand() < 0.2 else -1
         records.append(
-            trials.episode.execute(
-                command,
-                lambda steps, at=cancel_at: "canceled" if steps == at else "",
-                lambda *_: contact.measure(robot.body.joint_positions),
+            episode.execute(
+                command, lambda steps, at=cancel_at: "canceled" if steps == at else "", on_step
             )
         )
+    return records
+
+
+def run_sequence(simulation, seed, length=30):
+    """Returns the outcome, and how deep an arm got into the body."""
+    generator, trials = np.random.RandomState(seed), Trials(simulation, seed)
+    contact, robot = SelfContact(simulation.description), trials.robot
+    home = robot.body.pelvis.position
+    records = run_commands(
+        trials.episode,
+        generator,
+        lambda: random_command(generator, robot, home),
+        length,
+        lambda *_: contact.measure(robot.body.joint_positions),
+    )
+    stood_up, walked_off = get_away(trials.episode, np.array([0.0, 1.0, 0.0]))
     trials.episode.finish("done")
-    return records, robot.fallen, contact.deepest
+    return Outcome(records, robot.fallen, False, stood_up, walked_off), contact.deepest

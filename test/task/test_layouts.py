@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from t09_sim.common.errors import InputError
 from t09_sim.episode.config import Config
 from t09_sim.robot.manual import manual_for
+from t09_sim.robot.policies.holosoma import HolosomaPolicy
 from t09_sim.task.layouts import make_scene
 from t09_sim.task.texts import instruction_for, rules_for
 
@@ -77,4 +78,4 @@ def test_texts_take_their_numbers_from_the_config():
     }
     config = Config.from_dict(changes)
     assert "1234 action steps" in rules_for(config.task, "")
-    assert "(0.071, 0.062, 0)" in manual_for(config.robot, 25)
+    assert "(0.071, 0.062, 0)" in manual_for(config.robot, 25, HolosomaPolicy.gait)

@@ -1,18 +1,21 @@
 """The Backend protocol on Isaac Lab, whose quaternions are x, y, z, w."""
 
-from contextlib import ExitStack
+import math
+import time
 from itertools import compress
 from typing import Any
 
 import numpy as np
 import torch
 import warp
-from isaaclab.app import launch_simulation
 from numpy.typing import ArrayLike
 
 from t09_sim.backends.catalog import EngineChoice
 from t09_sim.backends.isaaclab.profiles import make_profile
+from t09_sim.backends.isaaclab.rolling import braked_spin
+from t09_sim.backends.isaaclab.runtime import start_runtime
 from t09_sim.backends.protocol import SceneReading, World
+from t09_sim.common.errors import T09Error
 from t09_sim.common.geometry import Array, Pixels, Pose, norm, vector
 from t09_sim.robot.joints import FORCE_GROUPS, JOINT_NAMES, force_group
 from t09_sim.robot.signals import BodyState, Gains
@@ -21,6 +24,10 @@ from t09_sim.task.truth import Scene
 
 _TOUCH_FORCE = 1e-3  # N
 _OUT_OF_SIGHT = (0.0, 0.0, -1.0)
+_AT_REST = 1e-3  # rad/s
+_WINDOW_PERIOD = 0.1  # wall seconds
+# RTX blends each frame with those before, and gives black ones until its shaders are compiled.
+_RTX_PASSES, _RTX_PATIENCE = 8, 600.0
 _LIGHT = (0.65, 0.25, -0.75)
 _XYZW, _WXYZ = [0, 1, 2, 4, 5, 6, 3], [0, 1, 2, 6, 3, 4, 5]
 
@@ -44,8 +51,8 @@ class IsaacLabBackend:
         _prepare_libraries()
         profile, arguments = make_profile(choice, world.task)
         self.device: str = profile.sim.device
-        self._running = ExitStack()
-        self._running.enter_context(launch_simulation(profile, arguments))
+        self._has_window, self._window_drawn_at = choice.window, 0.0
+        start_runtime(profile, arguments)
         # With Isaac Sim, USD and all that needs it can be imported only once Kit runs.
         from isaaclab.scene import InteractiveScene
         from isaaclab.sim import SimulationContext
@@ -53,7 +60,6 @@ class IsaacLabBackend:
         from t09_sim.backends.isaaclab.scene import goal_names, make_scene_config
 
         self.sim = SimulationContext(profile.sim)
-        self._running.callback(SimulationContext.clear_instance)
         config, self._contact_names = make_scene_config(world, profile.renderer)
         self.scene = InteractiveScene(config)
         self.sim.reset()
@@ -61,6 +67,7 @@ class IsaacLabBackend:
         # Isaac Lab can reorder joints itself, but launches a kernel for each read to do so.
         self._our_order = np.array([self._robot.joint_names.index(name) for name in JOINT_NAMES])
         self._its_order = np.argsort(self._our_order)
+        self._is_link = np.isin(self._contact_names, world.robot.links)
         self._goals = goal_names(world)
         if choice.name == "isaaclab":
             # The Warp renderer's own light would leave the table in shade.
@@ -77,6 +84,7 @@ class IsaacLabBackend:
         from t09_sim.backends.isaaclab.usd import linear_color
 
         self.scene.reset()
+        self._ball_velocity = np.zeros(3)
         self._place(self._robot, pelvis.to_list())
         self._place(self._ball, [*scene.ball_start, 1, 0, 0, 0])
         goal = goal_box(self._world.task, scene)
@@ -98,6 +106,10 @@ class IsaacLabBackend:
         self.sim.forward()
         self.scene.update(0.0)
 
+    def set_ball_motion(self, velocity: Array, spin: Array) -> None:
+        motion = self._tensor(np.concatenate([velocity, spin]))
+        self._ball.write_root_com_velocity_to_sim_index(root_velocity=motion)
+
     def set_gains(self, gains: Gains) -> None:
         self._robot.write_joint_stiffness_to_sim_index(
             stiffness=self._joint_tensor(gains.stiffness)
@@ -112,6 +124,7 @@ class IsaacLabBackend:
         for _ in range(self._substeps):
             self.sim.step(render=False)
         self._robot.update(self._control_period)
+        self.refresh_window()
 
     def read_body(self) -> BodyState:
         data = self._robot.data
@@ -131,7 +144,9 @@ class IsaacLabBackend:
         ball = _read(self._ball.data.root_link_pose_w)
         velocity = _read(self._ball.data.root_com_vel_w)
         forces = self._force_sums @ _read(links.data.net_forces_w)
-        pressing = np.abs(_read(touches.data.normal_force_matrix_w)[0]).max(axis=1) > _TOUCH_FORCE
+        on_ball = _read(touches.data.normal_force_matrix_w)[0]
+        pressing = np.abs(on_ball).max(axis=1) > _TOUCH_FORCE
+        self._brake_ball(velocity[:3], velocity[3:], on_ball)
         numbers = (ball, velocity, forces.ravel(), _read(self._robot.data.joint_pos))
         return SceneReading(
             ball=_pose(ball),
@@ -146,6 +161,22 @@ class IsaacLabBackend:
         return _pose(_read(self._robot.data.body_link_pose_w)[self._robot.body_names.index(link)])
 
     def render(self) -> dict[str, Pixels]:
+        if self.name == "isaaclab":
+            return self._render_once()
+        deadline, passes = time.monotonic() + _RTX_PATIENCE, 0
+        while passes < _RTX_PASSES:
+            images = self._render_once()
+            passes += any(image.any() for image in images.values())
+            if not passes and time.monotonic() > deadline:
+                raise T09Error(f"RTX gave only black frames for {_RTX_PATIENCE:g} s")
+        return images
+
+    def refresh_window(self) -> None:
+        if self._has_window and time.monotonic() - self._window_drawn_at > _WINDOW_PERIOD:
+            self.sim.render()
+            self._window_drawn_at = time.monotonic()
+
+    def _render_once(self) -> dict[str, Pixels]:
         if self.sim.is_rendering:
             self.sim.render()
         images = {}
@@ -158,7 +189,23 @@ class IsaacLabBackend:
         return images
 
     def close(self) -> None:
-        self._running.close()
+        self.sim.clear_instance()
+
+    def _brake_ball(self, velocity: Array, spin: Array, forces: Array) -> None:
+        """One action step's worth of the friction that PhysX lacks."""
+        ball, period = self._world.task.ball, 1 / self._world.task.timing.action_rate
+        support, braked = forces[~self._is_link].sum(axis=0), spin
+        if norm(support) > _TOUCH_FORCE:
+            # A landing is over between two readings, so its force is told from what it stopped.
+            normal = support / norm(support)
+            landing = ball.mass * max((velocity - self._ball_velocity) @ normal, 0) / period
+            support += landing * normal
+            braked = braked_spin(ball, velocity, spin, support, period)
+        elif np.abs(forces[self._is_link]).max() > _TOUCH_FORCE:
+            braked = spin * math.exp(-ball.angular_damping * period)
+        if norm(braked - spin) > _AT_REST:
+            self.set_ball_motion(velocity, braked)
+        self._ball_velocity = velocity
 
     def _tensor(self, values: ArrayLike) -> Any:
         return torch.from_numpy(np.array([values], np.float32)).to(self.device)

@@ -91,7 +91,7 @@ def _robot(world: World, usd: str) -> ArticulationCfg:
                 stiffness=1.0,
                 damping=0.1,
                 armature=by_joint(world.armature),
-                joint_effort_limit=by_joint(world.robot.effort),
+                joint_effort_limit=by_joint(world.effort),
             )
         },
     )
@@ -109,7 +109,7 @@ def _ball(world: World) -> RigidObjectCfg:
             collision_props=schemas.UsdPhysicsCollisionCfg(collision_enabled=True),
             rigid_props=PhysxRigidBodyCfg(
                 linear_damping=0.0,
-                angular_damping=ball.angular_damping,
+                angular_damping=0.0,
                 max_depenetration_velocity=1.0,
                 sleep_threshold=0.0,  # a sleeping ball reports no contacts
             ),

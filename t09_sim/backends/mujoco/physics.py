@@ -15,6 +15,9 @@ from t09_sim.task.truth import Scene
 
 _ROBOT, _ROOM = 1, 2  # collision bits: the robot does not collide with itself
 _STIFF_CONTACT = (0.01, 1.0)  # solref: the stiffest that a 5 ms step allows
+# What stands on the floor goes on below it. A toe that is kicked into a wall would otherwise be
+# nearest to the wall's underside, and be held there.
+_FOUNDATION = 0.25
 
 
 def _build_model(world: World) -> mujoco.MjModel:
@@ -27,7 +30,7 @@ def _build_model(world: World) -> mujoco.MjModel:
     spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_AUTORESET
     for geom in spec.geoms:
         geom.contype, geom.conaffinity = _ROBOT, _ROOM
-    for name, armature, effort in zip(JOINT_NAMES, world.armature, world.robot.effort, strict=True):
+    for name, armature, effort in zip(JOINT_NAMES, world.armature, world.effort, strict=True):
         joint = spec.joint(name)
         joint.armature = armature
         joint.solref_limit = _STIFF_CONTACT
@@ -43,6 +46,9 @@ def _build_model(world: World) -> mujoco.MjModel:
             else:
                 geom.type, geom.size = mujoco.mjtGeom.mjGEOM_BOX, vector(box.size) / 2
                 geom.pos = box.center
+                if box.center[2] <= box.size[2] / 2:
+                    geom.pos[2] -= _FOUNDATION
+                    geom.size[2] += _FOUNDATION
     ball, body = world.task.ball, spec.worldbody.add_body(name="ball")
     body.add_freejoint(name="ball")
     body.add_geom(
@@ -91,6 +97,9 @@ class MujocoBackend:
         self.data.qpos[-7:-4] = scene.ball_start
         self.data.ctrl[:] = joint_positions
 
+    def set_ball_motion(self, velocity: Array, spin: Array) -> None:
+        self.data.qvel[-6:] = *velocity, *(spin @ Pose.from_list(self.data.qpos[-7:]).rotation)
+
     def set_gains(self, gains: Gains) -> None:
         self.model.actuator_gainprm[:, 0] = gains.stiffness
         self.model.actuator_biasprm[:, 1] = -gains.stiffness
@@ -137,6 +146,9 @@ class MujocoBackend:
         body, ball = self.read_body(), Pose.from_list(self.data.qpos[-7:])
         self.renderer.show(self._scene, Snapshot(body.pelvis, body.joint_positions, ball))
         return self.renderer.render_cameras()
+
+    def refresh_window(self) -> None:
+        """It has none."""
 
     def close(self) -> None:
         if renderer := self.__dict__.pop("renderer", None):

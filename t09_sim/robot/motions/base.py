@@ -1,19 +1,26 @@
 """The `base` command."""
 
+import math
 from collections.abc import Generator
 from dataclasses import replace
-
-import numpy as np
 
 from t09_sim.common.geometry import Array, norm, rotation_z, vector
 from t09_sim.robot.commands import Base
 from t09_sim.robot.controller import Controller
-from t09_sim.robot.motions.common import CANCELED, Job, Motion, Progress, with_detail
+from t09_sim.robot.motions.common import (
+    CANCELED,
+    Job,
+    Motion,
+    Progress,
+    heading_into_contact,
+    with_detail,
+)
 from t09_sim.robot.motions.straighten import straighten
 from t09_sim.robot.reports import Feedback
 from t09_sim.robot.steering import Odometer, Route, arc
 
 _OBSTRUCTED = Feedback("blocked", "obstacle", "stopped by an obstacle")
+_BACKING_OUT = -0.3
 _TURN_LEFT_TO_STANCE = 0.12  # rad: the hips make up this much once the feet stand
 
 
@@ -22,8 +29,9 @@ def walk(robot: Controller, command: Base, job: Job) -> Motion:
     stopped = yield from (walker.travel() if walker.goal.any() else walker.stand())
     x, y, turn = walker.left_over().tolist()
     detail = f"left over: {x:+.3f} m forwards, {y:+.3f} m left, {turn:+.3f} rad"
+    limits = _describe_limits(robot, vector([command.vx, command.vy, command.wz]))
     return replace(
-        with_detail(stopped or Feedback("ok"), detail),
+        with_detail(with_detail(stopped or Feedback("ok"), detail), limits),
         remaining_translation=(x, y, 0.0),
         remaining_rotation=(0.0, 0.0, turn),
     )
@@ -35,6 +43,7 @@ class _Walk:
         self._velocity = vector([command.vx, command.vy, command.wz])
         self._duration = job.duration_steps * robot.step_time
         self._odometer = Odometer(robot.body.pelvis)
+        self._steered = Odometer(robot.steered_point)
         self.goal = arc(self._velocity, self._duration)
 
     def left_over(self) -> Array:
@@ -53,7 +62,7 @@ class _Walk:
     def travel(self) -> Generator[Progress, None, Feedback | None]:
         robot, job, limits = self._robot, self._job, self._limits
         heading = robot.body.pelvis.yaw + self.goal[2]
-        spent, stopped = yield from straighten(robot, job)
+        spent, stopped = yield from straighten(robot, job, self._velocity)
         if stopped := stopped or (_OBSTRUCTED if is_obstructed(robot, self._velocity) else None):
             yield from self._brake(limits.braking_steps)
             return stopped
@@ -61,7 +70,7 @@ class _Walk:
         extra = 0 if self._velocity[:2].any() else limits.turn_extra_steps
         # The gait runs on through the first of the braking steps.
         planned, longest = steps + extra // 2 + 1, steps + extra + 1
-        route = Route(robot.policy, self._velocity, self._duration, planned * robot.step_time)
+        route = Route(robot.policy.gait, self._velocity, self._duration, planned * robot.step_time)
         robot.begin_walk(planned * robot.step_time, self._velocity)
         step = pressed = 0
         while step < planned or (
@@ -71,11 +80,11 @@ class _Walk:
             if job.canceled or pressed > 1:  # one step of contact can be the ball, kicked
                 stopped = CANCELED if job.canceled else _OBSTRUCTED
                 break
-            pose = self._odometer.update(robot.body.pelvis)
+            pose = self._steered.update(robot.steered_point)
             robot.velocity = route.command(pose, step * robot.step_time)
             step += 1
             yield Progress("moving", min(step / planned, 1.0))
-        robot.velocity, robot.heading = None, None if stopped else heading
+        robot.stop(None if stopped else heading)
         yield from self._brake(limits.braking_steps - (not stopped))
         for _ in range(0 if stopped else longest - step):
             if robot.stance and abs(self.left_over()[2]) < limits.turn_tolerance:
@@ -90,10 +99,16 @@ class _Walk:
 
 
 def is_obstructed(robot: Controller, velocity: Array) -> bool:
-    forces = robot.obstacle_forces
-    strongest = forces[np.square(forces).sum(axis=1).argmax()]
-    if norm(strongest) <= robot.config.base.blocked_force:
-        return False
-    direction = rotation_z(robot.body.pelvis.yaw)[:, :2] @ velocity[:2]
-    backing_out = strongest @ direction > 0.3 * norm(strongest) * norm(direction)
-    return not backing_out
+    presses = norm(robot.push[:2]) > robot.config.base.blocked_force
+    return presses and heading_into_contact(robot, velocity) >= _BACKING_OUT
+
+
+def _describe_limits(robot: Controller, velocity: Array) -> str:
+    """Which parts of a velocity are more than the walker can do."""
+    return "; ".join(
+        f"{robot.policy.name} reaches {name} = {math.copysign(top, wanted):.2f} at most"
+        for name, wanted, top in zip(
+            ("vx", "vy", "wz"), velocity, robot.policy.gait.top_speed(velocity), strict=True
+        )
+        if abs(wanted) > top
+    )

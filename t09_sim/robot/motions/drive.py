@@ -17,18 +17,20 @@ _NO_END_IN_SIGHT = 1000.0  # s
 def drive(robot: Controller, wanted: Callable[[], Array | None]) -> Generator[Progress, None, None]:
     """Until `wanted` gives None, or something is in the way."""
     limit = vector(robot.config.base.max_speed)
-    _, stopped = yield from straighten(robot, Job(duration_steps=10**9))
+    if (velocity := wanted()) is None:
+        return
+    _, stopped = yield from straighten(robot, Job(duration_steps=10**9), velocity)
     if stopped or (velocity := wanted()) is None or is_obstructed(robot, velocity):
         return
     robot.begin_walk(_NO_END_IN_SIGHT, velocity)
-    odometer, goal = Odometer(robot.body.pelvis), np.zeros(3)
+    odometer, goal = Odometer(robot.steered_point), np.zeros(3)
     try:
         while (velocity := wanted()) is not None and not is_obstructed(robot, velocity):
-            velocity, pose = velocity.clip(-limit, limit), odometer.update(robot.body.pelvis)
+            velocity, pose = velocity.clip(-limit, limit), odometer.update(robot.steered_point)
             goal += rotation_z(goal[2]) @ velocity * robot.step_time
             # The goal waits for a robot that falls behind, so that it does not catch up later.
             goal = pose + (goal - pose).clip(-MAX_ERROR / 2, MAX_ERROR / 2)
-            robot.velocity = steer(robot.policy, pose, goal, velocity)
+            robot.velocity = steer(robot.policy.gait, pose, goal, velocity)
             yield Progress("moving", 0.0)
     finally:
-        robot.velocity = robot.heading = None
+        robot.stop()

@@ -84,7 +84,9 @@ class _Reach:
     def __init__(self, robot: Controller, stance: Stance, command: Eef, target: Pose) -> None:
         self._robot, self._stance, self._target = robot, stance, target
         self._side, self._free = command.arm, command.orient == "free"
-        self._guard = ContactGuard(robot, stance)
+        self._guard = ContactGuard(
+            robot, stance, target.position - robot.palm(command.arm).position
+        )
         self._held = {side: PalmGoal(stance.plan.pose(PALM_LINK[side])) for side in SIDES}
 
     def follow_path(self, job: Job) -> Generator[Progress, None, Feedback | None]:

@@ -2,19 +2,23 @@
 
 from collections.abc import Generator
 
-import numpy as np
-
-from t09_sim.common.geometry import Array, Pose, norm, rotation_z, smoothstep, vector
+from t09_sim.common.geometry import Array, Pose, norm, smoothstep, vector
+from t09_sim.robot.carry import DRAW_IN_STEP, shift_into_box
 from t09_sim.robot.controller import Controller
 from t09_sim.robot.ik import PalmGoal
 from t09_sim.robot.joints import PALM_LINK, SIDES
-from t09_sim.robot.motions.common import CANCELED, ContactGuard, Job, Progress
+from t09_sim.robot.motions.common import (
+    CANCELED,
+    ContactGuard,
+    Job,
+    Progress,
+    heading_into_contact,
+)
 from t09_sim.robot.reports import Feedback
-from t09_sim.robot.stance import Stance
 
-_MAX_LEAN = 0.2  # rad on any joint of legs and waist
 _SLACK = 0.03  # m that a palm may be outside the carrying box
 _STEPS, _SPARE_STEPS = 14, 25
+_GRAZING = 0.3
 _TANGLED = Feedback(
     "blocked", "own_body", "an arm keeps the body from straightening; move it aside"
 )
@@ -24,25 +28,32 @@ _NOT_READY = Feedback(
 
 
 def straighten(
-    robot: Controller, job: Job
+    robot: Controller, job: Job, velocity: Array
 ) -> Generator[Progress, None, tuple[int, Feedback | None]]:
     """Returns the steps of the walk's duration that this took, and why not to walk, if so."""
     stance = robot.stance
     if stance is None:
         return 0, None
     starts = {side: stance.plan.pose(PALM_LINK[side]) for side in SIDES}
-    shifts = {side: _into_box(robot, stance, side) for side in SIDES}
+    box = vector(robot.config.base.carry_box)
+    shifts = {side: shift_into_box(stance, side, box) for side in SIDES}
     far = max(map(norm, shifts.values()))
-    if far < _SLACK and (stance.lean < _MAX_LEAN or not stance.is_centered):
+    if far < _SLACK and (stance.lean < robot.policy.gait.max_lean or not stance.is_centered):
         return 0, None
-    guard, steps = ContactGuard(robot, stance), max(_STEPS, round(far / 0.012))
+    guard, steps = ContactGuard(robot, stance), max(_STEPS, round(far / DRAW_IN_STEP))
     for step in range(steps + _SPARE_STEPS):
-        if step >= steps and stance.lean < _MAX_LEAN:
+        if step >= steps and stance.lean < robot.policy.gait.max_lean:
             return step, None
         if step + 1 >= job.duration_steps:
             return step, _NOT_READY
-        if stopped := CANCELED if job.canceled else guard.check():
-            return step, stopped
+        if job.canceled or robot.stance is not stance:
+            return step, CANCELED if job.canceled else None
+        if blocked := guard.check():
+            # The walk itself makes the room, if it does not lead into what is in the way.
+            if guard.is_touching and heading_into_contact(robot, velocity) < _GRAZING:
+                return step, None
+            yield from guard.let_go()
+            return step, blocked
         share = smoothstep((step + 1) / steps)
         palms = {
             side: PalmGoal(
@@ -53,11 +64,3 @@ def straighten(
         stance.advance(palms if step < steps else {}, relax=2.5)
         yield Progress("waiting", 0.0)
     return steps + _SPARE_STEPS, _TANGLED
-
-
-def _into_box(robot: Controller, stance: Stance, side: str) -> Array:
-    """The shift that brings a palm to where it does not pull the walk off course."""
-    axes = rotation_z(stance.plan.pelvis.yaw) * [1, -1 if side == "left" else 1, 1]
-    local = (stance.plan.pose(PALM_LINK[side]).position - [*stance.center, 0]) @ axes
-    low, high = vector(robot.config.base.carry_box).T
-    return vector(axes @ (np.clip(local, low, high) - local))

@@ -1,6 +1,7 @@
 """NVIDIA's Agile policy for the G1, fed as Isaac Lab's `AgileBasedLowerBodyAction` feeds it."""
 
 import warnings
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -8,22 +9,14 @@ from numpy.typing import NDArray
 
 from t09_sim.common.errors import InputError
 from t09_sim.common.geometry import Array, vector
-from t09_sim.robot.joints import JOINT_NAMES, LEGS, LOWER_BODY, SIDES, lower_body_pose
+from t09_sim.provision.assets import AGILE
+from t09_sim.robot.gait import Gait
+from t09_sim.robot.joints import JOINT_NAMES, LEGS, LOWER_BODY, PHYSX_ORDER, lower_body_pose
+from t09_sim.robot.policies.protocol import Weights
 from t09_sim.robot.signals import BodyState, Gains
 
-# PhysX numbers joints breadth first, and the policy was trained in that order.
-_PHYSX_ORDER = (
-    *("hip_pitch", "waist_yaw", "hip_roll", "waist_roll", "hip_yaw", "waist_pitch", "knee"),
-    *("shoulder_pitch", "ankle_pitch", "shoulder_roll", "ankle_roll", "shoulder_yaw", "elbow"),
-    *("wrist_roll", "wrist_pitch", "wrist_yaw"),
-)
-_OBSERVED = [
-    JOINT_NAMES.index(f"{name}_joint")
-    for joint in _PHYSX_ORDER
-    for name in ([joint] if "waist" in joint else [f"{side}_{joint}" for side in SIDES])
-]
-_DRIVEN = [joint for joint in _OBSERVED if joint < LEGS.stop]
-_INPUTS = 4 + 9 + 2 * len(_OBSERVED) + len(_DRIVEN)
+_DRIVEN = [joint for joint in PHYSX_ORDER if joint < LEGS.stop]
+_INPUTS = 4 + 9 + 2 * len(PHYSX_ORDER) + len(_DRIVEN)
 _HIP_HEIGHT = 0.72
 _ACTION_SCALE = 0.25
 _PELVIS_MASS_CENTER = vector([0, 0, -0.07605])  # Isaac Lab reports the velocity of this point
@@ -35,16 +28,23 @@ class AgilePolicy:
     """It drives the legs. The waist is held stiff, and it sees the arms as they are."""
 
     name = "agile"
-    assumed_arm: Array | None = None
-    turns_on_the_spot = False
-    tracking = vector([0.85, 0.85, 0.85])
-    # The posture with the hips at _HIP_HEIGHT, so that hand-overs neither rise nor sink.
-    standing_pose = lower_body_pose({"hip_pitch": -0.44, "knee": 0.95, "ankle_pitch": -0.51})
+    preference = 30
+    weights = Weights(
+        AGILE, AGILE.sha256, could_be_replaced_by=zipfile.is_zipfile, needs=("torch",)
+    )
+    gait = Gait(
+        # The posture with the hips at _HIP_HEIGHT, so that hand-overs neither rise nor sink.
+        standing_pose=lower_body_pose({"hip_pitch": -0.44, "knee": 0.95, "ankle_pitch": -0.51}),
+        command_range=vector([0.9, 0.8, 1.0]),
+        tracking=vector([0.85, 0.85, 0.85]),
+        turns_on_the_spot=False,
+    )
     gains = Gains(
         stiffness=vector([100, 100, 100, 200, 20, 20] * 2 + [5000] * 3),
         damping=vector([2.5, 2.5, 2.5, 5, 0.2, 0.1] * 2 + [5] * 3),
     )
     armature = vector([0.03] * 12 + [0.01] * 3)
+    effort = vector([88, 88, 88, 139, 50, 50] * 2 + [88, 50, 50])
 
     def __init__(self, file: Path) -> None:
         import torch
@@ -84,8 +84,8 @@ class AgilePolicy:
             body.linear_velocity @ rotation + np.cross(body.angular_velocity, _PELVIS_MASS_CENTER),
             body.angular_velocity,
             -rotation[2],
-            (body.joint_positions - _DEFAULT_POSE)[_OBSERVED],
-            0.1 * body.joint_velocities[_OBSERVED],
+            (body.joint_positions - _DEFAULT_POSE)[PHYSX_ORDER],
+            0.1 * body.joint_velocities[PHYSX_ORDER],
             self._last_output,
         ]
         return np.concatenate(parts, dtype=np.float32)
@@ -99,3 +99,6 @@ class AgilePolicy:
     def _infer(self, values: NDArray[np.float32]) -> Array:
         with self._torch.inference_mode():
             return vector(self._network(self._torch.from_numpy(values[None]))[0].numpy())
+
+
+POLICY = AgilePolicy
