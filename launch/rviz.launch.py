@@ -1,6 +1,8 @@
 """Opens rviz on a simulator that runs, or on what `ros2 bag play` publishes."""
 
 from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import RegisterEventHandler, Shutdown
+from launch.event_handlers import OnProcessExit
 
 from t09_sim.nodes.launching import ProcessGroup, describe_launch, rviz
 from t09_sim.nodes.options import RvizOptions
@@ -8,7 +10,14 @@ from t09_sim.nodes.options import RvizOptions
 
 def _actions(options: RvizOptions, _context: LaunchContext) -> list[Action]:
     viewer = rviz(options.namespace, {})
-    return [ProcessGroup().node("image_decoder", options.namespace, {}), viewer]
+    closed = OnProcessExit(
+        target_action=viewer,
+        on_exit=lambda _event, context: (
+            None if context.is_shutdown else Shutdown(reason="rviz was closed")
+        ),
+    )
+    decoder = ProcessGroup().node("image_decoder", options.namespace, {})
+    return [RegisterEventHandler(closed), decoder, viewer]
 
 
 def generate_launch_description() -> LaunchDescription:
