@@ -113,6 +113,7 @@ class Session:
             while self.paused and not (self._stop or self.ending_soon or goal.is_canceled):
                 self._show_pause()
                 self.broadcast.serve_newcomers()
+                self.simulation.backend.refresh_window()
                 time.sleep(0.05)
             if self._stop:
                 raise KeyboardInterrupt
@@ -137,6 +138,7 @@ class Session:
 
     def idle(self) -> None:
         """Let one action step pass without a command, if this is real-time mode."""
+        self.simulation.backend.refresh_window()
         if self._teleoperation and self.runs_freely:
             if self._teleoperation.step(self.episode):
                 self.active_at = time.monotonic()

@@ -162,7 +162,6 @@ def follow_ball(engine, position, velocity, spin, steps):
 )
 def test_the_ball_goes_as_far_as_on_the_released_mujoco(engine, position, velocity, spin, distance):
     way = follow_ball(engine, position, velocity, spin, 110)
-    print("DIST", way[-1])
     assert way[-1, 0] == pytest.approx(
         distance, rel=0.02 if engine.backend.name == "mujoco" else 0.2
     )
@@ -170,7 +169,6 @@ def test_the_ball_goes_as_far_as_on_the_released_mujoco(engine, position, veloci
 
 def test_a_ball_that_is_dropped_from_5_cm_lands_in_time_and_stays(engine):
     way = follow_ball(engine, (2.0, 0.0, 0.79), (0, 0, 0), (0, 0, 0), 25)
-    print("DIST", way[:6])
     assert way[:2, 2] == pytest.approx(-9.81 / 2 * np.array([0.04, 0.08]) ** 2, rel=0.2)
     assert way[3:] == pytest.approx(np.tile([0, 0, -0.05], (22, 1)), abs=0.005)
 
