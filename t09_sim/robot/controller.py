@@ -37,6 +37,9 @@ _LONGEST_STRIDE = 0.15
 _REGROUP_AFTER, _REGROUP_TIME = 0.8, 1.08  # s
 _LEANING_FORCE, _RETREAT_SPEED = 5.0, 0.2
 _WEDGING_FORCE = 150.0  # N: more than it takes to push a loose object aside
+_TIPPING_LEAN = 0.07  # rad off the plan; by 0.12, the weight is over the edge of the feet
+_STEPPING_LEVEL = 0.35  # the deepest crouch from which a policy can take over
+_TRAIL_LENGTH = 0.3  # m
 _SWAY_DAMPING = 150.0  # N s/m on the pelvis: stiff legs alone would ring for seconds
 
 
@@ -79,7 +82,7 @@ class Controller:
         self._torques = np.zeros(len(joints))
         self._torques_for: Array | None = None
         self.mode, self._steps_in_mode, self._still_steps = Mode.STANDING, 0, 0
-        self._regroup_side = 1
+        self._regroup_side, self._came_from = 1, pelvis.position[:2]
         self.closure = dict.fromkeys(SIDES, 0.0)
         self.velocity: Array | None = None  # for the policy; None asks it to stand
         self._heading: float | None = heading
@@ -111,6 +114,11 @@ class Controller:
     def push(self) -> Array:
         """Their sum, in which an object that is held against the body cancels out."""
         return vector(self.obstacle_forces.sum(axis=0))
+
+    @property
+    def way_back(self) -> Array:
+        """Towards where the robot has come from, along the world's x and y: 1 long after a walk."""
+        return (self._came_from - self.body.pelvis.position[:2]) / _TRAIL_LENGTH
 
     @property
     def steered_point(self) -> Pose:
@@ -148,9 +156,11 @@ class Controller:
         for side in SIDES:
             self._goal[HAND[side]] = self._open[side] + self.closure[side] * self._stroke[side]
         if self.mode is Mode.STOPPING and self._time_in_mode >= _REGROUP_AFTER:
-            self._regroup(Event.STUCK)
+            self.regroup(Event.STUCK)
         elif self.stance and not self.stance.is_centered and norm(self.push) > _WEDGING_FORCE:
-            self._regroup(Event.PRESSED)
+            self.regroup(Event.PRESSED)
+        elif self.stance and self._steps_in_mode and self.lean > _TIPPING_LEAN:
+            self.regroup(Event.TIPPED)
         if self.stance is None:
             self._goal[ARMS], self._torques[BODY] = self._carry.advance(self.body, self._goal)
             return
@@ -184,6 +194,8 @@ class Controller:
     def sense(self, body: BodyState, contact_forces: Array) -> None:
         self.body, self.contact_forces = body, contact_forces
         self.measured.set(body.pelvis, body.joint_positions)
+        if (behind := norm(self.way_back)) > 1:
+            self._came_from = body.pelvis.position[:2] + _TRAIL_LENGTH * self.way_back / behind
         limits = self.config.fall
         height = self.stance.plan.pelvis.position[2] if self.stance else self._standing_height
         self._steps_in_mode += 1
@@ -223,14 +235,14 @@ class Controller:
             self.policy.reset()
         self.policy.begin_walk(duration, velocity)
 
-    def _regroup(self, cause: Event) -> None:
-        """A walk that was cut short can end on badly placed feet, or against something.
-
-        Take two more steps, on the spot or away from what presses.
-        """
-        if not self._change_mode(cause):
+    def regroup(self, cause: Event) -> None:
+        """Take two steps, on the spot or away from what presses, unless the crouch is too deep."""
+        if self.level > _STEPPING_LEVEL or not self._change_mode(cause):
             return
-        push = self.push @ rotation_z(self.body.pelvis.yaw) * [1, 1, 0]
+        push = self.push
+        if abs(push[2]) > max(norm(push[:2]), _LEANING_FORCE):  # the rest is then only friction
+            push = abs(push[2]) * vector([*self.way_back, 0])
+        push = push @ rotation_z(self.body.pelvis.yaw) * [1, 1, 0]
         self.velocity = _RETREAT_SPEED * push / max(norm(push), _LEANING_FORCE)
         if norm(self.velocity) < (least := self.policy.gait.dead_zone.max()):
             self.velocity[2] = 2 * least * self._regroup_side

@@ -21,7 +21,8 @@ class Event(Enum):
     STILL = auto()  # the robot could stay where it is, on both feet
     STUCK = auto()  # it has been stopping for too long
     REGROUPED = auto()
-    PRESSED = auto()  # centring its weight has pressed it against something
+    PRESSED = auto()  # centring its weight, or rising, has pressed it against something
+    TIPPED = auto()  # it stands, but tips over the edge of its feet
     FALL = auto()
 
 
@@ -29,6 +30,7 @@ TRANSITIONS = {
     Mode.STANDING: {
         Event.WALK: Mode.WALKING,
         Event.PRESSED: Mode.REGROUPING,
+        Event.TIPPED: Mode.REGROUPING,
         Event.FALL: Mode.FALLEN,
     },
     Mode.WALKING: {Event.STOP: Mode.STOPPING, Event.FALL: Mode.FALLEN},

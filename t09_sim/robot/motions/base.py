@@ -13,6 +13,7 @@ from t09_sim.robot.motions.common import (
     Motion,
     Progress,
     heading_into_contact,
+    may_lead_out,
     with_detail,
 )
 from t09_sim.robot.motions.straighten import straighten
@@ -21,6 +22,8 @@ from t09_sim.robot.steering import Odometer, Route, arc
 
 _OBSTRUCTED = Feedback("blocked", "obstacle", "stopped by an obstacle")
 _BACKING_OUT = -0.3
+_TOUCHING_FORCE, _DRAGGING_FORCE = 3.0, 50.0  # N
+_LEAVING_TIME = 1.5  # s
 _TURN_LEFT_TO_STANCE = 0.12  # rad: the hips make up this much once the feet stand
 
 
@@ -63,7 +66,8 @@ class _Walk:
         robot, job, limits = self._robot, self._job, self._limits
         heading = robot.body.pelvis.yaw + self.goal[2]
         spent, stopped = yield from straighten(robot, job, self._velocity)
-        if stopped := stopped or (_OBSTRUCTED if is_obstructed(robot, self._velocity) else None):
+        obstacles = ObstacleWatch(robot, self._velocity)
+        if stopped := stopped or (_OBSTRUCTED if obstacles.block(self._velocity) else None):
             yield from self._brake(limits.braking_steps)
             return stopped
         steps = job.duration_steps - spent
@@ -76,7 +80,7 @@ class _Walk:
         while step < planned or (
             step < longest and abs(self.left_over()[2]) > _TURN_LEFT_TO_STANCE
         ):
-            pressed = pressed + 1 if is_obstructed(robot, self._velocity) else 0
+            pressed = pressed + 1 if obstacles.block(self._velocity) else 0
             if job.canceled or pressed > 1:  # one step of contact can be the ball, kicked
                 stopped = CANCELED if job.canceled else _OBSTRUCTED
                 break
@@ -98,9 +102,23 @@ class _Walk:
             yield Progress("settling", 1.0)
 
 
-def is_obstructed(robot: Controller, velocity: Array) -> bool:
-    presses = norm(robot.push[:2]) > robot.config.base.blocked_force
-    return presses and heading_into_contact(robot, velocity) >= _BACKING_OUT
+class ObstacleWatch:
+    """Tells a walk into something from one that drags itself free of what it touched at first."""
+
+    def __init__(self, robot: Controller, velocity: Array) -> None:
+        self._robot = robot
+        leaves = norm(robot.push) > _TOUCHING_FORCE and may_lead_out(robot, velocity)
+        self._steps_to_leave = _LEAVING_TIME / robot.step_time * leaves
+
+    def block(self, velocity: Array) -> bool:
+        """Ask once for each action step."""
+        robot, limit = self._robot, self._robot.config.base.blocked_force
+        self._steps_to_leave -= 1
+        if self._steps_to_leave > 0:  # on or under a top, friction is as strong as the push
+            limit += _DRAGGING_FORCE + abs(robot.push[2])
+        return (
+            norm(robot.push[:2]) > limit and heading_into_contact(robot, velocity) >= _BACKING_OUT
+        )
 
 
 def _describe_limits(robot: Controller, velocity: Array) -> str:

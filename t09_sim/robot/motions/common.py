@@ -17,6 +17,7 @@ _BACK_OFF_CHANGE = 0.008  # rad in one action step
 _LET_GO_STEPS = 8
 _NOWHERE, _BEHIND = np.zeros(3), 0.3
 _BRUSHING_FORCE = 50.0  # N more from what is behind, which the body may brush as it sets off
+_GRAZING = 0.3
 _FORCE_RISE = 5.0  # N over what was there when the motion began
 
 
@@ -81,7 +82,7 @@ class ContactGuard:
             return Feedback("blocked", "hand_contact", f"the {side} hand or arm is blocked")
         if trunk:
             return Feedback("blocked", "body_contact", "the body is blocked")
-        if self._robot.lean > self._lean_limit:
+        if self._robot.lean > self._lean_limit or self._robot.stance is not self._stance:
             return Feedback("blocked", "balance", "stopped to keep balance")
         return None
 
@@ -106,6 +107,12 @@ def heading_into_contact(robot: Controller, velocity: Array) -> float:
         rotation_z(robot.body.pelvis.yaw)[:2, :2] @ velocity[:2],
     )
     return float(-push @ direction / max(norm(push) * norm(direction), 1e-9))
+
+
+def may_lead_out(robot: Controller, velocity: Array) -> bool:
+    """Friction can turn a push any way, so a walk back the way that the robot came counts too."""
+    direction = rotation_z(robot.body.pelvis.yaw)[:2, :2] @ velocity[:2]
+    return heading_into_contact(robot, velocity) < _GRAZING or direction @ robot.way_back > 0
 
 
 def with_detail(feedback: Feedback, detail: str) -> Feedback:

@@ -6,7 +6,7 @@ import numpy as np
 
 from t09_sim.common.geometry import Array, rotation_z, vector
 from t09_sim.robot.controller import Controller
-from t09_sim.robot.motions.base import is_obstructed
+from t09_sim.robot.motions.base import ObstacleWatch
 from t09_sim.robot.motions.common import Job, Progress
 from t09_sim.robot.motions.straighten import straighten
 from t09_sim.robot.steering import MAX_ERROR, Odometer, steer
@@ -20,12 +20,13 @@ def drive(robot: Controller, wanted: Callable[[], Array | None]) -> Generator[Pr
     if (velocity := wanted()) is None:
         return
     _, stopped = yield from straighten(robot, Job(duration_steps=10**9), velocity)
-    if stopped or (velocity := wanted()) is None or is_obstructed(robot, velocity):
+    obstacles = ObstacleWatch(robot, velocity)
+    if stopped or (velocity := wanted()) is None or obstacles.block(velocity):
         return
     robot.begin_walk(_NO_END_IN_SIGHT, velocity)
     odometer, goal = Odometer(robot.steered_point), np.zeros(3)
     try:
-        while (velocity := wanted()) is not None and not is_obstructed(robot, velocity):
+        while (velocity := wanted()) is not None and not obstacles.block(velocity):
             velocity, pose = velocity.clip(-limit, limit), odometer.update(robot.steered_point)
             goal += rotation_z(goal[2]) @ velocity * robot.step_time
             # The goal waits for a robot that falls behind, so that it does not catch up later.

@@ -10,6 +10,7 @@ from t09_sim.robot.commands import Squat
 from t09_sim.robot.controller import Controller
 from t09_sim.robot.ik import PalmGoal
 from t09_sim.robot.joints import PALM_LINK, SIDES
+from t09_sim.robot.modes import Event
 from t09_sim.robot.motions.common import (
     CANCELED,
     NOT_STILL,
@@ -27,6 +28,8 @@ from t09_sim.robot.stance import Stance
 _ACCELERATION = 2.0  # levels / s^2
 _UNDO_CHANGE, _UNDO_RAMP = 0.02, 8  # rad in one action step, and the steps to get up to that
 _UNDO_FORCE = 40.0  # N
+_DETOUR = "the direct way up was blocked, so it leaned or undid earlier moves"
+_STEPPED = "something pressed on it, so it took two steps"
 _CENTERED, _SHIFT, _SHIFT_STEPS = np.zeros(2), 0.03, 15  # m, and the steps that a shift takes
 
 
@@ -38,9 +41,13 @@ def squat(robot: Controller, command: Squat, job: Job) -> Motion:
     stopped = yield from _change_level(robot, stance, guard, command.level, job, _CENTERED)
     if rises and stopped and stopped.status == "blocked":
         stopped, guard = yield from _find_way_up(robot, stance, guard, command.level, job)
-        note = (
-            "" if stopped else "the direct way up was blocked, so it leaned or undid earlier moves"
-        )
+        note = "" if stopped else _DETOUR
+        if stopped and not job.canceled and command.level == 0:
+            robot.regroup(Event.PRESSED)
+    if robot.stance is not stance and command.level == 0:  # the walking policy has stood it up
+        stopped, note = None if (yield from wait_for_stance(robot, job)) else NOT_STILL, _STEPPED
+        stance = robot.stance or stance
+        guard = ContactGuard(robot, stance)
     for _ in range(robot.config.squat.settling_steps):
         # A robot that has got up stays up, even if it brushes against something.
         if (stopped := stopped or guard.check()) and not (rises and stance.level == command.level):
@@ -49,7 +56,7 @@ def squat(robot: Controller, command: Squat, job: Job) -> Motion:
     if stance.level == 0:
         stance.forget_trail()
     height = robot.body.pelvis.position[2]
-    detail = f"at crouch level {stance.level:.2f}, with the pelvis {height:.2f} m high"
+    detail = f"at crouch level {robot.level:.2f}, with the pelvis {height:.2f} m high"
     return with_detail(with_detail(stopped or Feedback("ok"), detail), note)
 
 
@@ -66,7 +73,7 @@ def _find_way_up(
             yield from guard.let_go()
             guard = ContactGuard(robot, stance)
             stopped = yield from _change_level(robot, stance, guard, goal, job, _SHIFT * direction)
-            if not stopped or job.canceled:
+            if not stopped or job.canceled or robot.stance is not stance:
                 return stopped, guard
         if is_last:
             return stopped, guard

@@ -12,13 +12,12 @@ from t09_sim.robot.motions.common import (
     ContactGuard,
     Job,
     Progress,
-    heading_into_contact,
+    may_lead_out,
 )
 from t09_sim.robot.reports import Feedback
 
 _SLACK = 0.03  # m that a palm may be outside the carrying box
 _STEPS, _SPARE_STEPS = 14, 25
-_GRAZING = 0.3
 _TANGLED = Feedback(
     "blocked", "own_body", "an arm keeps the body from straightening; move it aside"
 )
@@ -50,7 +49,7 @@ def straighten(
             return step, CANCELED if job.canceled else None
         if blocked := guard.check():
             # The walk itself makes the room, if it does not lead into what is in the way.
-            if guard.is_touching and heading_into_contact(robot, velocity) < _GRAZING:
+            if guard.is_touching and may_lead_out(robot, velocity):
                 return step, None
             yield from guard.let_go()
             return step, blocked
