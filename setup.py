@@ -23,7 +23,7 @@ setup(
     description="A simulated Unitree G1 for ROS 2: pick up a ball, put it on a table, get judged.",
     license="Apache-2.0",
     packages=find_packages(include=["t09_sim*"]),
-    package_data={"t09_sim": ["py.typed", "evidence/templates/*"]},
+    package_data={"t09_sim": ["py.typed", "viewers/templates/*"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/t09_sim"]),
         ("share/t09_sim", ["package.xml"]),

@@ -20,9 +20,9 @@ from t09_sim.cli.output import print_table
 from t09_sim.common.errors import report_errors
 from t09_sim.common.files import staged, write_json
 from t09_sim.common.geometry import smoothstep
-from t09_sim.evidence.folder import prepare_output
-from t09_sim.evidence.manifest import Manifest
-from t09_sim.evidence.plots import Curve, plot_curves
+from t09_sim.recording.folder import prepare_output
+from t09_sim.recording.manifest import Manifest
+from t09_sim.viewers.plots import Curve, plot_curves
 
 BIASES, REPEATS = (0.0, 0.025, 0.05), 3
 CUBE_START, BIN = (-0.12, -0.05, 0.02), (0.12, 0.05, 0.026)  # the cube's centre, when it rests

@@ -5,7 +5,7 @@ import sys
 from launch import Action, LaunchContext, LaunchDescription
 
 from t09_sim.evaluation.plan import EvalOptions
-from t09_sim.nodes.launching import ProcessGroup, describe_launch
+from t09_sim.launching.actions import ProcessGroup, describe_launch
 
 
 def evaluate(options: EvalOptions, _context: LaunchContext) -> list[Action]:

@@ -2,8 +2,8 @@
 
 from launch import LaunchDescription
 
-from t09_sim.nodes.launching import describe_launch, sim_actions
-from t09_sim.nodes.options import SimOptions
+from t09_sim.env.options import SimOptions
+from t09_sim.launching.actions import describe_launch, sim_actions
 
 
 def generate_launch_description() -> LaunchDescription:

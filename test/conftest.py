@@ -7,9 +7,10 @@ from hypothesis import settings
 
 from support.processes import t09
 from support.walkers import WALKERS
-from t09_sim.episode.episode import Episode, make_setup
-from t09_sim.nodes.options import SimOptions
+from t09_sim.env.episode import Episode, make_setup
+from t09_sim.env.options import SimOptions
 
+pytest_plugins = ["support.stored_runs"]
 settings.register_profile(
     "seeded", derandomize=True, max_examples=150, deadline=None, database=None
 )

@@ -9,8 +9,8 @@ import numpy as np
 
 from support.cornering import run_cornered
 from support.random_commands import run_sequence
-from t09_sim.episode.trials import Trials
-from t09_sim.nodes.options import SimOptions
+from t09_sim.env.options import SimOptions
+from t09_sim.env.trials import Trials
 
 simulation = cache(SimOptions(policy=sys.argv[1]).open_simulation)
 

@@ -23,6 +23,8 @@ _FEWEST_PIXELS = 12
 
 @dataclass(frozen=True, eq=False)
 class Blob:
+    """A connected patch of pixels."""
+
     pixels: Array  # N x 2: column, row
     touches_border: bool
 

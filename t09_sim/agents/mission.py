@@ -2,11 +2,10 @@
 
 from typing import Protocol
 
-from t09_sim.agents.skills import Arm, GiveUpError, checked, read_text, walk_to
+from t09_sim.agents.skills import Arm, GiveUpError, Grasp, checked, walk_to
 from t09_sim.client import Robot
 from t09_sim.common.console import say
 from t09_sim.common.geometry import Array, norm, vector
-from t09_sim.robot.config import RobotConfig
 
 UP = vector([0, 0, 1])
 FACING_THE_TABLE = 0.0  # its edges run along the world's axes, and the robot starts on its -x side
@@ -21,7 +20,7 @@ _STEPS_PER_GRASP = 190
 
 
 class Senses(Protocol):
-    """World positions, in metres."""
+    """How an agent finds things, in metres in the world frame."""
 
     ball_radius: float
 
@@ -41,12 +40,10 @@ class Senses(Protocol):
 
 
 class Mission:
-    def __init__(self, robot: Robot, senses: Senses, config: RobotConfig | None = None) -> None:
-        self._robot, self._senses = robot, senses
-        self._grasp = (config or RobotConfig.from_defaults("robot")).grasp
-        # How far aside of the feet the ball has to be depends on the walker.
-        stand = read_text(r"the ball is at \((.+?)\) in the base frame", robot.episode.manual)
-        self._ball_spot = tuple(map(float, stand.split(",")))
+    """Fetches the ball and puts it in the square, and tries again after a miss."""
+
+    def __init__(self, robot: Robot, senses: Senses) -> None:
+        self._robot, self._senses, self._grasp = robot, senses, Grasp(robot.episode.manual)
 
     def run(self) -> None:
         try:
@@ -60,7 +57,7 @@ class Mission:
         self._robot.finish()
 
     def _pick_up(self, arm: Arm) -> bool:
-        robot, spot = self._robot, arm.mirrored((*self._ball_spot, 0))
+        robot, spot = self._robot, arm.mirrored((*self._grasp.pick_spot, 0))
         checked(robot.squat(0))
         stand = self._senses.find_ball() - spot
         if norm((stand - robot.state.pelvis.position)[:2]) > 2 * _RUN_UP:
@@ -103,7 +100,7 @@ class Mission:
 
     def _deliver(self, arm: Arm) -> bool:
         robot, senses = self._robot, self._senses
-        goal, spot = senses.find_goal(), arm.mirrored((*self._grasp.goal_from_pelvis, 0))
+        goal, spot = senses.find_goal(), arm.mirrored((*self._grasp.place_spot, 0))
         carry = robot.state.pelvis.position + spot * [0.8, 1, 1]
         arm.move_pocket(vector([*carry[:2], goal[2] + _CARRY]))
         walk_to(robot, goal - spot - [_RUN_UP / 2, 0, 0], FACING_THE_TABLE, tolerance=0.1, tries=1)

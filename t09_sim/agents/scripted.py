@@ -18,7 +18,7 @@ _TIMEOUT = 30.0
 
 
 class TruthSenses:
-    """Each look draws new horizontal noise of standard deviation `noise`; looks are not averaged.
+    """The ground truth, with new horizontal noise of standard deviation `noise` at each look.
 
     `bias` shifts the pickup target along the world's x axis, and nothing else.
     """

@@ -4,18 +4,10 @@ import math
 import re
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from t09_sim.client import Feedback, Pose, Robot
-from t09_sim.common.geometry import (
-    Array,
-    norm,
-    rotation_from_rpy,
-    rotation_z,
-    rpy_from_rotation,
-    vector,
-    wrap_angle,
-)
-from t09_sim.robot.config import Grasp
+from t09_sim.common.geometry import Array, norm, rotation_from_rpy, rotation_z, vector, wrap_angle
 
 _CRUISE = vector([0.36, 0.16, 0.5])  # vx, vy, wz: what the policy tracks well
 _SHORTEST_WALK = 2.0  # s; shorter walks are less exact
@@ -37,6 +29,21 @@ def read_text(pattern: str, text: str) -> str:
     if not (match := re.search(pattern, text)):
         raise GiveUpError(f"the task's text has nothing like {pattern!r}")
     return match[1]
+
+
+class Grasp:
+    """The manual's recipe for the right hand, m and rad."""
+
+    def __init__(self, manual: str) -> None:
+        def numbers(before: str) -> tuple[float, ...]:
+            return tuple(map(float, read_text(rf"{before} \((.+?)\)", manual).split(",")))
+
+        self.pocket, self.palm_rpy = numbers("centre sits at"), numbers("roll, pitch, yaw =")
+        self.pick_spot, self.place_spot = (
+            numbers(r"1\. Stand .* is at"),
+            numbers(r"top\. Stand .* is at"),
+        )
+        self.empty_closure = float(read_text(r"stays below ([\d.]+)", manual))
 
 
 def walk_to(
@@ -67,7 +74,7 @@ class Arm:
     def __init__(self, robot: Robot, side: str, grasp: Grasp) -> None:
         self.side, self._robot, self._grasp = side, robot, grasp
         self._mirror = -1.0 if side == "left" else 1.0
-        self.pocket = self.mirrored(grasp.ball_in_palm)  # in the palm's frame
+        self.pocket = self.mirrored(grasp.pocket)  # in the palm's frame
 
     def mirrored(self, right_side: tuple[float, ...]) -> Array:
         values = vector(right_side)
@@ -89,7 +96,7 @@ class Arm:
         rotation = rotation_from_rpy([self._mirror * roll, pitch, heading + self._mirror * yaw])
         palm = self.palm
         shift = position - rotation @ self.pocket - palm.position
-        turn = rpy_from_rotation(rotation @ palm.rotation.T)
+        turn = Rotation.from_matrix(rotation @ palm.rotation.T).as_euler("xyz")
         return checked(self._robot.eef(self.side, shift, turn, frame="world", duration=duration))
 
     def raise_by(self, height: float, duration: float = 0) -> Feedback:

@@ -20,6 +20,8 @@ _SMALLEST_SQUARE = 0.08  # m
 
 
 class CameraSenses:
+    """Finds ball, square and table in the images, in metres in the world frame."""
+
     def __init__(self, robot: Robot) -> None:
         self._robot, episode = robot, robot.episode
         self._ball_color = read_text(r"(\w+) ball", episode.instruction)

@@ -1,35 +1,19 @@
-"""Choosing an engine by name."""
+"""Choosing an engine by name. Each is imported late: it takes seconds, or is not installed."""
 
-from contextlib import nullcontext
-from dataclasses import dataclass
+from importlib import import_module
 from typing import TYPE_CHECKING
 
-from t09_sim.common.errors import T09Error
-from t09_sim.provision.environments import has_nvidia_gpu
-
 if TYPE_CHECKING:
-    from t09_sim.backends.protocol import Backend, World
+    from t09_sim.backends.protocol import Backend, EngineSetup
 
-BACKENDS = ("mujoco", "isaaclab", "isaacsim")
-
-
-@dataclass(frozen=True)
-class EngineChoice:
-    name: str = "mujoco"
-    device: str = ""
-    window: bool = False
+_ISAAC_LAB = ("isaaclab.physics", "IsaacLabBackend")
+BACKENDS = {
+    "mujoco": ("mujoco.physics", "MujocoBackend"),
+    "isaaclab": _ISAAC_LAB,
+    "isaacsim": _ISAAC_LAB,
+}
 
 
-def open_backend(choice: EngineChoice, world: "World") -> "Backend":
-    # Engines are imported late: each takes seconds, or is not installed.
-    if choice.name == "mujoco":
-        from t09_sim.backends.mujoco.physics import MujocoBackend
-
-        return MujocoBackend(world)
-    if choice.device.startswith("cuda") and not has_nvidia_gpu():
-        raise T09Error(f"device {choice.device} needs an NVIDIA GPU, and no driver sees one")
-    from t09_sim.backends.isaaclab.physics import IsaacLabBackend
-    from t09_sim.backends.isaaclab.timers import relaxed_timers
-
-    with relaxed_timers() if choice.name == "isaaclab" else nullcontext():
-        return IsaacLabBackend(world, choice)
+def open_backend(setup: "EngineSetup") -> "Backend":
+    module, name = BACKENDS[setup.name]
+    return getattr(import_module(f"t09_sim.backends.{module}"), name)(setup)

@@ -7,15 +7,20 @@ from t09_sim.common.geometry import Array, Pixels, Pose
 from t09_sim.robot.cameras import Camera
 from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.signals import BodyState, Gains
-from t09_sim.task.config import TaskConfig
-from t09_sim.task.truth import Scene
+from t09_sim.scene.entities import Scene
+from t09_sim.scene.state import ObjectState
 
 
 @dataclass(frozen=True, eq=False)
-class World:
-    """All that stays the same from one episode to the next."""
+class EngineSetup:
+    """The choice of engine, and all that it keeps from one scene to the next."""
 
-    task: TaskConfig
+    name: str
+    device: str  # "" for the engine's default
+    window: bool
+    physics_rate: int  # Hz, as the next two
+    control_rate: int
+    action_rate: int
     robot: RobotDescription
     cameras: list[Camera]
     armature: Array  # rotor inertia of each joint, kg m^2
@@ -24,23 +29,24 @@ class World:
 
 @dataclass(frozen=True, eq=False)
 class SceneReading:
-    ball: Pose
-    ball_velocity: Array  # both along the world's axes
-    ball_spin: Array
-    ball_contacts: tuple[str, ...]  # sorted names of links and of `Box.surface`s
+    """The free entities by name, and the contact forces on the robot."""
+
+    objects: dict[str, ObjectState]
     contact_forces: Array  # on each of `FORCE_GROUPS`, N along the world's axes
     physics_ok: bool
 
 
 class Backend(Protocol):
+    """Simulates and draws the robot among a list of entities."""
+
     name: str
     device: str  # of the physics: "cpu" or "cuda:N"
 
     def reset(self, scene: Scene, pelvis: Pose, joint_positions: Array) -> None:
-        """Put ball, goal and robot in place, at rest."""
+        """Build the scene, unless the last one will do, and put all in place, at rest."""
 
-    def set_ball_motion(self, velocity: Array, spin: Array) -> None:
-        """Along the world's axes. No episode does this; it lets engines be compared."""
+    def set_motion(self, name: str, velocity: Array, spin: Array) -> None:
+        """Of a free entity, along the world's axes. It lets engines be compared."""
 
     def set_gains(self, gains: Gains) -> None: ...
 

@@ -12,8 +12,8 @@ import mujoco
 
 from t09_sim.backends.mujoco.renderer import build_visual_model
 from t09_sim.common.geometry import Array
-from t09_sim.episode.episode import Episode, make_setup
-from t09_sim.episode.simulation import Simulation
+from t09_sim.env.episode import Episode, make_setup
+from t09_sim.env.simulation import Simulation
 from t09_sim.provision.assets import ROBOT
 from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.joints import JOINT_NAMES
@@ -60,12 +60,12 @@ def measure_control(
 def measure_rendering(simulation: Simulation, commands: Sequence[str]) -> dict[str, float]:
     """After each command. The stock renderer gets the same room and lights, and no shadows."""
     cameras, ours, stock = simulation.cameras, [], []
+    episode = Episode(simulation, make_setup(simulation, 0, 0))
     model = build_visual_model(
-        simulation.config.task, RobotDescription(ROBOT.fetch() / ROBOT.key_file)
+        episode.setup.scene, RobotDescription(ROBOT.fetch() / ROBOT.key_file)
     )
     model.vis.quality.offsamples = _STOCK_SAMPLES
     data, joints = mujoco.MjData(model), [model.joint(name).qposadr[0] for name in JOINT_NAMES]
-    episode = Episode(simulation, make_setup(simulation, 0, 0))
     with closing(mujoco.Renderer(model, cameras[0].height, cameras[0].width)) as renderer:
 
         def render_stock() -> None:

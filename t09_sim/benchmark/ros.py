@@ -16,13 +16,13 @@ from t09_sim.benchmark.engine import timed
 from t09_sim.client import Robot
 from t09_sim.client.connection import Connection
 from t09_sim.client.messages import nanoseconds
-from t09_sim.episode.episode import make_setup
-from t09_sim.episode.simulation import Simulation
+from t09_sim.env.command_list import ListedCommand, run_commands
+from t09_sim.env.episode import make_setup
+from t09_sim.env.options import SimOptions
+from t09_sim.env.simulation import Simulation
 from t09_sim.evaluation.hosted import connect
-from t09_sim.evaluation.runner import RunningEpisode, launch_episode
-from t09_sim.evidence.direct_run import ListedCommand, run_commands
-from t09_sim.evidence.folder import StoredEpisode
-from t09_sim.nodes.options import SimOptions
+from t09_sim.launching.launched_episode import RunningEpisode, launch_episode
+from t09_sim.recording.folder import StoredEpisode
 from t09_sim.robot.reports import CommandRecord
 
 _IDLE_TIME, _REALTIME_TIME = 6.0, 8.0
@@ -30,6 +30,8 @@ _LONG_COMMAND = {"vx": 0.1, "wz": 0.5, "duration": 6}  # a small circle
 
 
 class RosBenchmark:
+    """Launches episodes, and measures them from outside."""
+
     def __init__(self, options: SimOptions, scratch: Path) -> None:
         self._options, self._scratch = options, scratch
 

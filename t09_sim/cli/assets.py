@@ -5,15 +5,15 @@ import subprocess
 
 from t09_sim.cli.output import print_table
 from t09_sim.common.errors import T09Error
+from t09_sim.control.policies.catalog import WALKERS, policy_file, resolve_policy
 from t09_sim.provision import assets
 from t09_sim.provision.environments import python_for
 from t09_sim.provision.light_robot import light_robot_folder
 from t09_sim.provision.ros import ros_environment
-from t09_sim.robot.policies.catalog import WALKERS, policy_file, resolve_policy
 
 _WARM_UP = """
-from t09_sim.episode.trials import Trials
-from t09_sim.nodes.options import SimOptions
+from t09_sim.env.trials import Trials
+from t09_sim.env.options import SimOptions
 Trials(SimOptions(backend="isaaclab", policy="holosoma").open_simulation()).episode.capture()
 """
 

@@ -1,13 +1,16 @@
 """`t09 audit`."""
 
 import argparse
+from contextlib import suppress
 
 from t09_sim.cli.flags import add_run_folder
-from t09_sim.common.errors import T09Error
-from t09_sim.evidence.audit import audit_episode, check_totals
-from t09_sim.evidence.entries import Entry
-from t09_sim.evidence.runs import StoredRun
-from t09_sim.evidence.wording import describe_ranking
+from t09_sim.common.errors import InputError, T09Error
+from t09_sim.common.files import write_json
+from t09_sim.recording.audit import check_episode, check_totals
+from t09_sim.recording.entries import Entry
+from t09_sim.recording.runs import StoredRun
+from t09_sim.recording.wording import describe_ranking
+from t09_sim.viewers.plots import plot_curves, subject_curve
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +29,10 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _audit(entry: Entry) -> bool:
-    audit = audit_episode(entry.folder, entry.changed, entry.damage, entry.notes)
+    audit = check_episode(entry.folder, entry.changed, entry.damage)
+    write_json(entry.folder / "audit.json", audit | {"notes": entry.notes})
+    with suppress(InputError):  # the audit has named the damage
+        plot_curves(entry.folder / "trajectories.png", [subject_curve(entry.folder)], "the goal")
     verdict = "FAILED"
     if audit["passed"]:
         score = audit["recomputed"]["score"]

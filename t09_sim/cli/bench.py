@@ -12,8 +12,8 @@ from t09_sim.cli.flags import ENGINE, add_flags, read_flags
 from t09_sim.cli.output import print_table
 from t09_sim.cli.restart import enter_python
 from t09_sim.common.console import reserve_stdout, say
-from t09_sim.nodes.options import SimOptions
-from t09_sim.nodes.preparation import prepare_run
+from t09_sim.env.options import SimOptions
+from t09_sim.launching.preparation import prepare_run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,8 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    options, python = prepare_run(read_flags(arguments, SimOptions))
-    enter_python(python)
+    options = prepare_run(read_flags(arguments, SimOptions))
+    enter_python(options.prepared_python)
     reserve_stdout()
     with TemporaryDirectory(prefix="t09-bench-") as scratch, redirect_stdout(sys.stderr):
         figures = _measure(options, Path(scratch), quick=arguments.quick)

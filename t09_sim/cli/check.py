@@ -6,12 +6,12 @@ from contextlib import closing
 from t09_sim.cli.flags import ENGINE, add_flags, read_flags
 from t09_sim.cli.output import print_table
 from t09_sim.cli.restart import enter_python
-from t09_sim.episode.episode import Episode, make_setup
-from t09_sim.episode.simulation import Simulation
-from t09_sim.episode.start_check import check_start
-from t09_sim.episode.trials import Trials
-from t09_sim.nodes.options import SimOptions
-from t09_sim.nodes.preparation import prepare_run
+from t09_sim.env.episode import Episode, make_setup
+from t09_sim.env.options import SimOptions
+from t09_sim.env.simulation import Simulation
+from t09_sim.env.trials import Trials
+from t09_sim.launching.preparation import prepare_run
+from t09_sim.tasks.pick_ball.start_check import check_start
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,8 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     qualifies = bool(arguments.policy or arguments.policy_path)
     arguments.policy = arguments.policy or "auto"
-    options, python = prepare_run(read_flags(arguments, SimOptions))
-    enter_python(python)
+    options = prepare_run(read_flags(arguments, SimOptions))
+    enter_python(options.prepared_python)
     with closing(options.open_simulation()) as simulation:
         print(f"{options.backend}, {options.policy}, seed {options.seed}")
         passed = (_qualify_policy if qualifies else _check_starts)(simulation, options.seed)
@@ -35,11 +35,13 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _check_starts(simulation: Simulation, seed: int) -> bool:
     passed = True
-    for index, layout in enumerate(simulation.config.task.layouts):
+    for index, layout in enumerate(simulation.task.layouts):
         episode = Episode(simulation, make_setup(simulation, seed, index))
         episode.begin()
-        print(f"Layout {index} ({layout.name})")
-        for text, legal in check_start(episode):
+        print(f"Layout {index} ({layout})")
+        head = simulation.cameras[0]
+        view = head, episode.camera_poses()[head.name], simulation.backend.render()[head.name]
+        for text, legal in check_start(episode.setup, episode.scene_state, *view):
             print(f"  {'ok' if legal else 'FAIL':5}{text}")
             passed &= legal
     return passed

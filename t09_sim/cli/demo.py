@@ -7,29 +7,22 @@ from pathlib import Path
 from t09_sim.cli.flags import ENGINE, SCENE, add_flags, add_switch, read_flags
 from t09_sim.cli.output import print_command, print_verdict
 from t09_sim.common.files import read_json, read_json_lines
-from t09_sim.evaluation.runner import launch_episode, render_video
-from t09_sim.nodes.options import SimOptions
-from t09_sim.nodes.preparation import prepare_run
+from t09_sim.env.options import SimOptions
+from t09_sim.launching.launched_episode import launch_episode, render_video
+from t09_sim.launching.preparation import prepare_run
+from t09_sim.recording.folder import record_from_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    agent = (
-        "agent",
-        "interface",
-        "label",
-        "noise",
-        "bias",
-        "episode_timeout",
-        "idle_timeout",
-        "scale",
-    )
+    agent = ("agent", "interface", "label", "noise", "bias")
+    limits = ("episode_timeout", "idle_timeout", "scale")
     shown = ("record", "record_images", "rviz", "camera_rate", "max_speed", "out")
-    add_flags(parser, SimOptions, (*SCENE, *ENGINE, *agent, *shown), agent="scripted")
+    add_flags(parser, SimOptions, (*SCENE, *ENGINE, *agent, *limits, *shown), agent="scripted")
     add_switch(parser, "video", "render the episode's video")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    options, _ = prepare_run(read_flags(arguments, SimOptions).with_output())
+    options = prepare_run(read_flags(arguments, SimOptions).with_output())
     out = Path(options.out)
     domain = os.environ.get("ROS_DOMAIN_ID")
     with launch_episode(options, int(domain) if domain else None) as episode:
@@ -55,5 +48,5 @@ class _Narrator:
                 print(read_json(self._out / "protocol.json")["instruction"], flush=True)
                 self._told = 0
             for row in list(read_json_lines(log))[self._told :]:
-                print_command(row)
+                print_command(record_from_json(row))
                 self._told += 1

@@ -3,8 +3,8 @@
 import argparse
 from itertools import chain
 
+from t09_sim.control.policies.catalog import resolve_policy
 from t09_sim.provision.system import Finding, examine_machine
-from t09_sim.robot.policies.catalog import resolve_policy
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

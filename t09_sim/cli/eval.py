@@ -6,13 +6,13 @@ from t09_sim.cli.flags import add_flags, read_flags
 from t09_sim.cli.output import print_table
 from t09_sim.common.errors import T09Error
 from t09_sim.evaluation.plan import EvalOptions
-from t09_sim.evidence.runs import COLUMNS
 from t09_sim.provision.ros import ros_environment
 from t09_sim.provision.variables import check_ros_variables, check_run_variables
+from t09_sim.recording.runs import COLUMNS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_flags(parser, EvalOptions, EvalOptions.model_fields)
+    add_flags(parser, EvalOptions, EvalOptions.public())
 
 
 def run(arguments: argparse.Namespace) -> None:

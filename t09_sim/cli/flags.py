@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from t09_sim.nodes.options import Options
+from t09_sim.env.options import Options
 
 SCENE = ("seed", "layout")
 ENGINE = ("backend", "device", "window", "policy", "policy_path", "config")

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from t09_sim.common.errors import InputError, describe_unknown
 from t09_sim.common.paths import share_dir
+from t09_sim.env.options import Options, ReplayOptions, RvizOptions, SimOptions
 from t09_sim.evaluation.plan import EvalOptions
-from t09_sim.evidence.bag import find_bag_files, recorded_namespace, repair
-from t09_sim.evidence.folder import prepare_output
-from t09_sim.nodes.options import Options, ReplayOptions, RvizOptions, SimOptions
-from t09_sim.nodes.preparation import prepare_run, require_rviz
+from t09_sim.launching.preparation import prepare_run, require_rviz
 from t09_sim.provision.variables import check_run_variables
+from t09_sim.recording.bag import find_bag_files, recorded_namespace, repair
+from t09_sim.recording.folder import prepare_output
 
 _OPTIONS: dict[str, type[Options]] = {
     "sim": SimOptions,
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from t09_sim.nodes.launcher import run_launch_file
+    from t09_sim.launching.launcher import run_launch_file
 
     values = _split(arguments.values)
     name = arguments.file.removesuffix(".launch.py")
@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
         return run_launch_file(Path(arguments.file), values)
     kind = _OPTIONS[name]
     if arguments.show_args:
-        for key, field in kind.model_fields.items():
+        for key, field in kind.public().items():
             print(f"{f'{key}:={field.default}':26} {field.description}")
         return 0
     # Launch would report bad input as a crash, and let a mistyped name pass.
@@ -50,9 +50,9 @@ def run(arguments: argparse.Namespace) -> int:
     if isinstance(options, SimOptions):
         domain = int(os.environ.get("ROS_DOMAIN_ID") or 0)
         check_run_variables(splits_domains=options.truth_domain_id not in (-1, domain))
-        prepare_run(options)
-        options = options.with_output()
-        values["out"] = options.out
+        options = prepare_run(options).with_output()
+        fixed = {"out", "policy", "policy_path", "config", "prepared_python"}
+        values |= options.model_dump(include=fixed)
     elif isinstance(options, ReplayOptions):
         recorded_namespace(find_bag_files(options.bag))
         if options.rviz:

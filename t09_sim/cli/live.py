@@ -10,11 +10,11 @@ from pathlib import Path
 from t09_sim.cli.flags import ENGINE, SCENE, add_flags, add_switch, read_flags
 from t09_sim.cli.output import print_verdict
 from t09_sim.common.errors import InputError, T09Error
-from t09_sim.evaluation.runner import render_video
-from t09_sim.evidence.folder import prepare_output
+from t09_sim.env.options import SimOptions
 from t09_sim.gateways.live_folder import LiveFolder, check_unused
-from t09_sim.nodes.options import SimOptions
-from t09_sim.nodes.preparation import prepare_run
+from t09_sim.launching.launched_episode import render_video
+from t09_sim.launching.preparation import prepare_run
+from t09_sim.recording.folder import prepare_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
     from t09_sim.evaluation.hosted import connect, hosted_episode
     from t09_sim.gateways.files import serve_files
 
-    options, _ = prepare_run(read_flags(arguments, SimOptions).with_output())
+    options = prepare_run(read_flags(arguments, SimOptions).with_output())
     out, live = Path(options.out), arguments.live
     if out.resolve().is_relative_to(live.resolve()) or live.resolve().is_relative_to(out.resolve()):
         raise InputError("--live and --out must be apart: the output holds the ground truth")

@@ -36,6 +36,8 @@ _DRAWING = ("demo", "run", "eval", "video", "live", "bench", "check")
 
 
 class Parser(argparse.ArgumentParser):
+    """Reports bad arguments as any other bad input is reported."""
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See `{self.prog} --help`.")
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from t09_sim.cli.flags import ENGINE, add_flags, add_switch, read_flags
 from t09_sim.common.console import reserve_stdout, say
 from t09_sim.common.errors import InputError
-from t09_sim.evidence.folder import prepare_output
-from t09_sim.nodes.options import SimOptions
-from t09_sim.nodes.preparation import prepare_run
+from t09_sim.env.options import SimOptions
+from t09_sim.launching.preparation import prepare_run
+from t09_sim.recording.folder import prepare_output
 
 _LABEL = "mcp"
 _SIGNS_OF_A_RUN = ("launch.log", "protocol.json", "result.json", "evaluation.json")
@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
         if options is None:
             make_server(lambda: stack.enter_context(Robot()), strict=strict).run()
             return
-        options, _ = prepare_run(options)
+        options = prepare_run(options)
         out = claim_folder(Path(options.out))
         say(f"This episode goes to {out}")
         episode = stack.enter_context(hosted_episode(options.model_copy(update={"out": str(out)})))

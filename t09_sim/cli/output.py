@@ -2,23 +2,17 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from t09_sim.evidence.stored_json import read_result
-from t09_sim.evidence.wording import describe_command, describe_result
+from t09_sim.recording.stored_json import read_result
+from t09_sim.recording.wording import describe_command, describe_result
+from t09_sim.robot.reports import CommandRecord
 
 
-def print_command(row: dict[str, Any]) -> None:
-    """`row` is a line of commands.jsonl."""
-    feedback = row["feedback"]
-    note = (
-        "" if feedback["status"] == "ok" and not feedback["clipped"] else f": {feedback['message']}"
-    )
-    command = describe_command(row["command_json"])
-    print(
-        f"{row['index']:4} {command} -> {feedback['status']}, {feedback['steps']} steps{note}",
-        flush=True,
-    )
+def print_command(record: CommandRecord) -> None:
+    feedback, command = record.feedback, describe_command(record.command_json)
+    note = "" if feedback.ok and not feedback.clipped else f": {feedback.message}"
+    outcome = f"{feedback.status}, {feedback.steps} steps{note}"
+    print(f"{record.index:4} {command} -> {outcome}", flush=True)
 
 
 def print_verdict(out: Path) -> int:

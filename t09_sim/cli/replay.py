@@ -6,11 +6,11 @@ from pathlib import Path
 
 from t09_sim.cli.flags import add_flags, read_flags
 from t09_sim.cli.restart import enter_python
-from t09_sim.evidence.folder import StoredEpisode
-from t09_sim.evidence.resimulation import resimulate
-from t09_sim.nodes.options import SimOptions
-from t09_sim.nodes.preparation import prepare_run
+from t09_sim.env.options import SimOptions
+from t09_sim.env.resimulation import resimulate
+from t09_sim.launching.preparation import prepare_run
 from t09_sim.provision.environments import has_nvidia_gpu
+from t09_sim.recording.folder import StoredEpisode
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,8 +30,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.backend != "mujoco" and has_nvidia_gpu():
         arguments.device = arguments.device or stored.device
     arguments.policy = stored.setup.policy
-    options, python = prepare_run(read_flags(arguments, SimOptions))
-    enter_python(python)
+    options = prepare_run(read_flags(arguments, SimOptions))
+    enter_python(options.prepared_python)
     with closing(options.open_simulation(stored.config)) as simulation:
         comparison = resimulate(stored, simulation)
     print(f"{comparison.status}: {comparison.detail}")

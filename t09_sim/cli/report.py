@@ -4,8 +4,8 @@ import argparse
 
 from t09_sim.cli.flags import add_run_folder
 from t09_sim.common.console import say
-from t09_sim.evidence.report import write_report
-from t09_sim.evidence.runs import StoredRun
+from t09_sim.recording.runs import StoredRun
+from t09_sim.viewers.report import write_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,8 +7,8 @@ from pathlib import Path
 from t09_sim.cli.restart import enter_ros
 from t09_sim.common.errors import T09Error
 from t09_sim.gateways import file_agent
-from t09_sim.robot.commands import parse_object
 from t09_sim.robot.reports import answer_to_json
+from t09_sim.robot.requests import parse_object
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,9 +5,9 @@ import argparse
 from t09_sim.cli.flags import add_run_folder
 from t09_sim.common.console import say
 from t09_sim.common.errors import InputError, T09Error
-from t09_sim.evidence.folder import StoredEpisode
-from t09_sim.evidence.runs import StoredRun
-from t09_sim.evidence.video import write_video
+from t09_sim.recording.folder import StoredEpisode
+from t09_sim.recording.runs import StoredRun
+from t09_sim.viewers.video import write_video
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,9 +9,9 @@ from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image
 
 from t09_sim.client.interface import latched
-from t09_sim.client.mailbox import Mailbox
 from t09_sim.client.messages import nanoseconds
 from t09_sim.client.observation import CameraView
+from t09_sim.client.rclpy_internals import PolledSubscription
 from t09_sim.client.transforms import StampedTransforms
 from t09_sim.common.geometry import Pose, vector
 
@@ -19,20 +19,22 @@ _KEPT_STAMPS = 4
 
 
 class CameraListener:
+    """Collects the cameras' images, intrinsics and TF."""
+
     def __init__(self, node: Node, names: Sequence[str]) -> None:
         self._names = names
         self._frames: dict[int, dict[tuple[str, type], Any]] = defaultdict(dict)
         self._transforms = StampedTransforms(node)
-        self._mailboxes = {
-            (name, kind): Mailbox(node, kind, f"{name}/{topic}", latched())
+        self._subscriptions = {
+            (name, kind): PolledSubscription(node, kind, f"{name}/{topic}", latched())
             for name in names
             for kind, topic in ((Image, "image_raw"), (CameraInfo, "camera_info"))
         }
 
     def close(self) -> None:
         self._transforms.close()
-        for mailbox in self._mailboxes.values():
-            mailbox.close()
+        for subscription in self._subscriptions.values():
+            subscription.close()
 
     def views(self, not_before_ns: int) -> dict[str, CameraView] | None:
         """The newest complete set of views, if there is one that is new enough."""
@@ -56,8 +58,8 @@ class CameraListener:
         )
 
     def _collect(self) -> None:
-        for key, mailbox in self._mailboxes.items():
-            for message in mailbox.take():
+        for key, subscription in self._subscriptions.items():
+            for message in subscription.take():
                 self._frames[nanoseconds(message.header.stamp)][key] = message
         for stamp in sorted(self._frames)[:-_KEPT_STAMPS]:
             del self._frames[stamp]

@@ -5,14 +5,14 @@ import os
 import time
 import uuid
 from collections.abc import Callable
-from contextlib import suppress
 
 from rclpy.context import Context
 from rclpy.exceptions import InvalidNamespaceException
-from rclpy.executors import ShutdownException, SingleThreadedExecutor, TimeoutException
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
 from t09_sim.client.interface import DEFAULT_NAMESPACE
+from t09_sim.client.rclpy_internals import run_ready_callbacks
 from t09_sim.client.remappings import inherited_remappings, remapping_arguments
 from t09_sim.common.errors import InputError
 
@@ -20,7 +20,7 @@ _DRAINED_AT_MOST = 16
 
 
 class Connection:
-    """It leaves the program's own rclpy set-up and signal handlers alone."""
+    """A node that leaves the program's own rclpy set-up and signal handlers alone."""
 
     def __init__(self, name: str, namespace: str | None, domain_id: int | None) -> None:
         source = "" if namespace is not None else "T09_NAMESPACE="
@@ -65,11 +65,7 @@ class Connection:
 
     def drain(self) -> None:
         """Handle what has arrived so far."""
-        with suppress(TimeoutException, ShutdownException):
-            for _ in range(_DRAINED_AT_MOST):
-                task, _entity, _node = self._executor.wait_for_ready_callbacks(timeout_sec=0)
-                task()
-                task.result()
+        run_ready_callbacks(self._executor, _DRAINED_AT_MOST)
 
     def close(self) -> None:
         if self.is_open:

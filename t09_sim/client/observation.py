@@ -25,6 +25,8 @@ class EpisodeInfo:
 
 @dataclass(frozen=True, eq=False)
 class CameraView:
+    """One camera's image, with its intrinsics `K` in pixels and its pose at that moment."""
+
     image: Pixels  # height x width x 3, RGB
     K: Array
     pose: Pose  # of the optical frame (x right, y down, z forwards) in the world
@@ -50,5 +52,7 @@ class CameraView:
 
 @dataclass(frozen=True)
 class Observation:
+    """The robot's state, and the cameras' views of the same moment."""
+
     state: RobotState
     cameras: dict[str, CameraView]

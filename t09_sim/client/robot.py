@@ -44,7 +44,7 @@ def _failing_as_ours(what: str) -> Iterator[None]:
 
 
 class Robot:
-    """Each command blocks until it has ended, and returns how. Use a Robot from one thread.
+    """The simulated robot, for one thread. Each command blocks until it has ended, and says how.
 
     `namespace` defaults to $T09_NAMESPACE or "t09", and `domain_id` to $ROS_DOMAIN_ID.
     `timeout` is how many seconds to wait for the simulator, and for images.

@@ -10,21 +10,21 @@ from tf2_msgs.msg import TFMessage
 from tf2_ros import Buffer
 
 from t09_sim.client.interface import WORLD_FRAME, latched
-from t09_sim.client.mailbox import Mailbox
 from t09_sim.client.messages import encoded_stamp, join_pose
+from t09_sim.client.rclpy_internals import PolledSubscription
 from t09_sim.common.geometry import Pose
 
 _KEPT_MESSAGES = 500  # ours, and those of any other node
 
 
 class StampedTransforms:
-    """Decodes only the messages that are needed: one takes Python about 5 ms."""
+    """A TF listener that decodes only the messages that are needed: one takes about 5 ms."""
 
     def __init__(self, node: Node) -> None:
         self._buffer = Buffer()
         self._encoded: deque[tuple[int, bytes]] = deque(maxlen=_KEPT_MESSAGES)
-        self._moving = Mailbox(node, TFMessage, "/tf", _KEPT_MESSAGES, raw=True)
-        self._static = Mailbox(node, TFMessage, "/tf_static", latched(100))
+        self._moving = PolledSubscription(node, TFMessage, "/tf", _KEPT_MESSAGES, raw=True)
+        self._static = PolledSubscription(node, TFMessage, "/tf_static", latched(100))
 
     def find(self, frames: Collection[str], time_ns: int) -> dict[str, Pose] | None:
         """The frames' poses in the world, or None while TF for that time has not come."""

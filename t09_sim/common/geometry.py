@@ -1,5 +1,7 @@
 """Poses and rotations. Quaternions are w, x, y, z; angles are radians."""
 
+# Not SciPy's Rotation: these run dozens of times a step, and it takes ten times as long.
+
 import math
 from dataclasses import dataclass
 
@@ -36,17 +38,7 @@ def rotation_z(yaw: float) -> Array:
 def rotation_from_rpy(rpy: ArrayLike) -> Array:
     """Turn about the fixed x, then y, then z axis."""
     roll, pitch, yaw = vector(rpy)
-    about_x, about_y = vector([roll, 0, 0]), vector([0, pitch, 0])
-    return rotation_z(yaw) @ rotation_from_vector(about_y) @ rotation_from_vector(about_x)
-
-
-def rpy_from_rotation(rotation: Array) -> Array:
-    level = math.hypot(rotation[0, 0], rotation[1, 0])
-    pitch = math.atan2(-rotation[2, 0], level)
-    if level < 1e-9:  # roll and yaw share an axis
-        return vector([0, pitch, math.atan2(-rotation[0, 1], rotation[1, 1])])
-    roll = math.atan2(rotation[2, 1], rotation[2, 2])
-    return vector([roll, pitch, math.atan2(rotation[1, 0], rotation[0, 0])])
+    return rotation_z(yaw) @ _turn(vector([0, pitch, 0])) @ _turn(vector([roll, 0, 0]))
 
 
 def rotation_from_quat(quat: Array) -> Array:
@@ -73,7 +65,7 @@ def quat_from_rotation(rotation: Array) -> Array:
     return quat / math.copysign(norm(quat), quat[0])
 
 
-def rotation_from_vector(turn: Array) -> Array:
+def _turn(turn: Array) -> Array:
     angle = norm(turn)
     scale = math.sin(angle / 2) / angle if angle > 1e-12 else 0.5
     return rotation_from_quat(vector([math.cos(angle / 2), *(turn * scale)]))

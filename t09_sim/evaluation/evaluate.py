@@ -8,19 +8,19 @@ from typing import Any
 
 from t09_sim.common.console import progress_bar, say
 from t09_sim.common.errors import InputError, T09Error
+from t09_sim.env.options import SimOptions
 from t09_sim.evaluation.plan import EvalOptions, PlannedEpisode, plan_episodes
 from t09_sim.evaluation.store import make_protocol, open_evaluation, set_aside, why_run_again
 from t09_sim.evaluation.workers import LocalWorkers, RayWorkers, Workers
-from t09_sim.evidence.entries import Entry
-from t09_sim.evidence.folder import default_output
-from t09_sim.evidence.ranking import list_changes
-from t09_sim.evidence.report import write_report
-from t09_sim.evidence.results import write_lost_result
-from t09_sim.evidence.runs import StoredRun, planned_facts
-from t09_sim.evidence.wording import describe_result
-from t09_sim.nodes.options import SimOptions
-from t09_sim.nodes.preparation import prepare_run
-from t09_sim.task.layouts import check_seed_and_layout
+from t09_sim.launching.preparation import prepare_run
+from t09_sim.recording.entries import Entry
+from t09_sim.recording.folder import default_output
+from t09_sim.recording.ranking import list_changes
+from t09_sim.recording.results import write_lost_result
+from t09_sim.recording.runs import StoredRun, planned_facts
+from t09_sim.recording.wording import describe_result
+from t09_sim.tasks.protocol import check_seed_and_layout
+from t09_sim.viewers.report import write_report
 
 _ATTEMPTS = 2
 
@@ -33,8 +33,8 @@ def evaluate(options: EvalOptions) -> StoredRun:
     if options.truth_domain_id >= 0 and (options.workers > 1 or options.ray):
         raise InputError("a fixed truth_domain_id takes one episode at a time, on this machine")
     plan, out = plan_episodes(options), Path(options.out or default_output("eval"))
-    sample, _ = prepare_run(plan[0].sim_options(options, out))  # fixes the policy for all episodes
-    task = sample.load_config().task
+    sample = prepare_run(plan[0].sim_options(options, out))  # fixes the policy for all episodes
+    task = sample.load_task(sample.load_config())
     for episode in plan:
         check_seed_and_layout(task, episode.seed, episode.layout)
     protocol = make_protocol(sample, plan)

@@ -7,8 +7,8 @@ from t09_msgs.srv import EndEpisode
 
 from t09_sim.client import Robot, SimulatorUnavailableError
 from t09_sim.client.connection import Connection
-from t09_sim.evaluation.runner import RunningEpisode, launch_episode
-from t09_sim.nodes.options import SimOptions
+from t09_sim.env.options import SimOptions
+from t09_sim.launching.launched_episode import RunningEpisode, launch_episode
 
 _ATTEMPT_TIME = 5.0
 _END_WAIT = 30.0

@@ -11,13 +11,15 @@ from pydantic import Field
 
 from t09_sim.common.errors import InputError, shorten
 from t09_sim.common.settings import Count, NonNegative
-from t09_sim.nodes.options import RunOptions, SimOptions, Text
+from t09_sim.env.options import RunOptions, SimOptions, Text
 
 _MOST_EPISODES = 100_000
 _RANGE = re.compile(r"(\d{1,19})(?:\s*(?:-|\N{EN DASH}|\.\.)\s*(\d{1,19}))?", re.ASCII)
 
 
 class EvalOptions(RunOptions):
+    """The options of an evaluation."""
+
     seeds: Text = Field("0-19", description="numbers and ranges, such as 0-4,7")
     layouts: Text = Field("0,1,2", description="numbers and ranges")
     bias: Text = Field("0", description="shifts of the scripted agent's pickup target, m: 0,0.025")
@@ -31,6 +33,8 @@ class EvalOptions(RunOptions):
 
 @dataclass(frozen=True)
 class PlannedEpisode:
+    """One episode of an evaluation, and its folder."""
+
     folder: str  # relative to the evaluation's
     seed: int
     layout: int

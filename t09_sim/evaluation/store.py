@@ -12,16 +12,16 @@ from typing import Any
 
 from t09_sim.common.errors import InputError, shorten
 from t09_sim.common.files import sha256_of, write_json
-from t09_sim.episode.config import Config
+from t09_sim.control.policies.catalog import policy_file
+from t09_sim.env.options import SimOptions
 from t09_sim.evaluation.plan import PlannedEpisode
-from t09_sim.evidence.audit import check_episode, check_totals
-from t09_sim.evidence.entries import Entry
-from t09_sim.evidence.folder import FORMAT, prepare_output
-from t09_sim.evidence.manifest import current_commit, software_versions
-from t09_sim.evidence.stored_json import read_evaluation
-from t09_sim.nodes.agent_command import agent_label
-from t09_sim.nodes.options import SimOptions
-from t09_sim.robot.policies.catalog import policy_file
+from t09_sim.launching.agent_command import agent_label
+from t09_sim.recording.audit import check_episode, check_totals
+from t09_sim.recording.entries import Entry
+from t09_sim.recording.folder import FORMAT, prepare_output
+from t09_sim.recording.manifest import current_commit, software_versions
+from t09_sim.recording.stored_json import read_evaluation
+from t09_sim.tasks.config import Config
 
 # What can change a result. How many workers run, and what is recorded, cannot.
 _DECISIVE = (

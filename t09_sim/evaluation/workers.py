@@ -11,14 +11,16 @@ from typing import Any, Protocol
 
 import t09_sim
 from t09_sim.common.errors import InputError, T09Error
-from t09_sim.evaluation.runner import launch_episode, render_video
-from t09_sim.nodes.options import SimOptions
-from t09_sim.robot.policies.catalog import WALKERS, policy_file
+from t09_sim.control.policies.catalog import WALKERS, policy_file
+from t09_sim.env.options import SimOptions
+from t09_sim.launching.launched_episode import launch_episode, render_video
 
 _FILE_OPTIONS = ("config", "policy_path")
 
 
 class Workers(Protocol):
+    """Runs episodes, up to `capacity` at a time."""
+
     capacity: int
 
     def run(self, options: SimOptions, stop: threading.Event) -> None:
@@ -28,6 +30,8 @@ class Workers(Protocol):
 
 
 class LocalWorkers:
+    """Launches each episode on this machine."""
+
     capacity = 1
 
     def __init__(self, *, video: bool, locks: Sequence[int] = ()) -> None:
@@ -48,7 +52,7 @@ class LocalWorkers:
 
 
 class RayWorkers:
-    """Each node needs this package, and the agent's command. Config and weights travel along."""
+    """Launches episodes on nodes that have this package and the agent; files travel along."""
 
     def __init__(self, address: str, gpus: float, *, video: bool) -> None:
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
@@ -124,7 +128,7 @@ def _run_remotely(
         # This process serves one task, so its environment is ours to change.
         os.environ["T09_ASSETS"] = os.pathsep.join([scratch, os.environ.get("T09_ASSETS", "")])
         sent = {name: str(Path(scratch, name)) for name in _FILE_OPTIONS if name in files}
-        local = options | sent | {"out": str(out)}
+        local = options | sent | {"out": str(out), "prepared_python": ""}
         try:
             LocalWorkers(video=video).run(SimOptions.parse(local), threading.Event())
         except T09Error as error:

@@ -16,7 +16,7 @@ from t09_sim.common.lifetime import StopRequest
 from t09_sim.gateways.documents import encode_png, observation_to_json
 from t09_sim.gateways.file_agent import kernel_id
 from t09_sim.gateways.live_folder import LiveFolder
-from t09_sim.robot.commands import RejectedError
+from t09_sim.robot.requests import RejectedError
 
 _POLL_TIME = 0.03
 SPARE_REJECTIONS = 1000  # on top of the budget's commands; each answer takes room on the disk

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import decode_text
-from t09_sim.robot.commands import MAX_COMMAND_BYTES, RejectedError, parse_object
+from t09_sim.robot.requests import MAX_COMMAND_BYTES, RejectedError, parse_object
 
 _WRITING_PATIENCE = 10.0  # s for which an unfinished command may stay as it is
 _LOCK_PATIENCE = 1.0  # s: a step script takes the lock for a moment, to see if we have it

@@ -18,9 +18,9 @@ from t09_sim.client import Robot, T09Error
 from t09_sim.common.errors import describe_unknown
 from t09_sim.gateways.mcp_schemas import ALL_CAMERAS, Schema, input_schemas, make_strict
 from t09_sim.gateways.mcp_views import locate_pixel, pick_view, project_point, show
-from t09_sim.robot.commands import object_to_text
 from t09_sim.robot.config import BaseLimits
 from t09_sim.robot.reports import answer_to_json
+from t09_sim.robot.requests import object_to_text
 
 _COMMANDS = {
     "base": "Walk and turn at these speeds for a time. It needs crouch level 0.",

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from importlib import metadata
 
 from t09_sim.common.errors import T09Error
@@ -51,60 +52,40 @@ _PARTICIPANTS = 8  # in one recorded episode
 
 @dataclass(frozen=True)
 class Finding:
+    """One line of `t09 doctor`."""
+
     level: str  # "ok", "note" or "FAIL"
     subject: str
     text: str
 
 
 def examine_machine(*, offline: bool = False) -> Iterator[Finding]:
-    system = f"{platform.system()} {platform.machine()}"
-    yield _judge("system", system == "Linux x86_64", system, "Only Linux on x86-64 is supported")
-    python = platform.python_version()
-    yield _judge(
-        "Python", python.startswith("3.12."), python, "Use Python 3.12, as ROS 2 Jazzy does"
-    )
+    system, python = f"{platform.system()} {platform.machine()}", platform.python_version()
+    yield _need("system", system == "Linux x86_64", system, "Only Linux on x86-64 is supported")
+    yield _need("Python", python.startswith("3.12."), python, "Use Python 3.12, as Jazzy does")
     compiler = shutil.which(os.environ.get("CXX") or "c++")
     cure = "Building t09_msgs needs one: sudo apt-get install build-essential"
-    yield _judge("compiler", bool(compiler), compiler or "none", cure)
-    try:
-        check_graphics()
-        works, text = _probe(["-c", _GL_PROBE], os.environ)
-        yield _judge("OpenGL", works, text, GL_CURE)
-    except T09Error as error:
-        yield Finding("FAIL", "OpenGL", str(error))
-    try:
-        yield from _examine_ros()
-    except T09Error as error:
-        yield Finding("FAIL", "ROS", str(error))
+    yield _need("compiler", compiler, compiler or "none", cure)
+    for subject, examine in (("OpenGL", _examine_graphics), ("ROS", _examine_ros)):
+        try:
+            yield from examine()
+        except T09Error as error:
+            yield Finding("FAIL", subject, str(error))
     yield from _examine_engines()
-    missing = [asset for asset in (assets.ROBOT, assets.HOLOSOMA) if not asset.find()]
-    names = ", ".join(asset.name for asset in missing)
-    yield _judge(
-        "assets",
-        not missing,
-        f"missing: {names}" if missing else f"in {cache_dir()}",
-        "The first run fetches them",
-        "note",
-    )
+    missing = ", ".join(each.name for each in (assets.ROBOT, assets.HOLOSOMA) if not each.find())
+    found = f"missing: {missing}" if missing else f"in {cache_dir()}"
+    yield _want("assets", not missing, found, "The first run fetches them")
     if not offline:
-        query = [
-            "-m",
-            "pip",
-            "index",
-            "versions",
-            "--retries=0",
-            "--timeout=10",
-            assets.HOLOSOMA.source.partition("=")[0],
-        ]
-        works, text = _probe(query, os.environ)
+        query = ["-m", "pip", "index", "versions", "--retries=0", "--timeout=10"]
+        works, text = _probe([*query, assets.HOLOSOMA.source.partition("=")[0]], os.environ)
         cure = "Check the network and pip's settings, or supply the files in T09_ASSETS"
-        yield _judge(
-            "package index",
-            works,
-            "reachable" if works else text,
-            cure,
-            "FAIL" if missing else "note",
-        )
+        check = _need if missing else _want
+        yield check("package index", works, "reachable" if works else text, cure)
+
+
+def _examine_graphics() -> Iterator[Finding]:
+    check_graphics()
+    yield _need("OpenGL", *_probe(["-c", _GL_PROBE], os.environ), GL_CURE)
 
 
 def _examine_ros() -> Iterator[Finding]:
@@ -113,68 +94,51 @@ def _examine_ros() -> Iterator[Finding]:
         yield Finding("ok", "ROS", f"jazzy, in {prefix}")
     else:
         glibc = platform.libc_ver()[1]
-        new_enough = tuple(map(int, (glibc or "0").split("."))) >= _OLDEST_GLIBC
+        is_new = tuple(map(int, (glibc or "0").split("."))) >= _OLDEST_GLIBC
         text = f"jazzy, in {assets.ROS.find() or 'the cache after the first run'}; glibc {glibc}"
-        yield _judge(
-            "ROS", new_enough, text, "It needs glibc 2.35; source a Jazzy built for this system"
-        )
+        cure = "It needs glibc 2.35; source a Jazzy built for this system"
+        yield _need("ROS", is_new, text, cure)
     if prefix or assets.ROS.find():
         check_ros_variables(environment := ros_environment())
         works, text = _probe(["-c", _ROS_PROBE], environment)
-        yield _judge(
-            "t09_msgs", works, text or "imports, with rclpy", "Build it with ./t09 or with colcon"
-        )
+        cure = "Build it with ./t09 or with colcon"
+        yield _need("t09_msgs", works, text or "imports, with rclpy", cure)
         works, text = _probe(["-c", _CV_BRIDGE_PROBE], environment)
         numpy = metadata.version("numpy")
         found = text if works else f"cannot convert an image with NumPy {numpy}: {text}"
         cure = "t09 does not use it. If your agent does, pip install 'numpy<2'"
-        yield _judge("cv_bridge", works, found, cure, "note")
+        yield _want("cv_bridge", works, found, cure)
     if os.environ.get("ROS_DISCOVERY_SERVER"):
         text = "ROS_DISCOVERY_SERVER joins all domains, so demo and eval refuse it"
         yield Finding("note", "discovery", text)
-    reach = discovery_settings()["ROS_AUTOMATIC_DISCOVERY_RANGE"]
-    cure = (
-        "Other hosts can reach the robot; set ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST to stop that"
-    )
-    yield _judge("discovery", reach == "LOCALHOST", reach, cure, "note")
+    reach = discovery_settings()[variable := "ROS_AUTOMATIC_DISCOVERY_RANGE"]
+    cure = f"Other hosts can reach the robot; set {variable}=LOCALHOST to stop that"
+    yield _want("discovery", reach == "LOCALHOST", reach, cure)
     free = shutil.disk_usage("/dev/shm").free
     cure = "Images will be slow; in Docker, pass --shm-size=512m"
-    yield _judge(
-        "/dev/shm", free > _PARTICIPANTS * segment_size(), f"{free // 2**20} MB free", cure, "note"
-    )
+    yield _want("/dev/shm", free > _PARTICIPANTS * segment_size(), f"{free // 2**20} MB free", cure)
     rviz = shutil.which("rviz2")
-    yield _judge(
-        "rviz2", bool(rviz), rviz or "none", "rviz:=true needs a sourced ROS that has it", "note"
-    )
+    yield _want("rviz2", rviz, rviz or "none", "rviz:=true needs a sourced ROS that has it")
 
 
 def _examine_engines() -> Iterator[Finding]:
     version = metadata.version("mujoco")
-    yield _judge(
-        "MuJoCo", version.startswith("3.12."), version, "Results are those of 3.12", "note"
-    )
+    yield _want("MuJoCo", version.startswith("3.12."), version, "Results are those of 3.12")
     try:
         version = metadata.version("isaaclab")
-        yield _judge("Isaac Lab", version.startswith("3.0"), version, "Only 3.0 is supported")
+        yield _need("Isaac Lab", version.startswith("3.0"), version, "Only 3.0 is supported")
     except metadata.PackageNotFoundError:
-        yield Finding(
-            "note",
-            "Isaac Lab",
-            "not in this Python. A checkout keeps it apart: t09 assets fetch isaaclab",
-        )
-    yield _judge(
-        "NVIDIA GPU",
-        gpu := has_nvidia_gpu(),
-        "found" if gpu else "none",
-        "Only backend isaacsim needs one",
-        "note",
-    )
+        cure = "A checkout keeps it apart: t09 assets fetch isaaclab"
+        yield _want("Isaac Lab", False, "not in this Python", cure)
+    gpu = has_nvidia_gpu()
+    yield _want("NVIDIA GPU", gpu, "found" if gpu else "none", "Only backend isaacsim needs one")
 
 
-def _judge(subject: str, good: bool, found: str, cure: str, otherwise: str = "FAIL") -> Finding:
-    return (
-        Finding("ok", subject, found) if good else Finding(otherwise, subject, f"{found}. {cure}")
-    )
+def _need(subject: str, is_good: object, found: str, cure: str, level: str = "FAIL") -> Finding:
+    return Finding("ok", subject, found) if is_good else Finding(level, subject, f"{found}. {cure}")
+
+
+_want = partial(_need, level="note")
 
 
 def _probe(arguments: list[str], environment: Mapping[str, str]) -> tuple[bool, str]:

@@ -1,1 +1,1 @@
-"""The robot: its description, command checks and controllers. No ROS, no back end."""
+"""What the G1 is: description, joints, cameras and kinematics. No control."""

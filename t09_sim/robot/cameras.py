@@ -18,6 +18,8 @@ OPTICAL_AXES = vector([[0, 0, 1], [-1, 0, 0], [0, -1, 0]])
 
 @dataclass(frozen=True)
 class Camera:
+    """A pinhole camera on a link. `fovy` is its view from top to bottom, rad."""
+
     name: str
     link: str
     mount: Pose  # of the optical frame, in the link's

@@ -1,8 +1,8 @@
-"""The contents of `config/robot.yaml`."""
+"""The robot's own values in `config/robot.yaml`."""
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from t09_sim.common.settings import Count, NonNegative, Number, Pair, Positive, Settings, Triple
 
@@ -69,16 +69,6 @@ class HandPoses(Settings):
     closed: SevenAngles
 
 
-class Grasp(Settings):
-    """A grasp that works, for the right hand."""
-
-    ball_in_palm: Triple
-    palm_rpy: Triple
-    empty_closure: Positive
-    ball_from_pelvis: Pair
-    goal_from_pelvis: Pair
-
-
 class FallLimits(Settings):
     """How much lower or more tilted the pelvis is once the robot has fallen."""
 
@@ -89,12 +79,13 @@ class FallLimits(Settings):
 class RobotConfig(Settings):
     """The cameras, the commands' limits and the controllers' values."""
 
+    model_config = ConfigDict(extra="ignore")  # the file also has advice for the manual
+
     cameras: Cameras
     base: BaseLimits
     squat: SquatLimits
     eef: EefLimits
     hand: HandPoses
-    grasp: Grasp
     arm_rest: SevenAngles
     gains: dict[str, StiffnessAndDamping]
     fall: FallLimits

@@ -28,9 +28,6 @@ _RANGES = {
     "squat.stillness_timeout": Range(0, 120, "s", "since the budget does not cut it"),
     "eef.step_*": Range(1e-4, math.inf, "", "for a move to end"),
     "eef.max_distance": Range(0.01, math.inf, "m", "for a palm to get anywhere"),
-    "grasp.ball_in_palm.*": Range(-0.3, 0.3, "m", "for a spot in the hand"),
-    "grasp.*_from_pelvis.*": Range(-1, 1, "m", "for a hand to reach it"),
-    "grasp.empty_closure": Range(0, 1, "", "like any closure"),
     "gains.*.0": Range(0.1, 10_000, "N m/rad", "for a drive that moves and stays stable"),
     "gains.*.1": Range(0, 1000, "N m s/rad", "for a drive that moves and stays stable"),
     "fall.drop": Range(0.05, math.inf, "m", "or a robot that walks counts as fallen"),
@@ -53,7 +50,7 @@ def find_robot_problems(robot: RobotConfig) -> Iterator[str]:
         yield from find_crossed(f"robot.base.carry_box.{axis}", *limits)
     if robot.hand.open == robot.hand.closed:
         yield "robot.hand.closed: is the same as robot.hand.open, so the hand cannot close"
-    standard = RobotConfig.from_defaults("robot")
+    standard = type(robot).from_defaults("robot")
     # The model may need a download, so it is only read if there is something to look up.
     if _links(robot) != _links(standard) or _angles(robot) != _angles(standard):
         yield from _check_against_model(robot)

@@ -17,6 +17,8 @@ _LIMIT_MARGIN = 0.03
 
 @dataclass(frozen=True)
 class Joint:
+    """A joint of the URDF. Its origin is in the parent link's frame, and its axis in its own."""
+
     name: str
     parent: str
     child: str
@@ -25,6 +27,8 @@ class Joint:
 
 
 class RobotDescription:
+    """The links, the joints and their limits, rad and N m, in the order of `JOINT_NAMES`."""
+
     def __init__(self, urdf_path: Path) -> None:
         self.urdf_path = urdf_path
         root = ET.parse(urdf_path).getroot()

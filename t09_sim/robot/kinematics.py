@@ -5,9 +5,9 @@ from functools import cache
 import mujoco
 import numpy as np
 
-from t09_sim.common.geometry import Array, Pose, vector
+from t09_sim.common.geometry import Array, Pose, rotation_z, vector
 from t09_sim.robot.description import RobotDescription
-from t09_sim.robot.joints import BODY, JOINT_NAMES, SIDES
+from t09_sim.robot.joints import BODY, FOOT_LINK, JOINT_NAMES, SIDES
 
 ANKLE_HEIGHT = 0.035  # of a flat foot's link, above the floor
 SOLE_CENTER = vector([0.035, 0, -ANKLE_HEIGHT])  # in the foot's link
@@ -33,7 +33,7 @@ _ARM_CAPSULES = (
     ("*_wrist_pitch_link", (0, 0, 0), (0.07, 0, 0), 0.034),
     ("*_hand_palm_link", (0.01, 0, 0.023), (0.075, 0, 0.023), 0.026),
     ("*_hand_palm_link", (0.01, 0, -0.023), (0.075, 0, -0.023), 0.026),
-    ("*_hand_palm_link", (0.07, 0.05, 0.001), (0.07, 0.05, -0.001), 0.04),  # room for the ball
+    ("*_hand_palm_link", (0.07, 0.05, 0.001), (0.07, 0.05, -0.001), 0.04),  # room for what it holds
     ("*_hand_index_0_link", (0, 0, 0), (0.045, 0, 0), 0.016),
     ("*_hand_index_1_link", (0, 0, 0), (0.045, 0, 0), 0.014),
     ("*_hand_middle_0_link", (0, 0, 0), (0.045, 0, 0), 0.016),
@@ -98,6 +98,12 @@ class Kinematics:
     def pose(self, link: str) -> Pose:
         body = self._bodies[link]
         return Pose(self._data.xpos[body].copy(), self._data.xquat[body].copy())
+
+    @property
+    def footprint(self) -> Pose:
+        """REP 120's: on the floor midway between the ankles, level, and heading as the pelvis."""
+        x, y, _ = sum(self.pose(link).position for link in FOOT_LINK.values()) / vector(2)
+        return Pose.from_rotation([x, y, 0], rotation_z(self.pelvis.yaw))
 
     @property
     def center_of_mass(self) -> Array:

@@ -28,7 +28,7 @@ class Feedback:
 
 @dataclass(frozen=True)
 class Budget:
-    """A maximum of 0 means that there is no budget."""
+    """The commands and action steps that are used and allowed; a maximum of 0 is no limit."""
 
     commands_used: int
     commands_max: int

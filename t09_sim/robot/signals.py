@@ -7,6 +7,8 @@ from t09_sim.common.geometry import Array, Pose
 
 @dataclass(frozen=True, eq=False)
 class BodyState:
+    """The pelvis in the world frame and the joints, in SI units."""
+
     pelvis: Pose
     linear_velocity: Array  # of the pelvis's origin, along the world's axes
     angular_velocity: Array  # about the pelvis's own axes

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 
+from support.episodes import placement
 from support.processes import read_json, t09
 from t09_sim.agents.blobs import WOOD, find_blobs
 from t09_sim.client import CameraView
 from t09_sim.common.geometry import norm
-from t09_sim.episode.episode import Episode, make_setup
+from t09_sim.env.episode import Episode, make_setup
 
 COLORS = {"red", "blue", "green", "yellow", "purple"}
 
@@ -14,7 +15,7 @@ def test_every_colour_is_found_where_it_is_and_nowhere_else(simulation):
     balls, goals = set(), set()
     for seed in range(16):
         episode = Episode(simulation, make_setup(simulation, seed, 0))
-        scene = episode.setup.scene
+        scene = placement(episode)
         view = CameraView(
             episode.capture()["cam_head"],
             simulation.cameras[0].intrinsics,

@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from support.episodes import illegal_at_start, placement, watch
 from support.pixels import color_mask, pixel_error
 from support.processes import t09
 from t09_sim.common.geometry import norm
-from t09_sim.episode.episode import Episode, make_setup
-from t09_sim.episode.start_check import check_start
+from t09_sim.env.episode import Episode, make_setup
 from t09_sim.robot.joints import ARMS, FORCE_GROUPS, HANDS, JOINT_NAMES
+from t09_sim.scene.entities import Entity, Friction
 
 BACKENDS = ["mujoco", pytest.param("isaaclab", marks=pytest.mark.isaaclab)]
 STIR = [
@@ -29,9 +30,10 @@ def engine(request):
     )
 
 
-def start(engine, seed=0, layout=0, commands=(), **scene):
+def start(engine, seed=0, layout=0, commands=(), ball_start=None, **changes):
     setup = make_setup(engine, seed, layout)
-    episode = Episode(engine, replace(setup, scene=replace(setup.scene, **scene)))
+    scene = setup.scene.moved("ball", ball_start) if ball_start else setup.scene
+    episode = Episode(engine, replace(setup, scene=replace(scene, **changes)))
     episode.begin()
     for command in commands:
         assert episode.execute(json.dumps(command)).feedback.ok
@@ -94,13 +96,13 @@ def test_the_ball_projects_onto_its_pixels(engine):
     episode = start(engine, commands=STIR)
     images, poses = engine.backend.render(), episode.camera_poses()
     for camera in (engine.cameras[0], engine.cameras[2]):
-        ball = poses[camera.name].to_local(episode.scene_state.ball.position)
+        ball = poses[camera.name].to_local(episode.scene_state.objects["ball"].pose.position)
         assert pixel_error(images[camera.name], "blue", camera.intrinsics, ball) < 2
 
 
 def test_contacts_are_reported(engine):
     episode = start(engine)
-    assert episode.scene_state.ball_contacts == ("floor",)
+    assert episode.scene_state.objects["ball"].contacts == ("floor",)
     assert engine.reading.contact_forces[:, 2] == pytest.approx([169, 169, 0, 0, 0], abs=15)
     start(engine, commands=[{"kind": "squat", "level": 1}])
     x, y, _ = engine.robot.palm("right").position
@@ -110,20 +112,20 @@ def test_contacts_are_reported(engine):
     touched, forces = set(), []
 
     def note(*_):
-        touched.update(episode.scene_state.ball_contacts)
+        touched.update(episode.scene_state.objects["ball"].contacts)
         forces.append(engine.reading.contact_forces[FORCE_GROUPS.index("right_arm"), 2])
 
     press = '{"kind": "eef", "arm": "right", "dpos": [-0.08, 0, -0.35]}'
-    assert episode.execute(press, on_progress=note).feedback.status == "blocked"
+    assert watch(episode, press, note).feedback.status == "blocked"
     assert any(name.startswith("right_hand") for name in touched) and max(forces) > 8
 
 
 def test_a_placed_ball_comes_to_rest(engine):
     episode = start(engine, ball_start=(2.0, 0.0, 0.76), commands=[{"duration": 1}])
     state = episode.scene_state
-    assert state.ball_contacts == ("table",)
-    assert state.ball.position == pytest.approx([2, 0, 0.74], abs=0.002)
-    assert norm(state.ball_velocity) < 0.02 and norm(state.ball_spin) < 0.2
+    assert state.objects["ball"].contacts == ("table",)
+    assert state.objects["ball"].pose.position == pytest.approx([2, 0, 0.74], abs=0.002)
+    assert norm(state.objects["ball"].velocity) < 0.02 and norm(state.objects["ball"].spin) < 0.2
 
 
 def test_a_kicked_ball_stops_rolling(engine):
@@ -132,22 +134,22 @@ def test_a_kicked_ball_stops_rolling(engine):
     )
     episode.execute('{"vx": 0.15, "duration": 2}')
     episode.execute('{"duration": 5}')
-    assert episode.scene_state.ball.position[0] > -1.68
-    assert norm(episode.scene_state.ball_velocity) < 0.02
+    assert episode.scene_state.objects["ball"].pose.position[0] > -1.68
+    assert norm(episode.scene_state.objects["ball"].velocity) < 0.02
 
 
 def follow_ball(engine, position, velocity, spin, steps):
     """Its way from `position`, one row for each action step."""
     episode = start(engine)
-    scene = replace(episode.setup.scene, ball_start=position)
+    scene = episode.setup.scene.moved("ball", position)
     body = engine.backend.read_body()
     engine.backend.reset(scene, body.pelvis, body.joint_positions)
-    engine.backend.set_ball_motion(np.array(velocity, float), np.array(spin, float))
+    engine.backend.set_motion("ball", np.array(velocity, float), np.array(spin, float))
     way = []
     for _ in range(steps):
         engine.step()
-        way.append(engine.reading.ball.position - position)
-    assert norm(engine.reading.ball_velocity) < 0.02
+        way.append(engine.reading.objects["ball"].pose.position - position)
+    assert norm(engine.reading.objects["ball"].velocity) < 0.02
     return np.array(way)
 
 
@@ -177,7 +179,7 @@ def test_a_ball_that_is_dropped_from_5_cm_lands_in_time_and_stays(engine):
 def test_a_reset_shows_the_new_scene_and_colours(engine, seed, layout):
     start(engine, commands=STIR[:1])
     episode = start(engine, seed, layout, robot_start=(0.0, 0.0, 0.0), robot_start_yaw=0.0)
-    scene, image, head = episode.setup.scene, engine.backend.render()["cam_head"], engine.cameras[0]
+    scene, image, head = placement(episode), engine.backend.render()["cam_head"], engine.cameras[0]
     pose = episode.camera_poses()["cam_head"]
     for color, center in (
         (scene.ball_color, scene.ball_start),
@@ -186,7 +188,64 @@ def test_a_reset_shows_the_new_scene_and_colours(engine, seed, layout):
         assert pixel_error(image, color, head.intrinsics, pose.to_local(center)) < 2
     for gone in {"blue", "green"} - {scene.ball_color, scene.goal_color}:
         assert color_mask(image, gone).sum() == 0
-    assert [text for text, legal in check_start(start(engine, seed, layout)) if not legal] == []
+    assert illegal_at_start(start(engine, seed, layout)) == []
+
+
+CLUTTER = (
+    Entity("crate", "box", (0.4, 0.3, 0.2), (0.8, 0.6, 0.1), (0.4, 0.4, 0.4), yaw=0.5),
+    Entity("cube", "box", (0.08,) * 3, (0.8, 0.6, 0.25), (0.85, 0.08, 0.08), yaw=0.3, mass=0.1),
+    Entity("can", "cylinder", (0.06, 0.06, 0.09), (0.9, -0.3, 0.055), (0.95, 0.88, 0.08), mass=0.1),
+    Entity("slab", "box", (0.2, 0.2, 0.02), (-1, 1, 0.01), (0.3, 0.3, 0.3), mass=0.3),
+    Entity("marble", "sphere", (0.05,) * 3, (-1, 1, 0.05), (0.6, 0.12, 0.8), mass=0.03),
+    Entity(
+        "puck",
+        "box",
+        (0.1, 0.1, 0.02),
+        (-2, -2, 0.01),
+        (0.3,) * 3,
+        mass=0.1,
+        friction=Friction(0.3),
+    ),
+)
+
+
+def start_in_clutter(engine):
+    entities = engine.task.scene(0, 0).entities + CLUTTER
+    facing = {"robot_start": (0.0, 0.0, 0.0), "robot_start_yaw": 0.0}
+    return start(engine, commands=[{"duration": 0.4}], entities=entities, **facing)
+
+
+def test_objects_of_each_shape_rest_and_report_their_contacts_by_name(engine):
+    objects = start_in_clutter(engine).scene_state.objects
+    expected = {
+        "ball": (0.04, ("floor",)),
+        "cube": (0.24, ("crate",)),
+        "can": (0.045, ("floor",)),
+        "slab": (0.01, ("floor", "marble")),
+        "marble": (0.045, ("slab",)),
+        "puck": (0.01, ("floor",)),
+    }
+    assert objects.keys() == expected.keys()
+    for name, (height, contacts) in expected.items():
+        assert objects[name].pose.position[2] == pytest.approx(height, abs=0.002), name
+        assert objects[name].contacts == contacts and norm(objects[name].velocity) < 0.02, name
+    assert objects["cube"].pose.yaw == pytest.approx(0.3, abs=0.02)
+
+
+def test_each_object_is_drawn_where_it_is(engine):
+    episode = start_in_clutter(engine)
+    image, pose = engine.backend.render()["cam_head"], episode.camera_poses()["cam_head"]
+    for name, color in (("cube", "red"), ("can", "yellow"), ("ball", "blue")):
+        center = pose.to_local(episode.scene_state.objects[name].pose.position)
+        assert pixel_error(image, color, engine.cameras[0].intrinsics, center) < 2, name
+
+
+def test_an_object_slides_as_far_as_its_own_friction_lets_it(engine):
+    episode = start_in_clutter(engine)
+    engine.backend.set_motion("puck", np.array([1.0, 0, 0]), np.zeros(3))
+    episode.execute('{"duration": 0.6}')
+    slid = episode.scene_state.objects["puck"].pose.position[0] + 2
+    assert slid == pytest.approx(1 / (2 * 0.3 * 9.81), rel=0.15)
 
 
 @pytest.mark.parametrize("backend", BACKENDS)

@@ -1,9 +1,9 @@
+from dataclasses import replace
+
 import pytest
 from PIL import Image, ImageStat
 
 from support.processes import read_json, t09
-from t09_sim.backends.catalog import EngineChoice
-from t09_sim.episode.config import Config
 
 
 @pytest.mark.isaaclab
@@ -27,8 +27,9 @@ def test_the_isaac_sim_profile_passes_isaac_labs_validation(isaac_simulation, wi
     from t09_sim.backends.isaaclab.profiles import make_profile
     from t09_sim.backends.isaaclab.scene import make_scene_config
 
-    profile, arguments = make_profile(EngineChoice("isaacsim", window=window), Config.load().task)
-    profile.scene, _ = make_scene_config(isaac_simulation.world, profile.renderer)
+    setup = replace(isaac_simulation.engine, name="isaacsim", device="", window=window)
+    profile, arguments = make_profile(setup)
+    profile.scene, _ = make_scene_config(setup, isaac_simulation.task.scene(0, 0), profile.renderer)
     profile.validate()
     found, reasons_for_kit = validate_launch(profile, arguments)
     assert found.has_kit_physics and found.has_kit_camera and reasons_for_kit

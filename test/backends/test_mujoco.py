@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from t09_sim.episode.episode import Episode, make_setup
-from t09_sim.episode.start_check import check_start
+from support.episodes import illegal_at_start
+from t09_sim.env.episode import Episode, make_setup
 
 
 def test_culling_changes_no_pixel(episode, monkeypatch):
@@ -18,4 +18,4 @@ def test_starts_are_legal_and_show_the_ball(simulation, layout):
     for seed in range(20):
         episode = Episode(simulation, make_setup(simulation, seed, layout))
         episode.begin()
-        assert [text for text, legal in check_start(episode) if not legal] == [], seed
+        assert illegal_at_start(episode) == [], seed

@@ -64,7 +64,7 @@ def test_ray_equals_local_although_a_worker_is_killed(nodes, tmp_path):
         worker.kill()
         evaluation.finish()
     assert "Ray worker failed" in evaluation.stderr
-    assert not any(node.member("t09_sim.nodes.simulator") for node in nodes)
+    assert not any(node.member("t09_sim.ros.simulator") for node in nodes)
     t09(*flags, "--workers=2", "--out", tmp_path / "local")
     for file in (
         "_result.json",

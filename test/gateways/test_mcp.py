@@ -17,11 +17,11 @@ from PIL import Image
 from support.processes import read_json, t09, wait_for
 from t09_sim.cli.mcp import claim_folder
 from t09_sim.client import CameraView, Observation, Pose, Robot
-from t09_sim.episode.config import Config
+from t09_sim.control.commands import KINDS, check_command
 from t09_sim.gateways.mcp_server import make_server
 from t09_sim.gateways.mcp_views import show
-from t09_sim.robot.commands import KINDS, check_command
 from t09_sim.robot.reports import Budget, Feedback, RobotState
+from t09_sim.tasks.config import Config
 
 # What Gemini's Schema object takes, and OpenAI and Anthropic too while `strict` is off.
 KEYWORDS = {

@@ -12,9 +12,9 @@ import pytest
 from support.processes import ROOT, Started, run, t09, wait_for
 from t09_sim.common.errors import T09Error
 from t09_sim.common.files import sha256_of
+from t09_sim.control.policies.agile_velocity import AGILE_VELOCITY
 from t09_sim.provision.assets import AGILE, ROBOT
 from t09_sim.provision.cache import cached_folder
-from t09_sim.robot.policies.agile_velocity import AGILE_VELOCITY
 
 CONTENT = b"weights" * 1000
 

@@ -15,11 +15,8 @@ def test_rotations_agree_with_scipy(roll, pitch, yaw):
     oracle = Rotation.from_euler("xyz", [roll, pitch, yaw])
     matrix = geometry.rotation_from_rpy([roll, pitch, yaw])
     assert matrix == pytest.approx(oracle.as_matrix(), abs=1e-9)
-    for again in (
-        Rotation.from_quat(np.roll(geometry.quat_from_rotation(matrix), -1)),
-        Rotation.from_euler("xyz", geometry.rpy_from_rotation(matrix)),
-    ):
-        assert again.as_matrix() == pytest.approx(matrix, abs=1e-6)
+    again = Rotation.from_quat(np.roll(geometry.quat_from_rotation(matrix), -1))
+    assert again.as_matrix() == pytest.approx(matrix, abs=1e-6)
 
 
 def test_jacobians_agree_with_finite_differences(episode):

@@ -4,17 +4,19 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from support.getting_away import CLEAR, Outcome, get_away, send, walk_along
 from support.random_commands import random_command, run_commands
-from t09_sim.common.geometry import norm, rotation_from_rpy, rotation_z, rpy_from_rotation, vector
-from t09_sim.episode.episode import Episode, make_setup
+from t09_sim.common.geometry import norm, rotation_from_rpy, rotation_z, vector
+from t09_sim.env.episode import Episode, make_setup
+from t09_sim.tasks.pick_ball.layouts import Placement
 
 
 def start_near(simulation, generator, *, at_table):
     """An episode 0.9 m from an obstacle, with the ball in reach; and the way to that obstacle."""
     setup, grasp = make_setup(simulation, 0, 0), simulation.config.robot.grasp
-    scene, towards = setup.scene, generator.randint(4) * math.pi / 2
+    scene, towards = Placement(**setup.scene.facts), generator.randint(4) * math.pi / 2
     ahead, along, _ = rotation_z(towards).T
     if at_table:
         half = vector(scene.table_size) / 2
@@ -26,7 +28,9 @@ def start_near(simulation, generator, *, at_table):
     heading += generator.uniform(-0.6, 0.6)
     start = (face - 0.9 * ahead) * [1, 1, 0]
     ball = start + rotation_z(heading) @ [*grasp.ball_from_pelvis, scene.ball_radius]
-    scene = replace(scene, robot_start=tuple(start), robot_start_yaw=heading, ball_start=ball)
+    scene = replace(
+        setup.scene.moved("ball", tuple(ball)), robot_start=tuple(start), robot_start_yaw=heading
+    )
     episode = Episode(simulation, replace(setup, scene=scene, commands_max=0, steps_max=0))
     episode.begin()
     return episode, ahead
@@ -40,15 +44,15 @@ def pick_up(episode):
     for height in (0.09, 0):
         palm, pocket = (
             robot.palm("right"),
-            episode.scene_state.ball.position + vector([0, 0, height]),
+            episode.scene_state.objects["ball"].pose.position + vector([0, 0, height]),
         )
         shift = pocket - rotation @ grasp.ball_in_palm - palm.position
-        turn = rpy_from_rotation(rotation @ palm.rotation.T)
+        turn = Rotation.from_matrix(rotation @ palm.rotation.T).as_euler("xyz")
         send(episode, kind="eef", arm="right", dpos=shift, drpy=turn, frame="world")
     send(episode, kind="hand", side="right", close=1)
     send(episode, kind="eef", arm="right", dpos=[0, 0, 0.1])
     send(episode, kind="squat", level=0)
-    return episode.scene_state.hand_touches_ball
+    return episode.scene_state.objects["ball"].in_hand
 
 
 def run_cornered(simulation, seed, length=30):

@@ -6,9 +6,9 @@ from t09_msgs import msg, srv
 
 from t09_sim.client.connection import Connection
 from t09_sim.client.interface import latched
+from t09_sim.env.options import SimOptions
 from t09_sim.evaluation.hosted import connect
-from t09_sim.evaluation.runner import launch_episode
-from t09_sim.nodes.options import SimOptions
+from t09_sim.launching.launched_episode import launch_episode
 
 
 class Side(Connection):

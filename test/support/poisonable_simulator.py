@@ -3,15 +3,15 @@
 import math
 import signal
 
-from t09_sim.nodes.runtime import run_node
-from t09_sim.nodes.simulator import Simulator
+from t09_sim.ros.node_context import run_node
+from t09_sim.ros.simulator.__main__ import Simulator
 
 
 def main(stop):
     simulator = Simulator(stop)
 
     def poison(*_):
-        simulator._session.simulation.backend.data.qvel[-1] = math.nan
+        simulator._server.simulation.backend.data.qvel[-1] = math.nan
 
     signal.signal(signal.SIGUSR1, poison)
     simulator.run()

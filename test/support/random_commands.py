@@ -5,9 +5,10 @@ import json
 import mujoco
 import numpy as np
 
+from support.episodes import watch
 from support.getting_away import Outcome, get_away
 from t09_sim.common.geometry import norm, rotation_z
-from t09_sim.episode.trials import Trials
+from t09_sim.env.trials import Trials
 from t09_sim.robot.joints import JOINT_NAMES
 
 SIDES = ["left", "right"]
@@ -68,11 +69,7 @@ def run_commands(episode, generator, choose, length, on_step=lambda *_: None):
     for _ in range(length):
         command = json.dumps(choose())
         cancel_at = generator.randint(60) if generator.rand() < 0.2 else -1
-        records.append(
-            episode.execute(
-                command, lambda steps, at=cancel_at: "canceled" if steps == at else "", on_step
-            )
-        )
+        records.append(watch(episode, command, on_step, cancel_at))
     return records
 
 
@@ -89,5 +86,5 @@ def run_sequence(simulation, seed, length=30):
         lambda *_: contact.measure(robot.body.joint_positions),
     )
     stood_up, walked_off = get_away(trials.episode, np.array([0.0, 1.0, 0.0]))
-    trials.episode.finish("done")
+    trials.episode.end("done")
     return Outcome(records, robot.fallen, False, stood_up, walked_off), contact.deepest

@@ -2,7 +2,7 @@
 
 import pytest
 
-from t09_sim.robot.policies.agile_velocity import AGILE_VELOCITY
+from t09_sim.control.policies.agile_velocity import AGILE_VELOCITY
 
 needs_agile = pytest.mark.skipif(
     not AGILE_VELOCITY.find(),

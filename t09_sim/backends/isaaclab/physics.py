@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextlib import nullcontext
 from itertools import compress
 from typing import Any
 
@@ -10,20 +11,19 @@ import torch
 import warp
 from numpy.typing import ArrayLike
 
-from t09_sim.backends.catalog import EngineChoice
 from t09_sim.backends.isaaclab.profiles import make_profile
 from t09_sim.backends.isaaclab.rolling import braked_spin
-from t09_sim.backends.isaaclab.runtime import start_runtime
-from t09_sim.backends.protocol import SceneReading, World
+from t09_sim.backends.isaaclab.runtime import relaxed_timers, start_runtime
+from t09_sim.backends.protocol import EngineSetup, SceneReading
 from t09_sim.common.errors import T09Error
 from t09_sim.common.geometry import Array, Pixels, Pose, norm, vector
+from t09_sim.provision.environments import has_nvidia_gpu
 from t09_sim.robot.joints import FORCE_GROUPS, JOINT_NAMES, force_group
 from t09_sim.robot.signals import BodyState, Gains
-from t09_sim.task.room import goal_box
-from t09_sim.task.truth import Scene
+from t09_sim.scene.entities import Entity, Scene
+from t09_sim.scene.state import ObjectState
 
 _TOUCH_FORCE = 1e-3  # N
-_OUT_OF_SIGHT = (0.0, 0.0, -1.0)
 _AT_REST = 1e-3  # rad/s
 _WINDOW_PERIOD = 0.1  # wall seconds
 # RTX blends each frame with those before, and gives black ones until its shaders are compiled.
@@ -43,72 +43,74 @@ def _pose(values: Array) -> Pose:
 
 
 class IsaacLabBackend:
-    def __init__(self, world: World, choice: EngineChoice) -> None:
-        self.name, self._world = choice.name, world
-        timing = world.task.timing
-        self._substeps = timing.physics_rate // timing.control_rate
-        self._control_period = 1 / timing.control_rate
-        _prepare_libraries()
-        profile, arguments = make_profile(choice, world.task)
-        self.device: str = profile.sim.device
-        self._has_window, self._window_drawn_at = choice.window, 0.0
-        start_runtime(profile, arguments)
+    """Isaac Lab, with or without Kit. It builds a new stage, in seconds, when the shapes change."""
+
+    def __init__(self, setup: EngineSetup) -> None:
+        if setup.device.startswith("cuda") and not has_nvidia_gpu():
+            raise T09Error(f"device {setup.device} needs an NVIDIA GPU, and no driver sees one")
+        self.name, self._setup = setup.name, setup
+        self._substeps = setup.physics_rate // setup.control_rate
+        self._control_period, self._window_drawn_at = 1 / setup.control_rate, 0.0
+        self._built: list[Entity] | None = None
+        self._calm = relaxed_timers if setup.name == "isaaclab" else nullcontext
+        with self._calm():
+            _prepare_libraries()
+            self._profile, arguments = make_profile(setup)
+            start_runtime(self._profile, arguments)
+        self.device: str = self._profile.sim.device
+
+    def _build(self, scene: Scene) -> None:
         # With Isaac Sim, USD and all that needs it can be imported only once Kit runs.
         from isaaclab.scene import InteractiveScene
         from isaaclab.sim import SimulationContext
 
-        from t09_sim.backends.isaaclab.scene import goal_names, make_scene_config
+        from t09_sim.backends.isaaclab.scene import key_of, make_scene_config
 
-        self.sim = SimulationContext(profile.sim)
-        config, self._contact_names = make_scene_config(world, profile.renderer)
+        self.close()
+        renderer = self._profile.renderer
+        self.sim = SimulationContext(self._profile.sim)
+        config, self._contact_names = make_scene_config(self._setup, scene, renderer)
         self.scene = InteractiveScene(config)
         self.sim.reset()
-        self._robot, self._ball = self.scene["robot"], self.scene["ball"]
+        self._robot = self.scene["robot"]
+        self._free = {each.name: (each, self.scene[key_of(each.name)]) for each in scene.free}
         # Isaac Lab can reorder joints itself, but launches a kernel for each read to do so.
         self._our_order = np.array([self._robot.joint_names.index(name) for name in JOINT_NAMES])
         self._its_order = np.argsort(self._our_order)
-        self._is_link = np.isin(self._contact_names, world.robot.links)
-        self._goals = goal_names(world)
-        if choice.name == "isaaclab":
-            # The Warp renderer's own light would leave the table in shade.
-            renderer = self.sim.get_or_create_backend(profile.renderer)
-            renderer.newton_sensor.utils.create_default_light(
-                False, warp.normalize(warp.vec3f(*_LIGHT))
-            )
+        links = self._setup.robot.links
+        self._is_link = {name: np.isin(each, links) for name, each in self._contact_names.items()}
+        if self.name == "isaaclab":  # the Warp renderer's own light would leave a table in shade
+            sensor = self.sim.get_or_create_backend(renderer).newton_sensor
+            sensor.utils.create_default_light(False, warp.normalize(warp.vec3f(*_LIGHT)))
         mass_center = _read(self._robot.data.body_com_pose_b)[0, :3]
         self._mass_center_speeds = np.cross(np.eye(3), mass_center)  # for a unit spin on each axis
         sensed = self.scene["link_contacts"].body_names
         self._force_sums = np.eye(len(FORCE_GROUPS))[:, [force_group(link) for link in sensed]]
 
     def reset(self, scene: Scene, pelvis: Pose, joint_positions: Array) -> None:
+        from t09_sim.backends.isaaclab.scene import is_movable, key_of
         from t09_sim.backends.isaaclab.usd import linear_color
 
+        shapes = [each.unplaced() if is_movable(each) else each for each in scene.entities]
+        if shapes != self._built:
+            with self._calm():
+                self._build(scene)
+        self._built, self._velocities = shapes, {name: np.zeros(3) for name in self._free}
         self.scene.reset()
-        self._ball_velocity = np.zeros(3)
-        self._place(self._robot, pelvis.to_list())
-        self._place(self._ball, [*scene.ball_start, 1, 0, 0, 0])
-        goal = goal_box(self._world.task, scene)
-        for edge, name in self._goals.items():
-            self._place(
-                self.scene[name],
-                [*(goal.center if edge == scene.goal_edge else _OUT_OF_SIGHT), 1, 0, 0, 0],
-            )
+        self._place(self._robot, pelvis)
         angles = self._joint_tensor(joint_positions)
-        self._robot.write_joint_state_to_sim_index(
-            position=angles, velocity=torch.zeros_like(angles)
-        )
-        for name, color in (
-            ("ball", scene.ball_color),
-            (self._goals[scene.goal_edge], scene.goal_color),
-        ):
-            paint, rgb = self.scene[f"{name}_paint"], linear_color(self._world.task.colors[color])
-            paint.write_channels([paint], {"color": self._tensor([rgb])})
+        still = torch.zeros_like(angles)
+        self._robot.write_joint_state_to_sim_index(position=angles, velocity=still)
+        for entity in filter(is_movable, scene.entities):
+            self._place(self.scene[key_of(entity.name)], entity.pose)
+            paint = self.scene[f"paint_{key_of(entity.name)}"]
+            paint.write_channels([paint], {"color": self._tensor([linear_color(entity.color)])})
         self.sim.forward()
         self.scene.update(0.0)
 
-    def set_ball_motion(self, velocity: Array, spin: Array) -> None:
+    def set_motion(self, name: str, velocity: Array, spin: Array) -> None:
         motion = self._tensor(np.concatenate([velocity, spin]))
-        self._ball.write_root_com_velocity_to_sim_index(root_velocity=motion)
+        self._free[name][1].write_root_com_velocity_to_sim_index(root_velocity=motion)
 
     def set_gains(self, gains: Gains) -> None:
         self._robot.write_joint_stiffness_to_sim_index(
@@ -137,25 +139,23 @@ class IsaacLabBackend:
         return BodyState(pelvis, linear, spin, angles, speeds)
 
     def read_scene(self) -> SceneReading:
-        links, touches = self.scene["link_contacts"], self.scene["ball_contacts"]
-        self._ball.update(self._control_period)
-        for sensor in (links, touches):  # left to update lazily, each would fetch its forces twice
-            sensor.update(self._control_period, force_recompute=True)
-        ball = _read(self._ball.data.root_link_pose_w)
-        velocity = _read(self._ball.data.root_com_vel_w)
-        forces = self._force_sums @ _read(links.data.net_forces_w)
-        on_ball = _read(touches.data.normal_force_matrix_w)[0]
-        pressing = np.abs(on_ball).max(axis=1) > _TOUCH_FORCE
-        self._brake_ball(velocity[:3], velocity[3:], on_ball)
-        numbers = (ball, velocity, forces.ravel(), _read(self._robot.data.joint_pos))
-        return SceneReading(
-            ball=_pose(ball),
-            ball_velocity=velocity[:3],
-            ball_spin=velocity[3:],
-            ball_contacts=tuple(sorted(compress(self._contact_names, pressing))),
-            contact_forces=forces,
-            physics_ok=bool(np.isfinite(np.concatenate(numbers)).all()),
-        )
+        forces = self._force_sums @ _read(self._sense("link_contacts").net_forces_w)
+        objects, numbers = {}, [forces.ravel(), _read(self._robot.data.joint_pos)]
+        for name, (entity, body) in self._free.items():
+            body.update(self._control_period)
+            pose, motion = _read(body.data.root_link_pose_w), _read(body.data.root_com_vel_w)
+            pushes = _read(self._sense(f"contacts_{name}").normal_force_matrix_w)[0]
+            is_pressed = np.abs(pushes).max(axis=1) > _TOUCH_FORCE
+            touching = tuple(sorted(compress(self._contact_names[name], is_pressed)))
+            objects[name] = ObjectState(_pose(pose), motion[:3], motion[3:], touching)
+            self._brake(entity, motion[:3], motion[3:], pushes)
+            numbers += [pose, motion]
+        return SceneReading(objects, forces, bool(np.isfinite(np.concatenate(numbers)).all()))
+
+    def _sense(self, sensor: str) -> Any:
+        # Left to update lazily, it would fetch its forces twice.
+        self.scene[sensor].update(self._control_period, force_recompute=True)
+        return self.scene[sensor].data
 
     def link_pose(self, link: str) -> Pose:
         return _pose(_read(self._robot.data.body_link_pose_w)[self._robot.body_names.index(link)])
@@ -172,7 +172,7 @@ class IsaacLabBackend:
         return images
 
     def refresh_window(self) -> None:
-        if self._has_window and time.monotonic() - self._window_drawn_at > _WINDOW_PERIOD:
+        if self._setup.window and time.monotonic() - self._window_drawn_at > _WINDOW_PERIOD:
             self.sim.render()
             self._window_drawn_at = time.monotonic()
 
@@ -180,32 +180,30 @@ class IsaacLabBackend:
         if self.sim.is_rendering:
             self.sim.render()
         images = {}
-        for camera in self._world.cameras:
-            sensor = self.scene[camera.name]
-            sensor.update(self._control_period, force_recompute=True)
-            images[camera.name] = np.array(
-                sensor.data.output["rgb"].torch.cpu().numpy()[0], order="C"
-            )
+        for camera in self._setup.cameras:
+            rgb = self._sense(camera.name).output["rgb"]
+            images[camera.name] = np.array(rgb.torch.cpu().numpy()[0], order="C")
         return images
 
     def close(self) -> None:
-        self.sim.clear_instance()
+        if self._built is not None:
+            self._built = None
+            self.sim.clear_instance()
 
-    def _brake_ball(self, velocity: Array, spin: Array, forces: Array) -> None:
+    def _brake(self, entity: Entity, velocity: Array, spin: Array, forces: Array) -> None:
         """One action step's worth of the friction that PhysX lacks."""
-        ball, period = self._world.task.ball, 1 / self._world.task.timing.action_rate
-        support, braked = forces[~self._is_link].sum(axis=0), spin
+        name, period = entity.name, 1 / self._setup.action_rate
+        support, braked = forces[~self._is_link[name]].sum(axis=0), spin
         if norm(support) > _TOUCH_FORCE:
             # A landing is over between two readings, so its force is told from what it stopped.
             normal = support / norm(support)
-            landing = ball.mass * max((velocity - self._ball_velocity) @ normal, 0) / period
-            support += landing * normal
-            braked = braked_spin(ball, velocity, spin, support, period)
-        elif np.abs(forces[self._is_link]).max() > _TOUCH_FORCE:
-            braked = spin * math.exp(-ball.angular_damping * period)
+            landing = entity.mass * max((velocity - self._velocities[name]) @ normal, 0) / period
+            braked = braked_spin(entity, velocity, spin, support + landing * normal, period)
+        elif np.abs(forces[self._is_link[name]]).max() > _TOUCH_FORCE:
+            braked = spin * math.exp(-entity.friction.damping_when_held * period)
         if norm(braked - spin) > _AT_REST:
-            self.set_ball_motion(velocity, braked)
-        self._ball_velocity = velocity
+            self.set_motion(name, velocity, braked)
+        self._velocities[name] = velocity
 
     def _tensor(self, values: ArrayLike) -> Any:
         return torch.from_numpy(np.array([values], np.float32)).to(self.device)
@@ -213,8 +211,9 @@ class IsaacLabBackend:
     def _joint_tensor(self, values: Array) -> Any:
         return self._tensor(values[self._its_order])
 
-    def _place(self, body: Any, pose: list[float]) -> None:
-        body.write_root_link_pose_to_sim_index(root_pose=self._tensor(vector(pose)[_XYZW]))
+    def _place(self, body: Any, pose: Pose) -> None:
+        values = self._tensor(vector(pose.to_list())[_XYZW])
+        body.write_root_link_pose_to_sim_index(root_pose=values)
         body.write_root_com_velocity_to_sim_index(root_velocity=self._tensor(np.zeros(6)))
 
 

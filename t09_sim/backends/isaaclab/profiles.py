@@ -6,8 +6,7 @@ from isaaclab.sim import SimulationCfg
 from isaaclab.sim.spawners.materials import RigidBodyMaterialBaseCfg
 from isaaclab.utils.configclass import configclass
 
-from t09_sim.backends.catalog import EngineChoice
-from t09_sim.task.config import TaskConfig
+from t09_sim.backends.protocol import EngineSetup
 
 
 @configclass
@@ -18,32 +17,29 @@ class Profile:
     renderer: Any = None
 
 
-def make_profile(choice: EngineChoice, task: TaskConfig) -> tuple[Profile, dict[str, Any]]:
+def make_profile(setup: EngineSetup) -> tuple[Profile, dict[str, Any]]:
     """The profile, and the arguments for `launch_simulation`."""
-    if choice.name == "isaacsim":
+    if setup.name == "isaacsim":
         from isaaclab_physx.physics import PhysxCfg
         from isaaclab_physx.renderers import IsaacRtxRendererCfg
 
-        physics, renderer, device = PhysxCfg(), IsaacRtxRendererCfg(), choice.device or "cuda:0"
+        physics, renderer, device = PhysxCfg(), IsaacRtxRendererCfg(), setup.device or "cuda:0"
     else:
         from isaaclab_newton.renderers import NewtonWarpRendererCfg
         from isaaclab_ov.physics import OvPhysxCfg
 
-        physics, renderer, device = OvPhysxCfg(), NewtonWarpRendererCfg(), choice.device or "cpu"
-    friction = task.ball.friction
+        physics, renderer, device = OvPhysxCfg(), NewtonWarpRendererCfg(), setup.device or "cpu"
     sim = SimulationCfg(
-        dt=1 / task.timing.physics_rate,
+        dt=1 / setup.physics_rate,
         device=device,
         physics=physics,
-        physics_material=RigidBodyMaterialBaseCfg(
-            static_friction=friction, dynamic_friction=friction
-        ),
+        physics_material=RigidBodyMaterialBaseCfg(static_friction=1.0, dynamic_friction=1.0),
         use_newton_actuators=False,
         save_logs_to_file=False,
     )
     arguments = {
         "device": device,
-        "visualizer": ["kit"] if choice.window else ["none"],
+        "visualizer": ["kit"] if setup.window else ["none"],
         "enable_cameras": True,
     }
     profile = Profile()

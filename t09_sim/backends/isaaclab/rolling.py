@@ -3,22 +3,24 @@
 import numpy as np
 
 from t09_sim.common.geometry import Array, norm
-from t09_sim.task.config import Ball
+from t09_sim.scene.entities import Entity
 
-_SPHERE_INERTIA = 0.4  # times mass and radius squared
+_INERTIA = {"sphere": 0.4, "cylinder": 0.5, "box": 2 / 3}  # times mass and half the width squared
 
 
-def braked_spin(ball: Ball, velocity: Array, spin: Array, support: Array, time: float) -> Array:
+def braked_spin(thing: Entity, velocity: Array, spin: Array, support: Array, time: float) -> Array:
     """The spin after `time` s on a fixed surface that pushes with the force `support`, in N.
 
     As in MuJoCo, each torque is at most a length times that force. It changes the spin alone; the
-    surface's grip then slows the ball. Vectors are along the world's axes.
+    surface's grip then slows the thing. Vectors are along the world's axes.
     """
-    normal, inertia = support / norm(support), _SPHERE_INERTIA * ball.mass * ball.radius**2
+    share, radius = _INERTIA[thing.shape], thing.size[0] / 2
+    normal, inertia = support / norm(support), share * thing.mass * radius**2
     twist = (spin @ normal) * normal
-    # Angular momentum about the point of contact, over the inertia: 0 for a ball about to rest.
-    roll = spin - twist + np.cross(normal, velocity) / (_SPHERE_INERTIA * ball.radius)
-    for motion, lever in ((roll, ball.rolling_friction), (twist, ball.spin_friction)):
+    roll = spin - twist
+    if thing.shape == "sphere":  # its angular momentum about the contact: 0 if about to rest
+        roll = roll + np.cross(normal, velocity) / (share * radius)
+    for motion, lever in ((roll, thing.friction.rolling), (twist, thing.friction.spinning)):
         most = lever * norm(support) * time / inertia
         spin = spin - motion * min(1.0, most / max(norm(motion), 1e-12))
     return spin

@@ -1,4 +1,4 @@
-"""The world as an Isaac Lab scene configuration."""
+"""A scene as an Isaac Lab scene configuration."""
 
 from typing import Any
 
@@ -10,62 +10,68 @@ from isaaclab.scene import InteractiveSceneCfg
 from isaaclab.sensors import CameraCfg, ContactSensorCfg
 from isaaclab.sim import schemas
 from isaaclab_physx.sim.schemas import PhysxArticulationCfg, PhysxRigidBodyCfg
+from isaaclab_physx.sim.spawners.materials import PhysxRigidBodyMaterialCfg
 
 from t09_sim.backends.isaaclab.usd import link_paths, robot_usd, room_usd
-from t09_sim.backends.protocol import World
+from t09_sim.backends.protocol import EngineSetup
 from t09_sim.robot.cameras import Camera
 from t09_sim.robot.joints import JOINT_NAMES
-from t09_sim.task.room import GOAL_THICKNESS, room_boxes
+from t09_sim.scene.entities import Entity, Scene
 
 ROOT = "{ENV_REGEX_NS}"
 _FOCAL_LENGTH = 24.0  # any will do; the aperture follows from it
 
 
-def goal_names(world: World) -> dict[float, str]:
-    """A shape cannot change its size, so there is one goal for each edge."""
-    edges = sorted({layout.goal_edge for layout in world.task.layouts})
-    return {edge: f"goal_{index}" for index, edge in enumerate(edges)}
+def is_movable(entity: Entity) -> bool:
+    """Whether it is a body of its own, which a reset can place and paint."""
+    return entity.is_free or not (entity.solid or entity.part_of or entity.texture)
 
 
-def make_scene_config(world: World, renderer: Any) -> tuple[InteractiveSceneCfg, list[str]]:
-    """The configuration, and what the columns of the ball's contact sensor are called."""
-    usd = robot_usd(world.robot)
+def key_of(name: str) -> str:
+    """An entity's name in the Isaac Lab scene, apart from the robot's and the cameras'."""
+    return f"entity_{name}"
+
+
+def make_scene_config(
+    setup: EngineSetup, scene: Scene, renderer: Any
+) -> tuple[InteractiveSceneCfg, dict[str, list[str]]]:
+    """The configuration, and what the columns of each free entity's contact sensor are called."""
+    usd, fixed = robot_usd(setup.robot), [each for each in scene.entities if not is_movable(each)]
     links = {name: f"{ROOT}/Robot/{path}" for name, path in link_paths(usd).items()}
-    surfaces = {
-        box.surface: f"{ROOT}/Room/{box.surface}" for box in room_boxes(world.task) if box.surface
-    }
-    touchable = surfaces | links
+    wholes = [each.contact_name for each in fixed if each.solid]
+    touchable = {name: f"{ROOT}/Room/{name}" for name in wholes}
+    touchable |= links | {each.name: f"{ROOT}/{key_of(each.name)}" for each in scene.free}
+    movable = {key_of(each.name): _body(each) for each in scene.entities if is_movable(each)}
     parts = {
         "room": AssetBaseCfg(
-            prim_path=f"{ROOT}/Room", spawn=spawn.UsdFileCfg(usd_path=str(room_usd(world.task)))
+            prim_path=f"{ROOT}/Room", spawn=spawn.UsdFileCfg(usd_path=str(room_usd(fixed)))
         ),
         # For RTX; the Warp renderer brings its own light.
         "lamp": AssetBaseCfg(
             prim_path="/World/Lamp",
             spawn=spawn.SphereLightCfg(radius=0.4, intensity=60_000),
-            init_state=AssetBaseCfg.InitialStateCfg(pos=(0, 0, world.task.room.size[2] - 0.45)),
+            init_state=AssetBaseCfg.InitialStateCfg(pos=(0, 0, scene.room_size[2] - 0.45)),
         ),
-        "robot": _robot(world, str(usd)),
-        "ball": _ball(world),
-        **{name: _goal(name, edge) for edge, name in goal_names(world).items()},
+        "robot": _robot(setup, str(usd)),
+        **movable,
         "link_contacts": ContactSensorCfg(prim_path=f"{ROOT}/Robot/.*"),
-        "ball_contacts": ContactSensorCfg(
-            prim_path=f"{ROOT}/Ball", filter_prim_paths_expr=list(touchable.values())
-        ),
-        **{camera.name: _camera(camera, links[camera.link], renderer) for camera in world.cameras},
+        **{camera.name: _camera(camera, links[camera.link], renderer) for camera in setup.cameras},
     }
-    for name in ("ball", *goal_names(world).values()):
-        material = f"{parts[name].prim_path}/geometry/material"
-        parts[f"{name}_paint"] = VisualMaterialCfg(
-            prim_path=material, spawn=None, channels=("color",)
+    columns = {each.name: [name for name in touchable if name != each.name] for each in scene.free}
+    for name, others in columns.items():
+        parts[f"contacts_{name}"] = ContactSensorCfg(
+            prim_path=touchable[name], filter_prim_paths_expr=[touchable[each] for each in others]
         )
+    for key, body in movable.items():
+        paint = f"{body.prim_path}/geometry/material"
+        parts[f"paint_{key}"] = VisualMaterialCfg(prim_path=paint, spawn=None, channels=("color",))
     config = InteractiveSceneCfg(num_envs=1, env_spacing=0.0)
     for name, part in parts.items():
         setattr(config, name, part)
-    return config, list(touchable)
+    return config, columns
 
 
-def _robot(world: World, usd: str) -> ArticulationCfg:
+def _robot(setup: EngineSetup, usd: str) -> ArticulationCfg:
     def by_joint(values: Any) -> dict[str, float]:
         return dict(zip(JOINT_NAMES, values.tolist(), strict=True))
 
@@ -90,46 +96,38 @@ def _robot(world: World, usd: str) -> ArticulationCfg:
                 joint_names_expr=[".*"],
                 stiffness=1.0,
                 damping=0.1,
-                armature=by_joint(world.armature),
-                joint_effort_limit=by_joint(world.effort),
+                armature=by_joint(setup.armature),
+                joint_effort_limit=by_joint(setup.effort),
             )
         },
     )
 
 
-def _ball(world: World) -> RigidObjectCfg:
-    ball = world.task.ball
-    return RigidObjectCfg(
-        prim_path=f"{ROOT}/Ball",
-        spawn=spawn.SphereCfg(
-            radius=ball.radius,
-            visual_material=spawn.PreviewSurfaceCfg(roughness=0.8),
-            activate_contact_sensors=True,
-            mass_props=schemas.MassCfg(mass=ball.mass),
-            collision_props=schemas.UsdPhysicsCollisionCfg(collision_enabled=True),
-            rigid_props=PhysxRigidBodyCfg(
-                linear_damping=0.0,
-                angular_damping=0.0,
-                max_depenetration_velocity=1.0,
-                sleep_threshold=0.0,  # a sleeping ball reports no contacts
-            ),
-        ),
-        init_state=RigidObjectCfg.InitialStateCfg(pos=(1.0, 0, ball.radius)),
+def _body(entity: Entity) -> RigidObjectCfg:
+    radius, friction = entity.size[0] / 2, entity.friction.sliding
+    if entity.shape == "box":
+        shape = spawn.CuboidCfg(size=entity.size)
+    elif entity.shape == "sphere":
+        shape = spawn.SphereCfg(radius=radius)
+    else:
+        shape = spawn.CylinderCfg(radius=radius, height=entity.size[2])
+    shape.visual_material = spawn.PreviewSurfaceCfg(roughness=0.8)
+    shape.activate_contact_sensors = entity.is_free
+    shape.mass_props = schemas.MassCfg(mass=entity.mass or 1.0)
+    shape.collision_props = schemas.UsdPhysicsCollisionCfg(collision_enabled=entity.solid)
+    shape.rigid_props = PhysxRigidBodyCfg(
+        linear_damping=0.0,
+        angular_damping=0.0,
+        max_depenetration_velocity=1.0,
+        sleep_threshold=0.0,  # a sleeping body reports no contacts
+        disable_gravity=not entity.is_free,  # paint touches nothing, so it stays where it is put
     )
-
-
-def _goal(name: str, edge: float) -> RigidObjectCfg:
-    return RigidObjectCfg(
-        prim_path=f"{ROOT}/{name}",
-        spawn=spawn.CuboidCfg(
-            size=(edge, edge, GOAL_THICKNESS),
-            visual_material=spawn.PreviewSurfaceCfg(roughness=0.8),
-            mass_props=schemas.MassCfg(mass=1.0),
-            collision_props=schemas.UsdPhysicsCollisionCfg(collision_enabled=False),
-            # It touches nothing and weighs nothing, so it stays where it is put.
-            rigid_props=PhysxRigidBodyCfg(disable_gravity=True),
-        ),
-    )
+    if friction != 1:  # all else has a friction of 1
+        shape.physics_material = PhysxRigidBodyMaterialCfg(
+            static_friction=friction, dynamic_friction=friction, friction_combine_mode="multiply"
+        )
+    start = RigidObjectCfg.InitialStateCfg(pos=entity.position)
+    return RigidObjectCfg(prim_path=f"{ROOT}/{key_of(entity.name)}", spawn=shape, init_state=start)
 
 
 def _camera(camera: Camera, link_path: str, renderer: Any) -> CameraCfg:

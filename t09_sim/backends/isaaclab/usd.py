@@ -1,6 +1,7 @@
 """The robot and the room as USD files, made once and cached."""
 
 import hashlib
+import math
 from importlib import metadata
 from pathlib import Path
 
@@ -11,10 +12,7 @@ from pxr import Sdf, Usd, UsdGeom, UsdPhysics, UsdShade
 from t09_sim.common.console import say
 from t09_sim.provision.cache import cached_folder
 from t09_sim.robot.description import RobotDescription
-from t09_sim.task.config import TaskConfig
-from t09_sim.task.room import Box, room_boxes
-from t09_sim.task.textures import TEXTURES
-from t09_sim.task.truth import Point
+from t09_sim.scene.entities import TRIM, Entity, Point
 
 _RECIPE = 1  # raise it when what this file writes changes
 
@@ -25,7 +23,7 @@ def _cache_name(kind: str, *inputs: object) -> str:
 
 
 def linear_color(color: Point) -> Point:
-    """USD's colours are linear, and the task's are sRGB."""
+    """USD's colours are linear, and a scene's are sRGB."""
     red, green, blue = (part**2.2 for part in color)
     return red, green, blue
 
@@ -61,30 +59,35 @@ def link_paths(usd: Path) -> dict[str, str]:
     }
 
 
-def room_usd(task: TaskConfig) -> Path:
-    """Each surface is one kinematic body under the root, so that a contact can name it."""
+def room_usd(entities: list[Entity]) -> Path:
+    """Fixed entities. Each whole is one kinematic body, so that a contact can name it."""
 
     def write(folder: Path) -> None:
         stage = Usd.Stage.CreateNew(str(folder / "room.usda"))
         UsdGeom.SetStageUpAxis(stage, UsdGeom.Tokens.z)
         UsdGeom.SetStageMetersPerUnit(stage, 1.0)
         stage.SetDefaultPrim(UsdGeom.Xform.Define(stage, "/Room").GetPrim())
-        for box in room_boxes(task):
-            parent = UsdGeom.Xform.Define(stage, f"/Room/{box.surface or 'trim'}").GetPrim()
-            cube = UsdGeom.Cube.Define(stage, parent.GetPath().AppendChild(box.name))
-            cube.CreateSizeAttr(1.0)
-            cube.AddTranslateOp().Set(tuple(map(float, box.center)))
-            cube.AddScaleOp().Set(tuple(map(float, box.size)))
-            _paint(cube, box.name).Set(linear_color(box.color))
-            if box.surface:
+        for entity in entities:
+            whole = entity.contact_name if entity.solid else TRIM
+            parent = UsdGeom.Xform.Define(stage, f"/Room/{whole}").GetPrim()
+            kind = {"box": UsdGeom.Cube, "sphere": UsdGeom.Sphere, "cylinder": UsdGeom.Cylinder}
+            shape = kind[entity.shape].Define(stage, parent.GetPath().AppendChild(entity.name))
+            if entity.shape == "box":
+                shape.CreateSizeAttr(1.0)
+            shape.AddTranslateOp().Set(tuple(map(float, entity.position)))
+            shape.AddRotateZOp().Set(math.degrees(entity.yaw))
+            unit = 1 if entity.shape == "box" else 2  # USD's round shapes are 2 across
+            shape.AddScaleOp().Set(tuple(edge / unit for edge in entity.size))
+            _paint(shape, entity.name).Set(linear_color(entity.color))
+            if entity.solid:
                 UsdPhysics.RigidBodyAPI.Apply(parent).CreateKinematicEnabledAttr(True)
-                UsdPhysics.CollisionAPI.Apply(cube.GetPrim())
-            if box.texture:
-                Image.fromarray(TEXTURES[box.texture](task)).save(folder / f"{box.texture}.png")
-                _add_textured_top(stage, box)
+                UsdPhysics.CollisionAPI.Apply(shape.GetPrim())
+            if texture := entity.texture:
+                Image.fromarray(texture.pixels(entity.size)).save(folder / f"{entity.name}.png")
+                _add_textured_top(stage, entity)
         stage.Save()
 
-    return cached_folder(_cache_name("room", task.room, task.table), write) / "room.usda"
+    return cached_folder(_cache_name("room", entities), write) / "room.usda"
 
 
 def _paint(shape: UsdGeom.Gprim, name: str) -> UsdShade.Input:
@@ -99,14 +102,12 @@ def _paint(shape: UsdGeom.Gprim, name: str) -> UsdShade.Input:
     return surface.CreateInput("diffuseColor", Sdf.ValueTypeNames.Color3f)
 
 
-def _add_textured_top(stage: Usd.Stage, box: Box) -> None:
+def _add_textured_top(stage: Usd.Stage, box: Entity) -> None:
     name, corners = f"{box.name}_texture", [(0, 0), (1, 0), (1, 1), (0, 1)]
-    (x, y, z), (length, width, height) = box.center, box.size
+    length, width, height = box.size
     quad = UsdGeom.Mesh.Define(stage, f"/Room/trim/{name}")
-    top = z + height / 2 + 0.0002
-    quad.CreatePointsAttr(
-        [(x + (u - 0.5) * length, y + (v - 0.5) * width, top) for u, v in corners]
-    )
+    points = [((u - 0.5) * length, (v - 0.5) * width, height / 2 + 0.0002) for u, v in corners]
+    quad.CreatePointsAttr([tuple(box.pose.apply(point).tolist()) for point in points])
     quad.CreateFaceVertexCountsAttr([4])
     quad.CreateFaceVertexIndicesAttr([0, 1, 2, 3])
     quad.CreateSubdivisionSchemeAttr(UsdGeom.Tokens.none)
@@ -118,7 +119,7 @@ def _add_textured_top(stage: Usd.Stage, box: Box) -> None:
     reader.CreateInput("varname", Sdf.ValueTypeNames.String).Set("st")
     image = UsdShade.Shader.Define(stage, f"/Room/Looks/{name}/Image")
     image.CreateIdAttr("UsdUVTexture")
-    image.CreateInput("file", Sdf.ValueTypeNames.Asset).Set(f"./{box.texture}.png")
+    image.CreateInput("file", Sdf.ValueTypeNames.Asset).Set(f"./{box.name}.png")
     image.CreateInput("st", Sdf.ValueTypeNames.Float2).ConnectToSource(
         reader.CreateOutput("result", Sdf.ValueTypeNames.Float2)
     )

@@ -12,6 +12,8 @@ from t09_sim.provision.system import GL_CURE
 
 
 class Canvas:
+    """An OpenGL context with one model's meshes and textures in it."""
+
     def __init__(self, model: mujoco.MjModel) -> None:
         size = model.vis.global_.offwidth, model.vis.global_.offheight
         try:

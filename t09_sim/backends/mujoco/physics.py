@@ -5,32 +5,34 @@ from functools import cached_property
 import mujoco
 import numpy as np
 
-from t09_sim.backends.mujoco.renderer import SceneRenderer, Snapshot
-from t09_sim.backends.protocol import SceneReading, World
-from t09_sim.common.geometry import Array, Pixels, Pose, vector
+from t09_sim.backends.mujoco.renderer import SceneRenderer
+from t09_sim.backends.mujoco.shapes import add_geom
+from t09_sim.backends.protocol import EngineSetup, SceneReading
+from t09_sim.common.geometry import Array, Pixels, Pose
 from t09_sim.robot.joints import FORCE_GROUPS, JOINT_NAMES, force_group
 from t09_sim.robot.signals import BodyState, Gains
-from t09_sim.task.room import room_boxes
-from t09_sim.task.truth import Scene
+from t09_sim.scene.entities import FLOOR, Entity, Scene
+from t09_sim.scene.state import ObjectState
 
-_ROBOT, _ROOM = 1, 2  # collision bits: the robot does not collide with itself
+_ROBOT, _FIXED = 1, 2  # collision bits: the robot does not collide with itself
 _STIFF_CONTACT = (0.01, 1.0)  # solref: the stiffest that a 5 ms step allows
 # What stands on the floor goes on below it. A toe that is kicked into a wall would otherwise be
 # nearest to the wall's underside, and be held there.
 _FOUNDATION = 0.25
+_PREFIX = "entity/"  # keeps their names apart from the robot's
 
 
-def _build_model(world: World) -> mujoco.MjModel:
-    spec = world.robot.mujoco_spec("collision")
-    spec.option.timestep = 1 / world.task.timing.physics_rate
+def _build_model(setup: EngineSetup, entities: list[Entity]) -> mujoco.MjModel:
+    spec = setup.robot.mujoco_spec("collision")
+    spec.option.timestep = 1 / setup.physics_rate
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     spec.option.impratio = 10
     # A state that has blown up must reach the judge, not be reset in silence.
     spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_AUTORESET
     for geom in spec.geoms:
-        geom.contype, geom.conaffinity = _ROBOT, _ROOM
-    for name, armature, effort in zip(JOINT_NAMES, world.armature, world.effort, strict=True):
+        geom.contype, geom.conaffinity = _ROBOT, _FIXED
+    for name, armature, effort in zip(JOINT_NAMES, setup.armature, setup.effort, strict=True):
         joint = spec.joint(name)
         joint.armature = armature
         joint.solref_limit = _STIFF_CONTACT
@@ -38,67 +40,85 @@ def _build_model(world: World) -> mujoco.MjModel:
         actuator = spec.add_actuator(target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
         actuator.biastype = mujoco.mjtBias.mjBIAS_AFFINE
         actuator.forcerange = (-effort, effort)
-    for box in room_boxes(world.task):
-        if box.surface:
-            geom = spec.worldbody.add_geom(name=box.name, contype=_ROOM, conaffinity=_ROBOT)
-            if box.surface == "floor":  # a plane is the cheapest shape to stand on
-                geom.type, geom.size = mujoco.mjtGeom.mjGEOM_PLANE, (0, 0, 1)
-            else:
-                geom.type, geom.size = mujoco.mjtGeom.mjGEOM_BOX, vector(box.size) / 2
-                geom.pos = box.center
-                if box.center[2] <= box.size[2] / 2:
-                    geom.pos[2] -= _FOUNDATION
-                    geom.size[2] += _FOUNDATION
-    ball, body = world.task.ball, spec.worldbody.add_body(name="ball")
-    body.add_freejoint(name="ball")
-    body.add_geom(
-        name="ball",
-        size=(ball.radius, 0, 0),
-        mass=ball.mass,
-        condim=6,
-        friction=(ball.friction, ball.spin_friction, ball.rolling_friction),
-        priority=1,
-        solref=_STIFF_CONTACT,
-        solimp=(0.98, 0.999, 0.001, 0.5, 2),
-        contype=_ROBOT | _ROOM,
-        conaffinity=_ROBOT | _ROOM,
-    )
+    for entity in entities:
+        (_add_free if entity.is_free else _add_fixed)(spec, entity)
     return spec.compile()
 
 
-class MujocoBackend:
-    name = "mujoco"
-    device = "cpu"
+def _add_fixed(spec: mujoco.MjSpec, entity: Entity) -> None:
+    name = _PREFIX + entity.name
+    geom = add_geom(spec.worldbody, entity, name=name, contype=_FIXED, conaffinity=_ROBOT)
+    if entity.name == FLOOR:  # a plane is the cheapest shape to stand on
+        geom.type, geom.size = mujoco.mjtGeom.mjGEOM_PLANE, (0, 0, 1)
+        return
+    geom.pos, geom.quat = entity.position, entity.pose.quat
+    if entity.shape == "box" and entity.position[2] <= entity.size[2] / 2:
+        geom.pos[2] -= _FOUNDATION
+        geom.size[2] += _FOUNDATION
 
-    def __init__(self, world: World) -> None:
-        self._world = world
-        self.model = model = _build_model(world)
-        self.data = mujoco.MjData(model)
-        self._substeps = world.task.timing.physics_rate // world.task.timing.control_rate
-        self._positions = np.array([model.joint(name).qposadr[0] for name in JOINT_NAMES])
-        self._velocities = self._positions - 1
-        self._ball_geom = model.geom("ball").id
-        surfaces = {box.name: box.surface for box in room_boxes(world.task)}
-        self._contact_names = [
-            surfaces.get(model.geom(geom).name) or model.body(body).name
-            for geom, body in enumerate(model.geom_bodyid)
-        ]
-        self._force_sums = np.zeros((len(FORCE_GROUPS), model.nbody))
-        for link in world.robot.links:
-            self._force_sums[force_group(link), model.body(link).id] = 1
+
+def _add_free(spec: mujoco.MjSpec, entity: Entity) -> None:
+    body, friction = spec.worldbody.add_body(), entity.friction
+    body.add_freejoint(name=_PREFIX + entity.name)
+    add_geom(
+        body,
+        entity,
+        name=_PREFIX + entity.name,
+        mass=entity.mass,
+        condim=6,
+        friction=(friction.sliding, friction.spinning, friction.rolling),
+        priority=1,
+        solref=_STIFF_CONTACT,
+        solimp=(0.98, 0.999, 0.001, 0.5, 2),
+        contype=_ROBOT | _FIXED,
+        conaffinity=_ROBOT | _FIXED,
+    )
+
+
+class MujocoBackend:
+    """The embedded engine. It compiles a new model only when the solid shapes change."""
+
+    name, device = "mujoco", "cpu"
+
+    def __init__(self, setup: EngineSetup) -> None:
+        self._setup, self._substeps = setup, setup.physics_rate // setup.control_rate
+        self._built: list[Entity] | None = None
         # MuJoCo would otherwise write a log file into the working folder; read_scene reports it.
         mujoco.set_mju_user_warning(lambda _message: None)
 
+    def _build(self, entities: list[Entity]) -> None:
+        self.model = model = _build_model(self._setup, entities)
+        self.data, self._built = mujoco.MjData(model), entities
+        self._positions = np.array([model.joint(name).qposadr[0] for name in JOINT_NAMES])
+        self._velocities = self._positions - 1
+        names = {_PREFIX + entity.name: entity.contact_name for entity in entities}
+        self._contact_names = [
+            names.get(model.geom(geom).name) or model.body(body).name
+            for geom, body in enumerate(model.geom_bodyid)
+        ]
+        self._free = {
+            each.name: (self.data.joint(name := _PREFIX + each.name), model.geom(name).id)
+            for each in entities
+            if each.is_free
+        }
+        self._force_sums = np.zeros((len(FORCE_GROUPS), model.nbody))
+        for link in self._setup.robot.links:
+            self._force_sums[force_group(link), model.body(link).id] = 1
+
     def reset(self, scene: Scene, pelvis: Pose, joint_positions: Array) -> None:
+        solids = [it.unplaced() if it.is_free else it for it in scene.entities if it.solid]
+        if solids != self._built:
+            self._build(solids)
         self._scene = scene
         mujoco.mj_resetData(self.model, self.data)
         self.data.qpos[:7] = pelvis.to_list()
-        self.data.qpos[self._positions] = joint_positions
-        self.data.qpos[-7:-4] = scene.ball_start
-        self.data.ctrl[:] = joint_positions
+        self.data.qpos[self._positions] = self.data.ctrl[:] = joint_positions
+        for entity in scene.free:
+            self._free[entity.name][0].qpos = entity.pose.to_list()
 
-    def set_ball_motion(self, velocity: Array, spin: Array) -> None:
-        self.data.qvel[-6:] = *velocity, *(spin @ Pose.from_list(self.data.qpos[-7:]).rotation)
+    def set_motion(self, name: str, velocity: Array, spin: Array) -> None:
+        joint, _ = self._free[name]
+        joint.qvel = *velocity, *(spin @ Pose.from_list(joint.qpos).rotation)
 
     def set_gains(self, gains: Gains) -> None:
         self.model.actuator_gainprm[:, 0] = gains.stiffness
@@ -115,19 +135,16 @@ class MujocoBackend:
         return BodyState(pelvis, qvel[:3], qvel[3:6], qpos[self._positions], qvel[self._velocities])
 
     def read_scene(self) -> SceneReading:
-        data = self.data
-        ball = Pose.from_list(data.qpos[-7:])
+        data, objects = self.data, {}
         mujoco.mj_rnePostConstraint(self.model, data)
-        touching = {
-            self._contact_names[first if second == self._ball_geom else second]
-            for first, second in data.contact.geom.tolist()
-            if self._ball_geom in (first, second)
-        }
+        pairs = data.contact.geom.tolist()
+        for name, (joint, geom) in self._free.items():
+            pose, motion = Pose.from_list(joint.qpos), joint.qvel.copy()
+            others = (sum(pair) - geom for pair in pairs if geom in pair)
+            touching = tuple(sorted({self._contact_names[other] for other in others}))
+            objects[name] = ObjectState(pose, motion[:3], pose.rotation @ motion[3:], touching)
         return SceneReading(
-            ball=ball,
-            ball_velocity=data.qvel[-6:-3].copy(),
-            ball_spin=ball.rotation @ data.qvel[-3:],
-            ball_contacts=tuple(sorted(touching)),
+            objects=objects,
             contact_forces=self._force_sums @ data.cfrc_ext[:, 3:],
             physics_ok=bool(np.isfinite(data.qpos).all() and not data.warning.number.any()),
         )
@@ -140,11 +157,12 @@ class MujocoBackend:
 
     @cached_property
     def renderer(self) -> SceneRenderer:
-        return SceneRenderer(self._world.task, self._world.robot, self._world.cameras)
+        return SceneRenderer(self._setup.robot, self._setup.cameras)
 
     def render(self) -> dict[str, Pixels]:
-        body, ball = self.read_body(), Pose.from_list(self.data.qpos[-7:])
-        self.renderer.show(self._scene, Snapshot(body.pelvis, body.joint_positions, ball))
+        body = self.read_body()
+        poses = {name: Pose.from_list(joint.qpos) for name, (joint, _) in self._free.items()}
+        self.renderer.place(self._scene, body.pelvis, body.joint_positions, poses)
         return self.renderer.render_cameras()
 
     def refresh_window(self) -> None:

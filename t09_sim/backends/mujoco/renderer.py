@@ -1,36 +1,30 @@
 """Draws any state of the scene with MuJoCo's OpenGL renderer, whichever engine simulated it."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from typing import Any
 
 import cv2
 import mujoco
 import numpy as np
 
 from t09_sim.backends.mujoco.gl import Canvas
+from t09_sim.backends.mujoco.shapes import add_geom, geom_size
 from t09_sim.common.geometry import Array, Pixels, Pose, vector
 from t09_sim.robot.cameras import Camera
 from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.joints import JOINT_NAMES
-from t09_sim.task.config import TaskConfig
-from t09_sim.task.room import Box, goal_box, room_boxes
-from t09_sim.task.textures import TEXTURES
-from t09_sim.task.truth import Scene
+from t09_sim.scene.entities import FLOOR, Entity, Scene
+from t09_sim.scene.state import SceneState
 
 _NEAR, _FAR = 0.01, 15.0
+_VIEW_SIZE = (640, 480)  # the largest outside view
 # direction, diffuse, ambient
 _LIGHTS = (((0.6, 0.3, -1), 0.42, 0.62), ((-0.5, -0.7, 0.25), 0.25, 0.0))
 _OPTICAL_TO_OPENGL = np.diag([1.0, -1.0, -1.0])
 
 
-@dataclass(frozen=True, eq=False)
-class Snapshot:
-    pelvis: Pose
-    joint_positions: Array
-    ball: Pose
-
-
-def build_visual_model(task: TaskConfig, robot: RobotDescription) -> mujoco.MjModel:
+def build_visual_model(scene: Scene, robot: RobotDescription) -> mujoco.MjModel:
     spec = robot.mujoco_spec("visual")
     spec.stat.extent = 1.0
     spec.visual.map.znear, spec.visual.map.zfar = _NEAR, _FAR
@@ -48,81 +42,78 @@ def build_visual_model(task: TaskConfig, robot: RobotDescription) -> mujoco.MjMo
             specular=[0, 0, 0],
             castshadow=False,
         )
-    for box in room_boxes(task):
-        _add_box(spec, task, box)
     spec.worldbody.add_camera(name="view")
-    for name, shape in (
-        ("goal", mujoco.mjtGeom.mjGEOM_BOX),
-        ("ball", mujoco.mjtGeom.mjGEOM_SPHERE),
-    ):
-        body = spec.worldbody.add_body(name=name, mocap=True)
-        body.add_geom(name=name, type=shape, size=[task.ball.radius] * 3)
+    for index, entity in enumerate(scene.entities):
+        geom = add_geom(spec.worldbody, entity, name=str(index), rgba=(*entity.color, 1))
+        geom.pos, geom.quat = entity.position, entity.pose.quat
+        if entity.texture:
+            _add_top(spec, entity, entity.texture.pixels(entity.size))
+            geom.pos[2] -= 0.001  # keep the plain box's top face behind the texture
+            if entity.name == FLOOR:  # its sides are never seen
+                spec.delete(geom)
     for geom in spec.geoms:
         geom.contype = geom.conaffinity = 0
     return spec.compile()
 
 
-def _add_box(spec: mujoco.MjSpec, task: TaskConfig, box: Box) -> None:
-    center, half = vector(box.center), vector(box.size) / 2
-    if box.texture:
-        pixels = TEXTURES[box.texture](task)
-        height, width, _ = pixels.shape
-        texture = spec.add_texture(name=box.name, type=mujoco.mjtTexture.mjTEXTURE_2D)
-        texture.width, texture.height, texture.nchannel = width, height, 3
-        texture.data = pixels.tobytes()
-        material = spec.add_material(name=box.name, texrepeat=(1, 1))
-        material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = box.name
-        spec.worldbody.add_geom(
-            type=mujoco.mjtGeom.mjGEOM_PLANE,
-            pos=center + np.array([0, 0, half[2]]),
-            size=(half[0], half[1], max(half)),
-            material=box.name,
-        )
-        if box.surface == "floor":  # its sides are never seen
-            return
-        center[2] -= 0.001  # keep the plain box's top face behind the texture
+def _add_top(spec: mujoco.MjSpec, box: Entity, pixels: Pixels) -> None:
+    half, (height, width, _) = vector(box.size) / 2, pixels.shape
+    texture = spec.add_texture(name=box.name, type=mujoco.mjtTexture.mjTEXTURE_2D)
+    texture.width, texture.height, texture.nchannel = width, height, 3
+    texture.data = pixels.tobytes()
+    material = spec.add_material(name=box.name, texrepeat=(1, 1))
+    material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = box.name
     spec.worldbody.add_geom(
-        type=mujoco.mjtGeom.mjGEOM_BOX, pos=center, size=half, rgba=(*box.color, 1)
+        type=mujoco.mjtGeom.mjGEOM_PLANE,
+        pos=box.surface,
+        quat=box.pose.quat,
+        size=(half[0], half[1], max(half)),
+        material=box.name,
     )
 
 
 class SceneRenderer:
-    """Use it from the thread that made it: its OpenGL context belongs to that thread."""
+    """Draws states of scenes. Use it from one thread, to which its OpenGL context belongs."""
 
-    def __init__(
-        self,
-        task: TaskConfig,
-        robot: RobotDescription,
-        cameras: list[Camera],
-        size: tuple[int, int] = (640, 480),
-    ) -> None:
-        self._task, self._cameras = task, cameras
-        self._model = model = build_visual_model(task, robot)
-        model.vis.global_.offwidth = max(size[0], *(camera.width for camera in cameras))
-        model.vis.global_.offheight = max(size[1], *(camera.height for camera in cameras))
-        self._data = mujoco.MjData(model)
+    def __init__(self, robot: RobotDescription, cameras: list[Camera]) -> None:
+        self._robot, self._cameras = robot, cameras
+        self._canvas: Canvas | None = None
+        self._built: list[Any] = []
+        self._option, self._view = mujoco.MjvOption(), mujoco.MjvCamera()
+        self._view.type, self._view.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, 0
+
+    def _build(self, scene: Scene) -> None:
+        self.close()
+        self._model = model = build_visual_model(scene, self._robot)
+        model.vis.global_.offwidth = max(_VIEW_SIZE[0], *(each.width for each in self._cameras))
+        model.vis.global_.offheight = max(_VIEW_SIZE[1], *(each.height for each in self._cameras))
+        self._data, self._canvas = mujoco.MjData(model), Canvas(model)
         self._joints = [model.joint(name).qposadr[0] for name in JOINT_NAMES]
-        self._canvas = Canvas(model)
         self._drawn = mujoco.MjvScene(model, maxgeom=model.ngeom + 1)
         for flag in ("SHADOW", "REFLECTION", "SKYBOX", "HAZE"):
             self._drawn.flags[getattr(mujoco.mjtRndFlag, f"mjRND_{flag}")] = 0
-        self._option = mujoco.MjvOption()
-        self._view = mujoco.MjvCamera()
-        self._view.type, self._view.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, 0
 
-    def show(self, scene: Scene, snapshot: Snapshot) -> None:
+    def show(self, scene: Scene, state: SceneState) -> None:
         """Set the state that later calls draw."""
-        model, data = self._model, self._data
-        goal = goal_box(self._task, scene)
-        model.geom("goal").size = vector(goal.size) / 2
-        model.geom("goal").rbound = scene.goal_edge
-        model.geom("goal").rgba = (*goal.color, 1)
-        model.geom("ball").rgba = (*self._task.colors[scene.ball_color], 1)
-        data.mocap_pos[:] = goal.center, snapshot.ball.position
-        data.qpos[:7] = snapshot.pelvis.to_list()
-        data.qpos[self._joints] = snapshot.joint_positions
+        poses = {name: each.pose for name, each in state.objects.items()}
+        self.place(scene, state.pelvis, state.joint_positions, poses)
+
+    def place(self, scene: Scene, pelvis: Pose, joints: Array, poses: Mapping[str, Pose]) -> None:
+        """The same from its parts; `poses` are those of the free entities."""
+        fixed = [each if each.part_of or each.texture else each.shape for each in scene.entities]
+        if fixed != self._built:
+            self._build(scene)
+        model, data, self._built = self._model, self._data, fixed
+        data.qpos[:7], data.qpos[self._joints] = pelvis.to_list(), joints
         mujoco.mj_kinematics(model, data)
         mujoco.mj_camlight(model, data)
+        for index, entity in enumerate(scene.entities):
+            if fixed[index] is not entity:
+                geom, pose = model.geom(str(index)), poses.get(entity.name) or entity.pose
+                geom.size, geom.rgba = geom_size(entity), (*entity.color, 1)
+                geom.rbound = math.hypot(*entity.size) / 2
+                turn = np.eye(3) if entity.shape == "sphere" else pose.rotation  # no facets flicker
+                data.geom_xpos[geom.id], data.geom_xmat[geom.id] = pose.position, turn.ravel()
 
     def render_cameras(self) -> dict[str, Pixels]:
         return {camera.name: self.render_camera(camera) for camera in self._cameras}
@@ -141,6 +132,7 @@ class SceneRenderer:
         model.geom_group[:] = np.where(self._in_view(optical, fovy, width / height), 0, 5)
         category = mujoco.mjtCatBit.mjCAT_STATIC.value | mujoco.mjtCatBit.mjCAT_DYNAMIC.value
         mujoco.mjv_updateScene(model, data, self._option, None, self._view, category, self._drawn)
+        assert self._canvas
         return np.asarray(cv2.flip(self._canvas.draw(self._drawn, width, height), 0), np.uint8)
 
     def _in_view(self, optical: Pose, fovy: float, aspect: float) -> Array:
@@ -152,4 +144,5 @@ class SceneRenderer:
         return np.asarray((outside.max(axis=1) <= radii) | (radii == 0))  # planes have no radius
 
     def close(self) -> None:
-        self._canvas.close()
+        if self._canvas:
+            self._canvas.close()

@@ -1,0 +1,111 @@
+"""The arms while the policy walks."""
+
+import numpy as np
+
+from t09_sim.common.geometry import Array, Pose, norm, rotation_z, vector
+from t09_sim.control.gait import Gait
+from t09_sim.control.ik import CLEARANCE, BodyGoal, PalmGoal, solve_step
+from t09_sim.control.stance import Stance
+from t09_sim.robot.description import RobotDescription
+from t09_sim.robot.joints import (
+    ARMS,
+    BODY,
+    JOINT_NAMES,
+    LOWER_BODY,
+    PALM_LINK,
+    SIDES,
+    WAIST,
+    arm_for,
+)
+from t09_sim.robot.kinematics import Kinematics
+from t09_sim.robot.signals import BodyState
+
+# Arms that answer the torso's every move, or swing far to do so, set the gait swinging too.
+_SMOOTHING = 0.25  # the share of each correction that is made
+_LEEWAY = 0.4  # rad
+_RETURN_GAIN = 0.5
+_WAIST_TILT = slice(WAIST.start + 1, WAIST.stop)  # roll and pitch
+_WALKING_CLEARANCE = CLEARANCE + 0.01  # the legs move on before the arms can answer
+DRAW_IN_STEP = 0.012  # m in one action step
+_FAR_OUT = 0.1  # m outside the carrying box
+
+
+def shift_into_box(stance: Stance, side: str, box: Array) -> Array:
+    """The shift that brings a palm to where it does not pull a walk off course."""
+    axes = rotation_z(stance.plan.pelvis.yaw) * [1, -1 if side == "left" else 1, 1]
+    local = (stance.plan.pose(PALM_LINK[side]).position - [*stance.center, 0]) @ axes
+    return vector(axes @ (np.clip(local, *box.T) - local))
+
+
+class Carry:
+    """Keeps each palm level and at its place in the base frame, and out of the legs' way.
+
+    A policy that assumes arms at rest walks off when they are held out. For such a policy,
+    `waist_trim` leans the torso against them, so that the weight is where the policy expects it.
+    """
+
+    def __init__(
+        self, description: RobotDescription, stance: Stance, gait: Gait, box: Array
+    ) -> None:
+        start, self._description = stance.plan, description
+        self._plan = Kinematics(description)
+        self._stay_near(start.joint_positions[BODY])
+        # Something can have kept a palm from being drawn in before the walk.
+        shifts = {side: shift_into_box(stance, side, box) for side in SIDES}
+        self._to_draw_in = {
+            side: shift @ rotation_z(start.pelvis.yaw)
+            for side, shift in shifts.items()
+            if norm(shift) > _FAR_OUT
+        }
+        self._loosened = set(self._to_draw_in)
+        self.waist_trim = np.zeros(len(JOINT_NAMES))
+        self._assumed_balance = None
+        if gait.assumed_arm is not None:
+            joints = start.joint_positions.copy()
+            joints[ARMS] = np.concatenate([arm_for(side, gait.assumed_arm) for side in SIDES])
+            self._plan.set(start.pelvis, joints)
+            self._assumed_balance = self._plan.counterbalance()
+        to_base, origin = rotation_z(-start.pelvis.yaw), start.pelvis.position * [1, 1, 0]
+        palms = {side: start.pose(PALM_LINK[side]) for side in SIDES}
+        self._palms = {
+            side: (to_base @ (palm.position - origin), to_base @ palm.rotation)
+            for side, palm in palms.items()
+        }
+
+    def advance(self, body: BodyState, goal: Array) -> tuple[Array, Array]:
+        """The arms' angles after those in `goal`, and the gravity torques on the body."""
+        joints = goal.copy()
+        joints[LOWER_BODY] = body.joint_positions[LOWER_BODY]
+        self._plan.set(body.pelvis, joints)
+        if self._assumed_balance is not None:
+            trim = self._plan.counterbalance() - self._assumed_balance
+            self.waist_trim[_WAIST_TILT] += _SMOOTHING * (trim - self.waist_trim[_WAIST_TILT])
+        to_world, origin = rotation_z(body.pelvis.yaw), body.pelvis.position * [1, 1, 0]
+        if self._to_draw_in:
+            self._draw_in(joints[BODY])
+        palms = {
+            side: PalmGoal(
+                Pose.from_rotation(origin + to_world @ position, to_world @ rotation),
+                free=side in self._loosened,
+            )
+            for side, (position, rotation) in self._palms.items()
+        }
+        back_to_start = _RETURN_GAIN * (self._start - joints[BODY])
+        wanted = BodyGoal(None, palms, back_to_start, self._lower, self._upper, _WALKING_CLEARANCE)
+        change = solve_step(self._plan, wanted)[6:][ARMS]
+        share = 1.0 if len(self._plan.clearances(within=CLEARANCE / 2)[0]) else _SMOOTHING
+        return joints[ARMS] + share * change, self._plan.gravity_load()[6:]
+
+    def _draw_in(self, joints: Array) -> None:
+        self._stay_near(joints)
+        for side, left in list(self._to_draw_in.items()):
+            shift = left * min(1.0, DRAW_IN_STEP / norm(left))
+            position, rotation = self._palms[side]
+            self._palms[side], self._to_draw_in[side] = (position + shift, rotation), left - shift
+            if norm(left) <= DRAW_IN_STEP:
+                del self._to_draw_in[side]
+
+    def _stay_near(self, joints: Array) -> None:
+        self._start = joints
+        self._lower = np.maximum(self._description.safe_lower, joints - _LEEWAY)
+        self._upper = np.minimum(self._description.safe_upper, joints + _LEEWAY)

@@ -1,0 +1,134 @@
+"""The four commands, and the checks that turn a JSON object into one of them."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from t09_sim.common.errors import describe_unknown, shorten
+from t09_sim.robot.config import RobotConfig
+from t09_sim.robot.joints import SIDES
+from t09_sim.robot.reports import ZERO, Vector
+from t09_sim.robot.requests import JsonObject, RejectedError
+
+
+@dataclass(frozen=True)
+class Base:
+    """Walk for `duration` s, at m/s and rad/s in the base frame."""
+
+    vx: float
+    vy: float
+    wz: float
+    duration: float
+
+
+@dataclass(frozen=True)
+class Squat:
+    """Go to a crouch level from 0 (standing) to 1."""
+
+    level: float
+    duration: float
+
+
+@dataclass(frozen=True)
+class Eef:
+    """Shift a palm by `dpos` m and turn it by `drpy` rad, along the axes of `frame`."""
+
+    arm: str
+    dpos: Vector
+    drpy: Vector
+    frame: str
+    duration: float
+    orient: str
+
+
+@dataclass(frozen=True)
+class Hand:
+    """Set a hand between 0 (open) and 1 (closed)."""
+
+    side: str
+    close: float
+
+
+Command = Base | Squat | Eef | Hand
+KINDS: dict[str, type[Command]] = {"base": Base, "squat": Squat, "eef": Eef, "hand": Hand}
+
+
+def check_command(request: Mapping[str, Any], config: RobotConfig) -> tuple[Command, list[str]]:
+    """The command, and a note for each value that was clipped. Raises RejectedError."""
+    if isinstance(request, JsonObject) and len(request.pairs) > len(request):
+        [(key, _)] = Counter(key for key, _ in request.pairs).most_common(1)
+        raise RejectedError("repeated_key", f"the key {shorten(key)} is given twice")
+    read = _Reader(request)
+    kind = read.choice("kind", tuple(KINDS), "base")
+    keys = ["kind", *(field.name for field in fields(KINDS[kind]))]
+    for key in request:
+        if key not in keys:
+            hint = '. To finish, send exactly {"done": true}' if key == "done" else ""
+            raise RejectedError("unknown_key", describe_unknown(f"{kind} key", key, keys) + hint)
+    command: Command
+    if kind == "base":
+        limits = zip(("vx", "vy", "wz"), config.base.max_speed, strict=True)
+        vx, vy, wz = (read.clipped(key, -limit, limit) for key, limit in limits)
+        command = Base(vx, vy, wz, read.duration(config.base.default_duration))
+    elif kind == "squat":
+        command = Squat(read.clipped("level", 0, 1), read.duration())
+    elif kind == "eef":
+        command = Eef(
+            arm=read.choice("arm", SIDES),
+            dpos=read.vector("dpos"),
+            drpy=read.vector("drpy"),
+            frame=read.choice("frame", ("base", "world"), "base"),
+            duration=read.duration(),
+            orient=read.choice("orient", ("hold", "free"), "hold"),
+        )
+    else:
+        command = Hand(read.choice("side", SIDES), read.clipped("close", 0, 1))
+    return command, read.notes
+
+
+class _Reader:
+    def __init__(self, request: Mapping[str, Any]) -> None:
+        self._request = request
+        self.notes: list[str] = []
+
+    def choice(self, key: str, choices: tuple[str, ...], default: str | None = None) -> str:
+        if key not in self._request and default is None:
+            raise RejectedError(f"unknown_{key}", f"{key} is missing; give {' or '.join(choices)}")
+        value = self._request.get(key, default)
+        if not isinstance(value, str) or value not in choices:
+            raise RejectedError(f"unknown_{key}", describe_unknown(key, value, choices))
+        return value
+
+    def clipped(self, key: str, low: float, high: float) -> float:
+        value = _number(key, self._request.get(key, 0.0))
+        kept = float(min(max(value, low), high))
+        if kept != value:
+            self.notes.append(f"{key} clipped from {value:g} to {kept:g}")
+        return kept
+
+    def duration(self, default: float = 0.0) -> float:
+        value = _number("duration", self._request.get("duration", default))
+        if value < 0:
+            raise RejectedError("negative_duration", f"duration must be 0 or more, not {value:g}")
+        return value
+
+    def vector(self, key: str) -> Vector:
+        value = self._request.get(key, ZERO)
+        if not isinstance(value, list | tuple) or len(value) != 3:
+            raise RejectedError("not_a_vector", f"{key} must be 3 numbers, not {shorten(value)}")
+        x, y, z = (_number(f"{key}[{index}]", part) for index, part in enumerate(value))
+        return x, y, z
+
+
+def _number(key: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise RejectedError("not_a_number", f"{key} must be a number, not {shorten(value)}")
+    try:
+        number = float(value)
+    except OverflowError:
+        number = math.inf
+    if not math.isfinite(number):
+        raise RejectedError("not_finite", f"{key} must be finite, not {number}")
+    return number

@@ -1,0 +1,59 @@
+"""Getting from a reach into a posture that a walking policy can take over."""
+
+from collections.abc import Generator
+
+from t09_sim.common.geometry import Array, Pose, norm, smoothstep, vector
+from t09_sim.control.carry import DRAW_IN_STEP, shift_into_box
+from t09_sim.control.controller import Controller
+from t09_sim.control.ik import PalmGoal
+from t09_sim.control.motions.common import CANCELED, ContactGuard, Job, Progress, may_lead_out
+from t09_sim.robot.joints import PALM_LINK, SIDES
+from t09_sim.robot.reports import Feedback
+
+_SLACK = 0.03  # m that a palm may be outside the carrying box
+_STEPS, _SPARE_STEPS = 14, 25
+_TANGLED = Feedback(
+    "blocked", "own_body", "an arm keeps the body from straightening; move it aside"
+)
+_NOT_READY = Feedback(
+    "blocked", "balance", "the time went on straightening up and drawing the hands in; walk again"
+)
+
+
+def straighten(
+    robot: Controller, job: Job, velocity: Array
+) -> Generator[Progress, None, tuple[int, Feedback | None]]:
+    """Returns the steps of the walk's duration that this took, and why not to walk, if so."""
+    stance = robot.stance
+    if stance is None:
+        return 0, None
+    starts = {side: stance.plan.pose(PALM_LINK[side]) for side in SIDES}
+    box = vector(robot.config.base.carry_box)
+    shifts = {side: shift_into_box(stance, side, box) for side in SIDES}
+    far = max(map(norm, shifts.values()))
+    if far < _SLACK and (stance.lean < robot.policy.gait.max_lean or not stance.is_centered):
+        return 0, None
+    guard, steps = ContactGuard(robot, stance), max(_STEPS, round(far / DRAW_IN_STEP))
+    for step in range(steps + _SPARE_STEPS):
+        if step >= steps and stance.lean < robot.policy.gait.max_lean:
+            return step, None
+        if step + 1 >= job.duration_steps:
+            return step, _NOT_READY
+        if job.canceled or robot.stance is not stance:
+            return step, CANCELED if job.canceled else None
+        if blocked := guard.check():
+            # The walk itself makes the room, if it does not lead into what is in the way.
+            if guard.is_touching and may_lead_out(robot, velocity):
+                return step, None
+            yield from guard.let_go()
+            return step, blocked
+        share = smoothstep((step + 1) / steps)
+        palms = {
+            side: PalmGoal(
+                Pose(start.position + share * shifts[side], start.quat), free=far >= _SLACK
+            )
+            for side, start in starts.items()
+        }
+        stance.advance(palms if step < steps else {}, relax=2.5)
+        yield Progress("waiting", 0.0)
+    return steps + _SPARE_STEPS, _TANGLED

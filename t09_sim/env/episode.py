@@ -1,0 +1,288 @@
+"""The episode runner. The ROS node, `t09 run` and `t09 replay` all drive this one."""
+
+import math
+import uuid
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from t09_sim.common.geometry import Array, Pixels, Pose
+from t09_sim.control import commands
+from t09_sim.control.motions.base import walk
+from t09_sim.control.motions.common import Job, Motion, Progress, with_detail
+from t09_sim.control.motions.drive import drive
+from t09_sim.control.motions.eef import move_palm
+from t09_sim.control.motions.hand import move_hand
+from t09_sim.control.motions.squat import squat
+from t09_sim.env.simulation import Simulation
+from t09_sim.recording.episode_log import EpisodeLog
+from t09_sim.recording.folder import episode_folder
+from t09_sim.robot.cameras import add_noise
+from t09_sim.robot.joints import SIDES
+from t09_sim.robot.reports import Budget, CommandRecord, Feedback, RobotState
+from t09_sim.robot.requests import RejectedError, Request
+from t09_sim.scene.state import AGENT_UNAVAILABLE, SceneState
+from t09_sim.tasks.judging import Verdict
+from t09_sim.tasks.protocol import EpisodeSetup
+
+ImageSink = Callable[[dict[str, Pixels]], None]
+_MOTIONS: dict[type, Callable[..., Motion]] = {
+    commands.Base: walk,
+    commands.Squat: squat,
+    commands.Eef: move_palm,
+    commands.Hand: move_hand,
+}
+_UNBUDGETED_STEPS = 2**30
+
+
+def make_setup(simulation: Simulation, seed: int, layout: int, **changes: Any) -> EpisodeSetup:
+    """`changes` are fields of the set-up. Only an episode in lockstep has a budget."""
+    scene, budget = simulation.task.scene(seed, layout), simulation.config.task.budget
+    is_budgeted = changes.get("mode", "lockstep") == "lockstep"
+    setup = EpisodeSetup(
+        episode_id=uuid.uuid4().hex,
+        seed=seed,
+        layout=layout,
+        scene=scene,
+        instruction=simulation.task.instruction(scene),
+        backend=simulation.backend.name,
+        policy=simulation.robot.policy.name,
+        commands_max=budget.commands * is_budgeted,
+        steps_max=budget.steps * is_budgeted,
+        config=simulation.config,
+    )
+    return replace(setup, **changes)
+
+
+class Episode:
+    """One episode's life: `begin`, then `run` or `drive` any number of times, `end` and `close`.
+
+    Each of `listeners` gets every scene state. With `out`, the episode's files are written there.
+    `photograph` is called at the start, after each command and at the end. It has to pass the
+    cameras' images to the function that it is given, if it is given one.
+    """
+
+    def __init__(
+        self,
+        simulation: Simulation,
+        setup: EpisodeSetup,
+        listeners: Sequence[Callable[[SceneState], object]] = (),
+        out: Path | None = None,
+        photograph: Callable[[ImageSink | None], object] | None = None,
+    ) -> None:
+        self.simulation, self.setup, self._robot = simulation, setup, simulation.robot
+        simulation.reset(setup.scene)
+        self.log = out and EpisodeLog(
+            episode_folder(out, setup), setup, simulation.assets, simulation.backend.device
+        )
+        self._listeners = [self.log.add_state, *listeners] if self.log else listeners
+        self._photograph = photograph or (lambda keep: keep and keep(self.capture()))
+        self._start_pose, self.feedback = self._robot.body.pelvis, Feedback()
+        self.step = self.steps_used = self.commands_used = 0
+        self.end_reason = self._interruption = ""
+        self.is_over = False  # whether every listener has had the last state
+        self._reported_step, self._has_had_request = -1, False
+        self._driving: Generator[Progress, None, None] | None = None
+
+    def begin(self) -> None:
+        self._report()
+        self._take_pictures(keyframe=0)
+
+    @property
+    def is_broken(self) -> bool:
+        return not self.simulation.reading.physics_ok
+
+    def run(self, request: Request) -> Iterator[tuple[int, Progress]]:
+        """Run a command, and yield its steps so far before each. Its outcome is then `record`."""
+        self.record = CommandRecord(0, request.text, self.step, None, Feedback())
+        self._has_had_request, self._interruption = True, ""
+        if self.end_reason or request.means_done:
+            status = "ended" if self.end_reason else "ok"
+            self.end("done")
+            feedback = Feedback(status, self.end_reason, "the episode is over")
+            self.record = replace(self.record, feedback=feedback)
+            return
+        self._stop_driving()
+        try:
+            self.feedback = yield from self._move(*self._admit(request))
+        except RejectedError as rejection:
+            self.feedback = Feedback("rejected", rejection.reason, str(rejection))
+        self.record = replace(self.record, feedback=self.feedback)
+        if self.log:
+            self.log.add_command(self.record)
+        self._take_pictures(self.record.index or None)
+        if self.is_broken:
+            self.end("physics")
+
+    def interrupt(self, reason: str) -> None:
+        """Stop the running command safely: "canceled", or why the episode is about to end."""
+        self._interruption = self._interruption or reason
+
+    def execute(
+        self, text: str, cancel_at: int | None = None, why: str = "canceled"
+    ) -> CommandRecord:
+        """Run a command given as JSON to its end, or interrupt it after `cancel_at` steps."""
+        for steps, _ in self.run(Request.from_text(text)):
+            self.interrupt(why if steps == cancel_at else "")
+        return self.record
+
+    def drive(self, velocity: Array | None) -> bool:
+        """One step at (vx, vy, wz), or with None at rest. Returns whether the robot is driven."""
+        self._velocity = velocity
+        if self._robot.fallen or self._robot.level > 0:
+            self._stop_driving()
+        elif self._driving or velocity is not None:
+            self._driving = self._driving or drive(self._robot, lambda: self._velocity)
+            if next(self._driving, None) is None:
+                self._driving = None
+        self._simulate_step()
+        if self.is_broken:
+            self.end("physics")
+        return self._driving is not None
+
+    def end(self, reason: str, error: str = "") -> None:
+        """Simulate the last second; or with an `error`, end at once and without a score."""
+        if self.is_over:
+            return None
+        self._stop_driving()
+        if reason == AGENT_UNAVAILABLE and (self._has_had_request or self.steps_used):
+            reason, error = "agent_crashed", ""  # it did run, so its episode counts
+        self.end_reason = reason
+        if error:
+            self.step = self._reported_step + 1
+            return self._report(end=True, error=error)
+        self._robot.stop()
+        steps = 1 if self.is_broken else self.setup.final_steps
+        for step in range(1, steps + 1):
+            self._simulate_step(end=step == steps)
+        return self._take_pictures()
+
+    def close(self, verdict: Verdict | None) -> None:
+        """Seal the files. `verdict` is None if no judge took part."""
+        if self.log:
+            self.log.close(verdict)
+
+    def robot_state(self) -> RobotState:
+        robot, setup = self._robot, self.setup
+        return RobotState(
+            pelvis=robot.body.pelvis,
+            start=self._start_pose,
+            palms={side: robot.palm(side) for side in SIDES},
+            closures={side: robot.measured_closure(side) for side in SIDES},
+            crouch_level=robot.level,
+            fallen=robot.fallen,
+            budget=Budget(self.commands_used, setup.commands_max, self.steps_used, setup.steps_max),
+            feedback=self.feedback,
+        )
+
+    def camera_poses(self) -> dict[str, Pose]:
+        link_pose = self._robot.measured.pose
+        return {each.name: each.pose_on(link_pose(each.link)) for each in self.simulation.cameras}
+
+    def add_noise(self, images: Mapping[str, Pixels], step: int) -> dict[str, Pixels]:
+        setup, sigma = self.setup, self.setup.config.robot.cameras.noise
+        return {
+            name: add_noise(image, sigma, (setup.seed, setup.layout, step, index))
+            for index, (name, image) in enumerate(images.items())
+        }
+
+    def capture(self) -> dict[str, Pixels]:
+        """What the cameras see now."""
+        return self.add_noise(self.simulation.backend.render(), self.step)
+
+    def _admit(self, request: Request) -> tuple[commands.Command, list[str]]:
+        setup = self.setup
+        if isinstance(request.fields, RejectedError):  # no command at all, so it does not count
+            raise request.fields
+        self.commands_used += 1
+        self.record = replace(self.record, index=self.commands_used)
+        if self._robot.fallen:
+            raise RejectedError("fallen", "the robot has fallen; all that is left is to finish")
+        if setup.commands_max and self.commands_used > setup.commands_max:
+            raise RejectedError("budget", f"all {setup.commands_max} commands are used up")
+        if setup.steps_max and self.steps_used >= setup.steps_max:
+            raise RejectedError("budget", f"all {setup.steps_max} action steps are used up")
+        command, notes = commands.check_command(request.fields, setup.config.robot)
+        if isinstance(command, commands.Base) and self._robot.level > 0:
+            raise RejectedError("crouched", "cannot walk while crouched; squat to level 0 first")
+        return command, notes
+
+    def _move(
+        self, command: commands.Command, notes: list[str]
+    ) -> Generator[tuple[int, Progress], None, Feedback]:
+        job, steps = Job(self._duration_steps(command, notes)), 0
+        motion = _MOTIONS[type(command)](self._robot, command, job)
+        progress = Progress("waiting", 0.0)
+        while not (feedback := self._find_mishap()):
+            yield steps, progress
+            if self._interruption and not job.canceled:
+                job.canceled, self.record = True, replace(self.record, cancel_step=steps)
+            try:
+                progress = next(motion)
+            except StopIteration as stop:
+                feedback = stop.value
+                break
+            self._simulate_step()
+            steps += 1
+        self._robot.stop()
+        if feedback.status == "canceled" and self._interruption != "canceled":
+            feedback = replace(feedback, status="ended", reason=self._interruption)
+        return replace(with_detail(feedback, "; ".join(notes)), clipped=bool(notes), steps=steps)
+
+    def _duration_steps(self, command: commands.Command, notes: list[str]) -> int:
+        left = self.setup.steps_max - self.steps_used if self.setup.steps_max else _UNBUDGETED_STEPS
+        wanted = getattr(command, "duration", 0) / self._robot.step_time
+        if wanted >= left + 0.5:
+            notes.append(f"duration cut to the {left} steps left")
+            return left
+        return math.floor(wanted + 0.5)
+
+    def _find_mishap(self) -> Feedback | None:
+        if self.is_broken:
+            return Feedback("error", "physics", "the physics became unstable")
+        return Feedback("fallen", "fallen", "the robot fell") if self._robot.fallen else None
+
+    def _stop_driving(self) -> None:
+        if self._driving:
+            self._driving.close()
+            self._driving = None
+
+    def _take_pictures(self, keyframe: int | None = None) -> None:
+        keep = None
+        if self.log and keyframe is not None and self.log.wants_keyframe(keyframe):
+            keep = partial(self.log.add_keyframe, keyframe)
+        if not self.is_broken:
+            self._photograph(keep)
+
+    def _simulate_step(self, *, end: bool = False) -> None:
+        if not self.is_broken:
+            self.simulation.step()
+        self.step += 1
+        self.steps_used += not self.end_reason  # the last second is free
+        self._report(end=end)
+
+    def _report(self, *, end: bool = False, error: str = "") -> None:
+        robot, reading = self._robot, self.simulation.reading
+        self.scene_state = SceneState(
+            step=self.step,
+            end=end,
+            end_reason=self.end_reason,
+            error=error,
+            objects=reading.objects,
+            pelvis=robot.body.pelvis,
+            left_palm=robot.palm("left"),
+            right_palm=robot.palm("right"),
+            joint_positions=robot.body.joint_positions,
+            crouch_level=robot.level,
+            fallen=robot.fallen,
+            physics_ok=reading.physics_ok,
+            commands_used=self.commands_used,
+            steps_used=self.steps_used,
+        )
+        for listener in self._listeners:
+            with suppress(*[OSError] * bool(error)):  # a judge must hear of a full disk too
+                listener(self.scene_state)
+        self._reported_step, self.is_over = self.step, end

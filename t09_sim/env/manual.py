@@ -1,0 +1,124 @@
+"""The rules and the manual that an agent is given. Their numbers come from the configuration."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from t09_sim.control.gait import Gait
+from t09_sim.tasks.config import Config
+from t09_sim.tasks.protocol import EpisodeSetup, Task
+
+
+def _listed(values: Iterable[float]) -> str:
+    return "(" + ", ".join(f"{value + 0.0:g}" for value in values) + ")"
+
+
+def _describe_top_speeds(gait: Gait, allowed: Iterable[float]) -> str:
+    forwards, backwards = gait.top_speed(np.ones(3)), gait.top_speed(-np.ones(3))
+    if all(np.minimum(forwards, backwards) >= list(allowed)):
+        return ""
+    return (
+        f" However fast you ask, this walker reaches {forwards[0]:.2f} m/s forwards, "
+        f"{backwards[0]:.2f} backwards, {forwards[1]:.2f} sideways and {forwards[2]:.2f} rad/s."
+    )
+
+
+def rules_for(task: Task, setup: EpisodeSetup) -> str:
+    budget = "There is no budget in this run, and it is not ranked."
+    if setup.steps_max:
+        budget = (
+            f"You have {setup.commands_max} commands and {setup.steps_max} action steps of "
+            f"1/{setup.config.task.timing.action_rate} s. A rejected command counts as a command. "
+            "Simulated time stands still between commands, so think for as long as you need."
+        )
+    rules = task.rules().strip()
+    rules = rules.replace("{budget}", budget) if "{budget}" in rules else f"{rules}\n\n{budget}"
+    return f"{rules}\n\nInstruction for this episode: {setup.instruction}"
+
+
+def manual_for(task: Task, settings: Config, gait: Gait) -> str:
+    config, action_rate, thing = settings.robot, settings.task.timing.action_rate, task.noun
+    base, squat, eef, grasp = config.base, config.squat, config.eef, config.grasp
+    x, y, z = grasp.ball_in_palm
+    ahead, aside = grasp.ball_from_pelvis
+    pick_spot = _listed((ahead, aside + math.copysign(gait.wider_by, aside)))
+    roll, pitch, yaw = grasp.palm_rpy
+    carry_box = ", ".join(f"{low:g} to {high:g}" for low, high in base.carry_box)
+    mounts = "\n".join(
+        f"  {name}: on {mount.link}, {mount.fovy_deg:g} degrees from top to bottom"
+        for name, mount in config.cameras.mounts.items()
+    )
+    return f"""\
+MANUAL OF THE UNITREE G1
+
+Units are metres, seconds and radians. One action step is 1/{action_rate} s.
+
+FRAMES
+world: z is up, and the floor is at z = 0. All poses that you get are in this frame. Quaternions \
+are w, x, y, z in files and in the Python client, and x, y, z, w in ROS messages.
+base: level, at the pelvis, turning with its heading: x forwards, y left, z up.
+palm: x along the open fingers, z towards the index finger. The right palm faces its +y, the left \
+palm its -y. The origin is at the wrist end.
+camera: x right, y down, z forwards. Pixel (u, v) sees along R * inverse(K) * (u, v, 1) from the \
+camera's position, where R is its orientation. There is no depth: meet that ray with a known height.
+
+CAMERAS ({config.cameras.width} x {config.cameras.height})
+{mounts}
+The head camera looks down ahead, and leans with the torso. Each wrist camera looks past the \
+fingers.
+
+COMMANDS (omitted numbers are 0)
+{{"kind": "base", "vx": 0.3, "vy": 0, "wz": 0, "duration": 2}}
+  Walks forwards, left and anticlockwise, at up to {_listed(base.max_speed)}, for \
+{base.default_duration:g} s unless told. Takes the duration plus {base.braking_steps} steps, a \
+pure turn up to {base.turn_extra_steps} more. Rejected unless the crouch level is 0.
+  {gait.habits}{_describe_top_speeds(gait, base.max_speed)}
+  The robot still sways by a few centimetres when the command ends; a squat to level 0 waits that \
+out.
+{{"kind": "squat", "level": 1, "duration": 0}}
+  Level 0 is standing and 1 is deepest, from which a hand reaches the floor. Waits up to \
+{squat.stillness_timeout:g} s for stillness, takes at least {squat.full_travel_time:g} s from 0 \
+to 1, then {squat.settling_steps} steps. The palms keep their orientation and travel with the \
+shoulders.
+{{"kind": "eef", "arm": "right", "dpos": [0.1, 0, 0], "drpy": [0, 0, 0], "frame": "base", \
+"duration": 0, "orient": "hold"}}
+  Moves a palm in a straight line by dpos from where you last saw it, and turns it by drpy about \
+the frame's fixed x, then y, then z axis. frame is "base" or "world". With orient "free", only \
+the position counts. The body leans to help, and the feet stay. Takes at least a step per \
+{eef.step_distance:g} m or {eef.step_angle:g} rad, plus {eef.settling_steps}, and first waits for \
+stillness after a walk.
+  "ok" means within {eef.position_tolerance * 1000:g} mm. "blocked" means that it pressed on \
+something with {eef.blocked_force:g} N and backed off. "unreachable" means that it stopped as \
+near as it could get.
+{{"kind": "hand", "side": "right", "close": 1}}
+  0 is open and 1 is closed. Takes {config.hand.steps} steps. The closure that you get back is \
+measured: it stays below {grasp.empty_closure:g} with the {thing} in the hand.
+{{"done": true}}
+  Ends the episode.
+Feedback says how far a command ended from its target. A wrong key or value is rejected, and counts.
+
+REACH
+Standing, the spot in which a hand holds the {thing} reaches about 0.55 m ahead of the pelvis at \
+the height of the table. At level 1 it reaches the floor 0.15 to 0.4 m ahead of where the pelvis \
+stood, and 0.1 to 0.35 m to its own side. Arms keep clear of the body by themselves. While \
+walking, the palms keep their place in the base frame to within a few centimetres, so raise a \
+hand well above the table before you walk up to it. A walk from a deep lean, or with a right palm \
+outside x, y, z = {carry_box} (the left mirrors it), first spends up to a second of its duration \
+on straightening up. Feet kick a {thing} that is in their way.
+
+A GRASP THAT WORKS (for the left hand, negate y, roll and yaw)
+1. Stand so that the {thing} is at {pick_spot} in the base frame. Squat to \
+level 1.
+2. Turn the open palm to roll, pitch, yaw = {_listed((roll, pitch, yaw))} in the base frame, so \
+that it faces down with the fingers sloping to the floor. drpy is the rotation from the palm's \
+present orientation to that one.
+3. A grasped {thing}'s centre sits at {_listed((x, y, z))} in the palm's frame. Bring that spot \
+0.09 m above the {thing}, check with the wrist camera, and lower it onto the {thing}'s centre, \
+to within 0.015 m.
+4. Close the hand, raise it 0.1 m, and check that the {thing} came along. Squat to level 0.
+5. Carry the {thing} 0.13 m above the table top. Stand so that the square is at \
+{_listed(grasp.goal_from_pelvis)} in the base frame, facing the table.
+6. Lower the {thing} until it touches the table, open the hand, and raise it. A dropped {thing} \
+rolls.
+"""

@@ -1,0 +1,174 @@
+"""The options of a run. Launch arguments, node parameters and flags all come from here."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, ValidationError
+from pydantic.fields import FieldInfo
+
+from t09_sim.backends.catalog import BACKENDS
+from t09_sim.common.errors import InputError, describe_unknown, shorten
+from t09_sim.common.settings import NonNegative, Number, Positive, Settings, known_keys
+from t09_sim.control.policies.catalog import POLICIES, load_policy
+from t09_sim.recording.folder import default_output
+from t09_sim.tasks.config import Config
+from t09_sim.tasks.pick_ball.task import PickBall
+from t09_sim.tasks.protocol import Task, check_seed_and_layout
+
+if TYPE_CHECKING:
+    from t09_sim.env.simulation import Simulation
+
+
+def one_of(what: str, choices: tuple[str, ...]) -> BeforeValidator:
+    def check(value: object) -> str:
+        if (name := str(value).strip().lower()) not in choices:
+            raise InputError(describe_unknown(what, value, choices))
+        return name
+
+    return BeforeValidator(check)
+
+
+def _device(value: object) -> str:
+    name = str(value).strip().lower()
+    if not re.fullmatch(r"|cpu|cuda(:\d+)?", name):
+        raise InputError(describe_unknown("device", value, ("cpu", "cuda:0")))
+    return "cuda:0" if name == "cuda" else name
+
+
+Text = Annotated[str, BeforeValidator(str)]  # a path or a number will do
+
+
+class Options(Settings):
+    """Named values from flags, launch arguments or parameters."""
+
+    @classmethod
+    def public(cls) -> dict[str, FieldInfo]:
+        """Those that users give, which are the ones with a description."""
+        return {name: field for name, field in cls.model_fields.items() if field.description}
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(known_keys(dict(values), cls.model_fields, "options"))
+        except ValidationError as error:
+            first = error.errors()[0]
+            problem = (
+                first["msg"].removeprefix("Value error, ").removeprefix("Input ").split(",")[0]
+            )
+            raise InputError(
+                f"{first['loc'][0]} {problem}, not {shorten(first['input'])}"
+            ) from error
+
+    def changed(self) -> dict[str, Any]:
+        return self.model_dump(exclude_defaults=True)
+
+
+class RunOptions(Options):
+    """What one episode and a whole evaluation have in common."""
+
+    backend: Annotated[str, one_of("backend", tuple(BACKENDS))] = Field(
+        "mujoco", description="mujoco, isaaclab (without Kit) or isaacsim"
+    )
+    device: Annotated[str, BeforeValidator(_device)] = Field(
+        "", description="cpu or cuda:N, for Isaac Lab; by default cpu, and cuda:0 with isaacsim"
+    )
+    window: bool = Field(False, description="show Isaac Sim's window")
+    policy: Annotated[str, one_of("policy", POLICIES)] = Field(
+        "auto", description=f"{', '.join(POLICIES[1:])}, or auto: the first of those that is here"
+    )
+    policy_path: Text = Field("", description="a file of weights, in place of the pinned one")
+    config: Text = Field("", description="a YAML file with changes to task.yaml and robot.yaml")
+    scale: Positive = Field(1.0, description="multiplies the budget")
+    agent: Text = Field("", description="scripted, vision, null, a launch file or a command")
+    interface: Annotated[str, one_of("interface", ("ros", "files", "mcp"))] = Field(
+        "ros", description="how the agent reaches the robot: ros, files or mcp"
+    )
+    label: Text = Field("", description="the agent's name in the results")
+    noise: NonNegative = Field(0.005, description="of the scripted agent's ground truth, m")
+    episode_timeout: NonNegative = Field(
+        0.0, description="wall seconds for the agent; 0: the config's 3600"
+    )
+    idle_timeout: NonNegative = Field(
+        0.0, description="wall seconds without a command; 0: the config's 7200"
+    )
+    camera_rate: NonNegative = Field(
+        0.0,
+        description="frames per simulated second during motion, rounded to whole steps; in "
+        "realtime, 0 means 5",
+    )
+    max_speed: NonNegative = Field(
+        0.0, description="simulated seconds per wall second; 0: no limit, or 1 with rviz"
+    )
+    namespace: Text = Field("t09", description="of all names but /clock, /tf and /tf_static")
+    truth_domain_id: int = Field(-1, ge=-1, le=232, description="a ROS domain for the ground truth")
+    record: bool = Field(False, description="write a rosbag2 bag")
+    record_images: Annotated[str, one_of("record_images", ("jpeg", "raw"))] = Field(
+        "jpeg", description="jpeg or raw"
+    )
+    rviz: bool = Field(False, description="start rviz2")
+    out: Text = Field("", description="the folder to write; by default a new one under ./runs")
+    prepared_python: Text = ""  # set by `prepare_run`: the interpreter that has engine and policy
+
+
+class SimOptions(RunOptions):
+    """The options of one episode."""
+
+    seed: int = Field(0, description="the scene's seed")
+    layout: int = Field(0, description="0 baseline, 1 mirror, 2 hard")
+    mode: Annotated[str, one_of("mode", ("lockstep", "realtime"))] = Field(
+        "lockstep", description="lockstep, or realtime, which has no budget and is unranked"
+    )
+    bias: Number = Field(0.0, description="shifts the scripted agent's pickup target along x, m")
+    dense_tf: bool = Field(False, description="publish TF and the clock at every step, for a bag")
+    enable_stamped_cmd_vel: bool = Field(
+        False, description="cmd_vel is a TwistStamped, not a Twist"
+    )
+
+    def with_output(self) -> Self:
+        """With `out` filled in."""
+        out = self.out or str(default_output(f"s{self.seed}_l{self.layout}"))
+        return self.model_copy(update={"out": out})
+
+    def load_config(self) -> Config:
+        config = Config.load(self.config).with_budget_scale(self.scale)
+        check_seed_and_layout(self.load_task(config), self.seed, self.layout)
+        limits = self.model_dump(include={"episode_timeout", "idle_timeout"}, exclude_defaults=True)
+        timing = config.task.timing.model_copy(update=limits)
+        return replace(config, task=config.task.model_copy(update={"timing": timing}))
+
+    def load_task(self, config: Config) -> Task:
+        return PickBall(config)
+
+    def open_simulation(self, config: Config | None = None) -> "Simulation":
+        # Not at the top, because the launcher and the judge need no engine.
+        from t09_sim.env.simulation import Simulation
+
+        config, policy = config or self.load_config(), load_policy(self.policy, self.policy_path)
+        engine = self.backend, self.device, self.window
+        return Simulation(config, self.load_task(config), policy, engine)
+
+
+class SimulatorOptions(SimOptions):
+    """What the launch file adds for the simulator node."""
+
+    readers: Text = Field("", description="to wait for, such as judge,recorder")
+    privileged: bool = Field(False, description="mark the result: the agent knows the ground truth")
+
+
+class RvizOptions(Options):
+    """For a window on a running simulator, or on a bag that something else plays."""
+
+    namespace: Text = Field("t09", description="of the simulator, or of the bag's topics")
+
+
+class ReplayOptions(Options):
+    """The options of playing a bag."""
+
+    bag: Text = Field("", description="an episode folder, a bag folder or an .mcap or .db3 file")
+    rate: NonNegative = Field(1.0, description="times the recorded speed; 0: as fast as possible")
+    start: NonNegative = Field(0.0, description="seconds to skip; the judge still gets every step")
+    hold: bool = Field(False, description="keep showing the last moment, until stopped")
+    rviz: bool = Field(False, description="start rviz2, and hold")
+    out: Text = Field("", description="a folder for the new judge's result")

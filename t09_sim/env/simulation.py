@@ -1,0 +1,93 @@
+"""An engine and the controller, stepped together."""
+
+from functools import cached_property
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from t09_sim.backends.catalog import open_backend
+from t09_sim.backends.mujoco.physics import MujocoBackend
+from t09_sim.backends.mujoco.renderer import SceneRenderer
+from t09_sim.backends.protocol import EngineSetup
+from t09_sim.common.geometry import Array, vector
+from t09_sim.control.controller import Controller, joint_armature
+from t09_sim.control.policies.protocol import WalkingPolicy
+from t09_sim.robot.cameras import make_cameras
+from t09_sim.robot.description import load_description
+from t09_sim.robot.joints import LOWER_BODY
+from t09_sim.robot.signals import Gains
+from t09_sim.scene.entities import Scene
+from t09_sim.tasks.config import Config
+from t09_sim.tasks.protocol import Task
+
+_SETTLING_STEPS = 15  # before step 0, so that every episode starts at rest
+
+
+class Simulation:
+    """The controller and an engine, for many episodes of one task. One thread must own it."""
+
+    def __init__(
+        self, config: Config, task: Task, policy: WalkingPolicy, engine: tuple[str, str, bool]
+    ) -> None:
+        """`engine` is its name, its device, and whether it shows a window."""
+        threadpool_limits(1, "blas")  # with more, OpenBLAS rounds differently, and runs diverge
+        self.config, self.task, timing = config, task, config.task.timing
+        self.description = robot = load_description()
+        self.assets = {"robot": robot.urdf_path, "policy": policy.file}
+        self.cameras = make_cameras(config.robot.cameras, robot.links)
+        self.robot = Controller(config.robot, robot, policy, 1 / timing.action_rate)
+        effort = robot.effort.copy()
+        effort[LOWER_BODY] = np.minimum(effort[LOWER_BODY], policy.effort)
+        rates = timing.physics_rate, timing.control_rate, timing.action_rate
+        drives = joint_armature(policy), effort
+        self.engine = EngineSetup(*engine, *rates, robot, self.cameras, *drives)
+        self.backend = open_backend(self.engine)
+        self._ticks = timing.control_rate // timing.action_rate
+        self._gains: Gains | None = None
+
+    def reset(self, scene: Scene) -> None:
+        pelvis, joints = self.robot.reset(vector(scene.robot_start), scene.robot_start_yaw)
+        self.backend.reset(scene, pelvis, joints)
+        self._body, self._gains = self.backend.read_body(), None
+        for _ in range(_SETTLING_STEPS):
+            self.step()
+
+    def step(self) -> None:
+        """Simulate one action step."""
+        robot, backend = self.robot, self.backend
+        robot.prepare()
+        if robot.gains is not self._gains:
+            self._gains = robot.gains
+            backend.set_gains(self._gains)
+        for tick in range(1, self._ticks + 1):
+            self._targets = robot.targets(self._body, tick / self._ticks)
+            backend.step(self._targets)
+            self._body_before, self._body = self._body, backend.read_body()
+        self.reading = backend.read_scene()
+        if self.reading.physics_ok:
+            robot.sense(self._body, self.reading.contact_forces)
+
+    @property
+    def joint_efforts(self) -> Array:
+        """The torque of each joint's drive at this moment, N m."""
+        body, gains, limit = self._body, self._gains or self.robot.gains, self.engine.effort
+        pull = gains.stiffness * (self._targets - body.joint_positions)
+        return vector(pull - gains.damping * body.joint_velocities).clip(-limit, limit)
+
+    @property
+    def pelvis_acceleration(self) -> Array:
+        """Over the last control period, m/s^2 along the world's axes, without gravity."""
+        change = self._body.linear_velocity - self._body_before.linear_velocity
+        return vector(change * self.config.task.timing.control_rate)
+
+    @cached_property
+    def viewer(self) -> SceneRenderer:
+        """Draws saved states, whichever engine simulated them."""
+        if isinstance(self.backend, MujocoBackend):
+            return self.backend.renderer
+        return SceneRenderer(self.description, self.cameras)
+
+    def close(self) -> None:
+        if viewer := self.__dict__.pop("viewer", None):
+            viewer.close()
+        self.backend.close()

@@ -1,1 +1,0 @@
-"""Runs checked commands step by step, within the budget. No ROS."""

@@ -1,0 +1,240 @@
+"""What the launch files are made of."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import (
+    DeclareLaunchArgument,
+    ExecuteProcess,
+    GroupAction,
+    LogInfo,
+    OpaqueFunction,
+    Shutdown,
+)
+from launch.events.process import ProcessExited
+from launch_ros.actions import Node
+from launch_ros.utilities import make_namespace_absolute, prefix_namespace
+
+from t09_sim.client.remappings import inherited_remappings, remapping_arguments
+from t09_sim.common.errors import InputError, describe_error
+from t09_sim.common.faults import Fault, FaultLog, describe_exit, report_fault
+from t09_sim.common.lifetime import owned_environment
+from t09_sim.common.paths import share_dir
+from t09_sim.env.options import Options, ReplayOptions, SimOptions
+from t09_sim.launching.agent_command import agent_command, agent_label
+from t09_sim.launching.preparation import prepare_run, require_rviz
+from t09_sim.provision.mesh_package import install_mesh_package
+from t09_sim.provision.ros import discovery_settings, require_jazzy
+from t09_sim.provision.shared_memory import sweep_stale_segments
+from t09_sim.provision.variables import check_ros_variables, check_run_variables
+from t09_sim.recording.bag import find_bag_files, recorded_namespace
+from t09_sim.recording.folder import prepare_output
+from t09_sim.ros.parameters import LAUNCHED_WITH
+from t09_sim.ros.supervised_run import SupervisedRun, absolute_rules, run_around
+
+TIME_TO_WRITE = "20"  # s that a node gets to finish its files, before launch escalates
+# The launch file acts on these itself, so a stack's parameter must not change them for one node.
+_SIM_FIXED = {
+    *("agent", "interface", "backend", "policy", "policy_path", "namespace", "truth_domain_id"),
+    *("record", "record_images", "rviz", "device", "window"),
+}
+_INCLUDE_HINT = (
+    "An included launch file inherits launch configurations of the same name; pass this argument "
+    "to it, or include it in a GroupAction with forwarding=False"
+)
+
+
+class Viewer(Node):
+    """A window. How it ends says nothing about the run."""
+
+
+class ProcessGroup:
+    """Our processes in one launch. It ends with the first of them, and fails if one did."""
+
+    def __init__(self) -> None:
+        self._faults = FaultLog(join=True)
+        self._ended_by_itself = self._has_failed = False
+
+    def node(
+        self,
+        module: str,
+        namespace: str,
+        options: Mapping[str, Any],
+        environment: Mapping[str, str] | None = None,
+        python: str = sys.executable,
+    ) -> Node:
+        """`module` is below `t09_sim`, such as "ros.judge"."""
+        name = module.rpartition(".")[2]
+        return Node(
+            executable=python,
+            arguments=["-P", "-m", f"t09_sim.{module}", LAUNCHED_WITH, json.dumps(options)],
+            exec_name=name,
+            namespace=namespace or None,
+            **self._settings(
+                name,
+                {
+                    **discovery_settings(),
+                    "OPENBLAS_NUM_THREADS": "1",  # on matrices this small, its threads only spin
+                    **(environment or {}),
+                },
+            ),
+        )
+
+    def command(self, name: str, words: list[str]) -> ExecuteProcess:
+        return ExecuteProcess(cmd=words, name=name, **self._settings(name, {}))
+
+    def _settings(self, name: str, environment: Mapping[str, str]) -> dict[str, Any]:
+        return {
+            "additional_env": {**environment, **owned_environment(), **self._faults.environment},
+            "output": "screen",
+            "sigterm_timeout": TIME_TO_WRITE,
+            "on_exit": lambda event, context: self._on_exit(name, event, context),
+        }
+
+    def _on_exit(self, name: str, event: ProcessExited, context: LaunchContext) -> Shutdown | None:
+        is_first = not context.is_shutdown
+        self._ended_by_itself |= is_first
+        failed = event.returncode > 0 or (event.returncode < 0 and is_first)
+        if failed:
+            self._faults.add(Fault(describe_exit(name, event.returncode)))
+        fault = self._faults.first()
+        if fault and (failed or self._ended_by_itself) and not self._has_failed:
+            self._has_failed = True
+            # This sets launch's exit status, without skipping other handlers as an exception would.
+            context.asyncio_loop.call_exception_handler({"message": f"t09: {fault.message}"})
+        return Shutdown(reason=f"{name} ended") if is_first else None
+
+
+def describe_launch[T: Options](
+    kind: type[T], build: Callable[[T, LaunchContext], list[Action]]
+) -> LaunchDescription:
+    """Declare one launch argument for each option, and build the actions from their values."""
+
+    def read_arguments(context: LaunchContext) -> T:
+        given = context.launch_configurations
+        try:
+            return kind.parse({name: given[name] for name in kind.model_fields if name in given})
+        except InputError as error:
+            raise InputError(f"{error}. {_INCLUDE_HINT}") from error
+
+    def start(context: LaunchContext) -> list[Action]:
+        try:
+            require_jazzy()
+            check_ros_variables(os.environ)
+            return build(read_arguments(context), context)
+        except Exception as error:  # launch catches it, and only logs it
+            report_fault(describe_error(error), getattr(error, "exit_status", 1))
+            raise
+
+    arguments = [
+        DeclareLaunchArgument(
+            name, default_value=as_argument(field.default), description=field.description
+        )
+        for name, field in kind.public().items()
+    ]
+    # In a scope, or our defaults would replace those that an including file declares later.
+    return LaunchDescription([GroupAction([*arguments, OpaqueFunction(function=start)])])
+
+
+def as_argument(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def rviz(namespace: str, environment: Mapping[str, str]) -> Viewer:
+    require_rviz()
+    prefixes = [os.environ.get("AMENT_PREFIX_PATH", ""), str(install_mesh_package())]
+    meshes = {"AMENT_PREFIX_PATH": os.pathsep.join(filter(None, prefixes))}
+    return Viewer(
+        executable=sys.executable,
+        arguments=[
+            "-m",
+            "t09_sim.common.run_owned",
+            "rviz2",
+            "-d",
+            str(share_dir() / "config/t09.rviz"),
+        ],
+        exec_name="rviz2",
+        namespace=namespace or None,
+        ros_arguments=["-p", "use_sim_time:=true"],
+        additional_env={**discovery_settings(), **owned_environment(), **meshes, **environment},
+        output="log",
+    )
+
+
+def replay_actions(options: ReplayOptions, _context: LaunchContext) -> list[Action]:
+    # Absolute, as the bag's topics are, whatever namespace has been pushed.
+    namespace = make_namespace_absolute(recorded_namespace(find_bag_files(options.bag)) or "/")
+    if options.out:
+        prepare_output(Path(options.out))
+    ours = ProcessGroup()
+    return [
+        ours.node("ros.player", namespace, options.model_dump()),
+        ours.node("ros.judge", namespace, {"out": options.out}),
+        *([rviz(namespace, {})] if options.rviz else []),
+    ]
+
+
+def sim_actions(options: SimOptions, context: LaunchContext) -> list[Action]:
+    agent_domain = int(os.environ.get("ROS_DOMAIN_ID") or 0)
+    if run := run_around(agent_domain):
+        return _join(run, options, context)
+    check_run_variables(splits_domains=options.truth_domain_id not in (-1, agent_domain))
+    options = prepare_run(options)
+    out, namespace = Path(options.with_output().out).absolute(), options.namespace
+    truth = {"ROS_DOMAIN_ID": str(options.truth_domain_id)} if options.truth_domain_id >= 0 else {}
+    viewers = [rviz(namespace, truth)] if options.rviz else []
+    prepare_output(out)
+    sweep_stale_segments()
+    fixed = options.changed() | options.model_dump(include=_SIM_FIXED) | {"out": str(out)}
+    simulator = fixed | {
+        "label": agent_label(options),
+        "privileged": options.agent == "scripted",
+        "readers": "judge,recorder" if options.record else "judge",
+    }
+    if options.rviz and not options.max_speed:
+        simulator["max_speed"] = 1.0
+    ours = ProcessGroup()
+    actions = [
+        LogInfo(msg=f"Writing to {out}"),
+        ours.node("ros.simulator", namespace, simulator, python=options.prepared_python),
+        ours.node("ros.judge", namespace, {"out": str(out)}, truth),
+        *viewers,
+    ]
+    if options.record:
+        recorder = {"out": str(out), "record_images": options.record_images}
+        actions.append(ours.node("ros.recorder", namespace, recorder, truth))
+    if options.agent:
+        domains = truth | {"T09_AGENT_DOMAIN_ID": str(agent_domain)}
+        actions.append(ours.node("launching.supervisor", namespace, fixed, domains))
+    return actions
+
+
+def _join(run: SupervisedRun, options: SimOptions, context: LaunchContext) -> list[Action]:
+    """For an agent whose launch file brings up the simulator too."""
+    scope = context.launch_configurations
+    pushed = prefix_namespace(scope.get("ros_namespace"), options.namespace or None)
+    namespace = make_namespace_absolute(pushed or "/")
+    rules = absolute_rules(map(":=".join, scope.get("ros_remaps", [])), namespace)
+    differences = {
+        f"the namespace {namespace}": namespace != run.namespace,
+        f"the mode {options.mode}": options.mode != run.mode,
+        f"the remappings {' '.join(rules)}": not set(rules) <= set(inherited_remappings()),
+        "the scripted agent": options.agent == "scripted",
+        f"the interface {options.interface}": options.interface != "ros",
+    }
+    if wanted := [what for what, differs in differences.items() if differs]:
+        raise InputError(
+            f"the agent's launch file includes sim.launch.py with {wanted[0]}, so it cannot join "
+            "the simulator that already runs for it. Give that to the run itself, or leave the "
+            "include out"
+        )
+    notice = LogInfo(msg="Joining the simulator that already runs; its options hold")
+    if not options.agent:
+        return [notice]
+    command = agent_command(options, remapping_arguments(inherited_remappings()))
+    return [notice, ExecuteProcess(cmd=command, name="agent", output="screen", on_exit=Shutdown())]

@@ -1,0 +1,69 @@
+"""What an `agent` option stands for."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from t09_sim.common.errors import InputError, describe_unknown
+from t09_sim.env.options import SimOptions
+
+BUILT_IN = ("scripted", "vision", "null")
+_LAUNCH_FILES = tuple(f"{mark}launch.{kind}" for mark in "._" for kind in ("py", "xml", "yaml"))
+_LABEL_LENGTH = 60
+
+
+def agent_command(options: SimOptions, ros_arguments: Sequence[str] = ()) -> list[str]:
+    """The agent runs in another folder, so words that name files here become absolute paths.
+
+    `ros_arguments` are added only for a ROS node: another program might refuse them.
+    """
+    if options.agent in BUILT_IN:
+        command = [sys.executable, "-m", "t09_sim.agents", options.agent]
+        scripted = [f"--noise={options.noise}", f"--bias={options.bias}"]
+        return command + scripted * (options.agent == "scripted")
+    try:
+        words = shlex.split(options.agent) or [""]
+    except ValueError as error:
+        raise InputError(f"cannot split the agent's command into words: {error}") from error
+    program, *arguments = (_anchored(word) for word in words)
+    if ros_arguments and _is_ros_node([program, *arguments]):
+        arguments += ros_arguments
+    if os.path.isfile(program):  # noqa: PTH113 (Path.is_file raises on a very long word)
+        if program.endswith(_LAUNCH_FILES):
+            return [sys.executable, "-m", "t09_sim", "launch", program, *arguments]
+        if program.endswith(".py"):
+            return [sys.executable, program, *arguments]
+    if not shutil.which(program):
+        unknown = describe_unknown("agent", words[0], BUILT_IN)
+        raise InputError(f"{unknown}, or give a launch file or a command that exists")
+    return [program, *arguments]
+
+
+def agent_label(options: SimOptions) -> str:
+    if options.label or not options.agent:
+        return options.label or "external"
+    return " ".join(Path(word).name for word in shlex.split(options.agent))[:_LABEL_LENGTH]
+
+
+def runs_in_our_launcher(options: SimOptions) -> bool:
+    return shlex.split(options.agent)[0].endswith(_LAUNCH_FILES)
+
+
+def _is_ros_node(words: list[str]) -> bool:
+    if words[0].endswith(_LAUNCH_FILES):  # our launcher sets the remappings for all its nodes
+        return False
+    scripts = (Path(word) for word in words[:2] if word.endswith(".py"))
+    return (
+        "--ros-args" in words
+        or words[:2] == ["ros2", "run"]
+        or any(script.is_file() and b"rclpy.init(" in script.read_bytes() for script in scripts)
+    )
+
+
+def _anchored(word: str) -> str:
+    looks_like_a_path = "/" in word or "." in word.strip(".")
+    exists = looks_like_a_path and os.path.exists(word)  # noqa: PTH110
+    return str(Path(word).absolute()) if exists else word

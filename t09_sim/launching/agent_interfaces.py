@@ -1,0 +1,66 @@
+"""What an agent finds in its working folder and environment, for each way of reaching the robot."""
+
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from t09_sim.common.lifetime import owned_environment
+from t09_sim.common.paths import PACKAGE_DIR, share_dir
+
+_FOR_MCP_SERVER = (
+    "ROS_",
+    "RMW_",
+    "FAST",
+    "CYCLONE",
+    "AMENT_",
+    "T09_",
+    "XDG_",
+    "LD_LIBRARY_PATH",
+    "PYTHONPATH",
+)
+
+
+@dataclass
+class AgentSetup:
+    """An agent's environment, and the gateway that serves it, if it needs one."""
+
+    environment: dict[str, str]
+    gateway: subprocess.Popen[bytes] | None = None
+    ready_file: Path | None = None
+
+    @property
+    def is_ready(self) -> bool:
+        return self.ready_file is None or self.ready_file.exists()
+
+
+def set_up_interface(
+    interface: str, folder: Path, out: Path, environment: dict[str, str]
+) -> AgentSetup:
+    """`environment` is that of a ROS agent."""
+    if interface == "files":
+        live, script = folder / "live", folder / "file_agent.py"
+        script.write_bytes((PACKAGE_DIR / "gateways/file_agent.py").read_bytes())
+        (folder / "prompt.md").write_bytes(
+            (share_dir() / "config/file_agent_prompt.md").read_bytes()
+        )
+        gateway = subprocess.Popen(
+            [sys.executable, "-P", "-m", "t09_sim.gateways.files", str(live), str(out)],
+            env=environment | owned_environment(),
+        )
+        return AgentSetup(environment | {"T09_LIVE": str(live)}, gateway, live / "ready.json")
+    if interface == "mcp":
+        server = {
+            "command": sys.executable,
+            "args": ["-P", "-m", "t09_sim", "mcp"],
+            # MCP clients pass on almost none of their own environment.
+            "env": {
+                name: value
+                for name, value in environment.items()
+                if name.startswith(_FOR_MCP_SERVER)
+            },
+        }
+        (folder / "mcp.json").write_text(json.dumps({"mcpServers": {"t09": server}}, indent=2))
+        return AgentSetup(environment | {"T09_MCP_CONFIG": str(folder / "mcp.json")})
+    return AgentSetup(environment)

@@ -1,0 +1,143 @@
+"""One episode through `sim.launch.py`, from outside."""
+
+import io
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, cast
+
+import psutil
+
+from t09_sim.common.capped_log import CappedLog
+from t09_sim.common.console import say
+from t09_sim.common.errors import InputError, T09Error
+from t09_sim.common.faults import Fault, FaultLog, describe_exit
+from t09_sim.common.files import read_json
+from t09_sim.common.leases import leased_domain, try_lease
+from t09_sim.common.lifetime import owned_environment
+from t09_sim.env.options import SimOptions
+from t09_sim.provision.variables import check_run_variables, describe_suspects
+from t09_sim.recording.folder import prepare_output
+
+_NODES = ("t09_sim.ros.", "t09_sim.launching.")
+_POLL_TIME = 0.05
+_TIME_TO_STOP = 30.0
+_START_AND_END_TIME = 900.0  # s on top of the agent's own limit, before the launch counts as hung
+
+
+class RunningEpisode:
+    """A launch of `sim.launch.py` in a process of its own."""
+
+    def __init__(
+        self, process: subprocess.Popen[bytes], options: SimOptions, domain: int, faults: FaultLog
+    ) -> None:
+        self._process, self.options, self.domain = process, options, domain
+        self.out, self._faults = Path(options.out), faults
+        self._log = CappedLog(cast(io.BufferedReader, process.stdout), self.out / "launch.log")
+
+    @property
+    def is_running(self) -> bool:
+        return self._process.poll() is None
+
+    def processes(self) -> dict[str, psutil.Process]:
+        """The launcher and the nodes, by name."""
+        launcher = psutil.Process(self._process.pid)
+        return {"launcher": launcher} | {
+            word.rpartition(".")[2]: node
+            for node in launcher.children()
+            for word in node.cmdline()[:4]
+            if word.startswith(_NODES)
+        }
+
+    def wait(self, on_poll: Callable[[], None] = lambda: None) -> dict[str, Any]:
+        """The episode's result. Raises T09Error if the launch ended without one."""
+        limit = self.options.load_config().task.timing.episode_timeout
+        deadline = time.monotonic() + limit + _START_AND_END_TIME
+        while self.is_running and time.monotonic() < deadline:
+            time.sleep(_POLL_TIME)
+            on_poll()
+        self.stop()
+        if (self.out / "result.json").exists():
+            return read_json(self.out / "result.json")
+        raise self.failure()
+
+    def failure(self) -> T09Error:
+        """Why the launch has ended without a result."""
+        fault = self._faults.first() or Fault(describe_exit("launch", self._process.wait()))
+        if fault.status == InputError.exit_status:
+            return InputError(fault.message)
+        return T09Error(f"{fault.message} (see {self.out / 'launch.log'}){describe_suspects()}")
+
+    def stop(self) -> None:
+        if self.is_running:
+            self._process.send_signal(signal.SIGINT)
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(_TIME_TO_STOP)
+        with suppress(ProcessLookupError):  # the launcher leads a process group of its own
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+        self._log.finish()
+
+
+@contextmanager
+def launch_episode(
+    options: SimOptions, domain: int | None = None, keep_open: Sequence[int] = ()
+) -> Iterator[RunningEpisode]:
+    """Start a launch whose ground truth has a domain of its own, as has its agent unless given.
+
+    The launcher holds the file descriptors in `keep_open`, and so their locks, until it ends.
+    """
+    out = Path(options.out)
+    check_run_variables(splits_domains=True)
+    prepare_output(out)
+    with ExitStack() as stack:
+        if (fixed := options.truth_domain_id) >= 0:
+            if fixed == domain or not (lease := try_lease(f"domain {fixed}")):
+                raise InputError(f"ROS domain {fixed} is in use; choose another truth_domain_id")
+            stack.enter_context(lease)
+        domain = stack.enter_context(leased_domain()) if domain is None else domain
+        if options.truth_domain_id < 0:
+            options = options.model_copy(
+                update={"truth_domain_id": stack.enter_context(leased_domain())}
+            )
+        arguments = [f"{name}:={value}" for name, value in options.changed().items()]
+        scratch = stack.enter_context(
+            TemporaryDirectory(prefix="t09-launch-", ignore_cleanup_errors=True)
+        )
+        faults = stack.enter_context(closing(FaultLog()))
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "t09_sim", "launch", "sim", *arguments],
+            env={
+                **os.environ,
+                **owned_environment(),
+                **faults.environment,
+                "ROS_DOMAIN_ID": str(domain),
+                "ROS_LOG_DIR": scratch,
+            },
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+            pass_fds=keep_open,
+        )
+        episode = RunningEpisode(process, options, domain, faults)
+        stack.callback(episode.stop)
+        yield episode
+
+
+def render_video(out: Path, *, quiet: bool = False) -> None:
+    """In a process of its own, since an OpenGL context belongs to one thread."""
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", "t09_sim", "video", str(out)],
+        env={**os.environ, **owned_environment()},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL if quiet else None,
+    )
+    if done.returncode:
+        say(f"No video was made. The episode is kept; try `t09 video {out}`.")

@@ -1,0 +1,46 @@
+"""What has to be checked and fetched before any process of a run starts."""
+
+import re
+import shutil
+from pathlib import Path
+
+from t09_sim.common.errors import InputError, T09Error
+from t09_sim.control.policies.catalog import WALKERS, check_weights, policy_file, resolve_policy
+from t09_sim.env.options import SimOptions
+from t09_sim.launching.agent_command import agent_command
+from t09_sim.provision.environments import python_for
+from t09_sim.provision.light_robot import light_robot_folder
+
+_NAMESPACE = re.compile(r"(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*)?|/", re.ASCII)
+
+
+def prepare_run(options: SimOptions) -> SimOptions:
+    """Check and fetch, once for a run: fix the policy, the paths and the simulator's Python."""
+    if options.prepared_python:
+        return options
+    options.load_config()
+    if not _NAMESPACE.fullmatch(options.namespace):
+        raise InputError(f"{options.namespace!r} is not a valid ROS namespace")
+    if options.backend == "mujoco" and options.device.startswith("cuda"):
+        raise InputError(f"device {options.device} needs backend isaaclab or isaacsim")
+    if options.agent:
+        agent_command(options)
+    if options.rviz:
+        require_rviz()
+    policy = resolve_policy(options.policy, options.policy_path)
+    weights = policy_file(policy, options.policy_path)
+    python = python_for(options.backend, WALKERS[policy].weights.needs)
+    check_weights(policy, weights, python)
+    light_robot_folder()
+    fixed = {
+        "policy": policy,
+        "prepared_python": python,
+        "policy_path": options.policy_path and str(weights),
+        "config": options.config and str(Path(options.config).absolute()),
+    }
+    return options.model_copy(update=fixed)
+
+
+def require_rviz() -> None:
+    if not shutil.which("rviz2"):
+        raise T09Error("rviz2 is not on the PATH. Install ros-jazzy-rviz2, and source that ROS.")

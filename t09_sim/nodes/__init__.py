@@ -1,1 +1,0 @@
-"""The ROS nodes: thin wrappers that hold no rules and no control."""

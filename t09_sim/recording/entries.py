@@ -1,0 +1,104 @@
+"""One episode of a stored run, as tables and reports show it, however damaged its files are."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from t09_sim.common.errors import InputError
+from t09_sim.common.files import read_json, read_json_lines
+from t09_sim.recording.audit import recompute_verdict
+from t09_sim.recording.ranking import list_changes, ranking
+from t09_sim.recording.results import lost_result
+from t09_sim.recording.stored_json import (
+    judge_rule_of,
+    read_left_out,
+    read_manifest,
+    read_result,
+    understanding,
+)
+from t09_sim.tasks.pick_ball.judge import JUDGE_RULE
+
+_UNKNOWN = dict.fromkeys(("agent", "backend", "policy"), "unknown") | {"privileged": False}
+
+
+@dataclass
+class Entry:
+    """An episode's result, with `ranked` and `changed` derived anew from its protocol."""
+
+    name: str
+    folder: Path
+    bias: float = 0.0
+    result: dict[str, Any] | None = None  # None if it has not run to its end; an error if damaged
+    changed: list[str] = field(default_factory=list)
+    is_overturned: bool = False  # a success by an earlier judge rule, and none by the present one
+    damage: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def has_started(self) -> bool:
+        return (self.folder / "protocol.json").exists()
+
+    @property
+    def is_judged(self) -> bool:
+        return self.result is not None and self.result["outcome"] == "judged"
+
+    def read(self, planned: dict[str, Any], changed: Sequence[str] = ()) -> "Entry":
+        """`planned` and `changed` are what an evaluation knows of the episode beforehand."""
+        changes, result = list(changed), {}
+        try:
+            if (self.folder / "result.json").exists():
+                result = read_result(self.folder)
+        except InputError as error:
+            self.damage.append(str(error))
+            facts = {"seed": None, "layout": None} | _UNKNOWN | planned
+            result = lost_result(facts, changes, "its result.json is damaged")
+        is_judged = result.get("outcome") == "judged"
+        if is_judged or self.has_started:
+            with self._noting_damage("protocol.json"):
+                protocol = read_json(self.folder / "protocol.json")
+                changes += list_changes(protocol["config"], protocol["mode"])
+        if is_judged:
+            self._inspect(result, planned)
+        changes += [*result.get("changed", ()), *["judge"] * self.is_overturned]
+        self.changed = sorted(set(changes))
+        self.result = result | ranking(changes) if result else None
+        return self
+
+    def _inspect(self, result: dict[str, Any], planned: dict[str, Any]) -> None:
+        if any(result[key] != planned.get(key, result[key]) for key in ("seed", "layout")):
+            self.damage.append(f"{self.folder} holds the episode of another seed or layout")
+        with self._noting_damage("manifest.json"):
+            if read_manifest(self.folder)["files"] is None:
+                self.damage.append(f"the simulator stopped before it had sealed {self.folder}")
+        with self._noting_damage("events.json"):
+            if any((left_out := read_left_out(self.folder)).values()):
+                self.notes.append(
+                    f"Capped: of the commands that took no step, {left_out['keyframes']} have no "
+                    f"key frame, and {left_out['commands']} have no row in commands.jsonl."
+                )
+        if result["success"] and judge_rule_of(result) < JUDGE_RULE:
+            with self._noting_damage("states.jsonl"):
+                self._judge_again(judge_rule_of(result))
+
+    def _judge_again(self, rule: int) -> None:
+        states = list(read_json_lines(self.folder / "states.jsonl"))
+        now = recompute_verdict(read_json(self.folder / "protocol.json"), states)
+        if now["outcome"] != "judged":
+            self.damage.append(f"{self.folder / 'states.jsonl'} does not hold the whole episode")
+        elif not now["success"]:
+            self.is_overturned = True
+            self.notes.append(
+                f"A success only by judge rule {rule}: the ball does not rest on the table top, "
+                f"so rule {JUDGE_RULE} gives {now['score']:g}."
+            )
+
+    @contextmanager
+    def _noting_damage(self, name: str) -> Iterator[None]:
+        try:
+            with understanding(self.folder / name):
+                yield
+        except InputError as error:
+            if str(error) not in self.damage:
+                self.damage.append(str(error))

@@ -1,0 +1,120 @@
+"""The files that the simulator writes."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from t09_sim.common.errors import InputError
+from t09_sim.common.files import write_bytes, write_json
+from t09_sim.common.geometry import Pixels
+from t09_sim.recording.caps import IdleCommandCaps
+from t09_sim.recording.folder import StoredEpisode, keyframe_path, protocol_to_json, state_to_json
+from t09_sim.recording.manifest import Manifest
+from t09_sim.recording.row_log import RowLog
+from t09_sim.robot.reports import CommandRecord
+from t09_sim.scene.state import SceneState
+from t09_sim.tasks.judging import Verdict
+from t09_sim.tasks.protocol import EpisodeSetup
+
+_POINTS = ("left_palm", "right_palm", "pelvis")
+_STREAMS = ("states.jsonl", "commands.jsonl", "trajectory.csv")
+
+
+def encode_jpeg(image: Pixels, quality: int = 85) -> bytes:
+    bgr = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+
+
+class EpisodeLog:
+    """Writes an episode's states, commands and key frames as they come, and seals them."""
+
+    def __init__(
+        self, folder: Path, setup: EpisodeSetup, assets: Mapping[str, Path], device: str
+    ) -> None:
+        self.folder, self._subject = folder, setup.scene.subject
+        self._step_time = 1 / setup.config.task.timing.action_rate
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            write_json(folder / "protocol.json", protocol_to_json(setup), overwrite=False)
+        except FileExistsError:
+            raise InputError(f"{folder} already holds a run; choose another folder") from None
+        (folder / "keyframes").mkdir(exist_ok=True)
+        self._manifest = Manifest(folder, assets, device)
+        self._ending: SceneState | None = None
+        self.last_sound: SceneState | None = None
+        self._open = ExitStack()
+        self._states, self._commands, self._trajectory = (
+            self._open.enter_context(closing(RowLog(folder / name))) for name in _STREAMS
+        )
+        self._caps, self._step = IdleCommandCaps(setup.commands_max), 0
+        points = [f"{name}_{axis}" for name in (self._subject, *_POINTS) for axis in "xyz"]
+        self._trajectory.add_csv(
+            ["step", "time", *points, "crouch_level", f"{self._subject}_contacts"]
+        )
+
+    def add_state(self, state: SceneState) -> None:
+        self._states.add_json(state_to_json(state), separators=(",", ":"))
+        self._step = state.step
+        subject = state.objects[self._subject]
+        poses = (subject.pose, *(getattr(state, name) for name in _POINTS))
+        numbers = [value for pose in poses for value in pose.position.tolist()]
+        numbers = [state.step * self._step_time, *numbers, state.crouch_level]
+        contacts = " ".join(subject.contacts)
+        self._trajectory.add_csv([state.step, *(f"{value:.5f}" for value in numbers), contacts])
+        self._ending = self._ending or (state if state.end_reason else None)
+        self.last_sound = state if state.physics_ok else self.last_sound
+
+    def add_command(self, record: CommandRecord) -> None:
+        if self._caps.admit(record):
+            self._commands.add_json(asdict(record))
+
+    def wants_keyframe(self, command_index: int) -> bool:
+        return self._caps.wants_keyframe(command_index)
+
+    def add_keyframe(self, command_index: int, images: Mapping[str, Pixels]) -> None:
+        """The head camera, with the wrist cameras at half size beside it."""
+        head, *wrists = images.values()
+        height, width, _ = head.shape
+        column = cv2.resize(np.vstack(wrists), (width // 2, height), interpolation=cv2.INTER_AREA)
+        write_bytes(
+            keyframe_path(self.folder, command_index), encode_jpeg(np.hstack([head, column]))
+        )
+
+    def close(self, verdict: Verdict | None) -> None:
+        """`verdict` is None if no judge took part."""
+        self._open.close()
+        stored = StoredEpisode(self.folder)
+        events = _list_events(stored, verdict, self._ending) + self._caps.events(self._step)
+        write_json(
+            self.folder / "events.json",
+            [{"time": round(event["step"] * self._step_time, 6), **event} for event in events],
+        )
+        names = ("protocol.json", *_STREAMS, "events.json")
+        keyframes = sorted(self.folder.glob("keyframes/[0-9]*.jpg"))
+        self._manifest.seal([*(self.folder / name for name in names), *keyframes])
+
+
+def _list_events(
+    stored: StoredEpisode, verdict: Verdict | None, ending: SceneState | None
+) -> list[dict[str, Any]]:
+    events: list[dict[str, Any]] = [
+        {
+            "step": record.start_step,
+            "event": "command",
+            "index": record.index,
+            "command_json": record.command_json,
+            "status": record.feedback.status,
+            "steps": record.feedback.steps,
+        }
+        for record in stored.commands
+    ]
+    for name, step in verdict.milestones.items() if verdict else ():
+        events.append({"step": step, "event": "milestone", "name": name})
+    if ending:
+        events.append({"step": ending.step - 1, "event": "end", "reason": ending.end_reason})
+    return sorted(events, key=lambda event: event["step"])

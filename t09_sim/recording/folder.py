@@ -1,0 +1,167 @@
+"""Where an episode's files go, and how its set-up and states are written down."""
+
+import json
+import math
+import tempfile
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import fields, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from t09_sim.common.errors import InputError
+from t09_sim.common.files import read_json, read_json_lines
+from t09_sim.common.geometry import Pose, vector
+from t09_sim.recording.stored_json import read_manifest, read_result, understanding
+from t09_sim.robot.reports import CommandRecord, Feedback
+from t09_sim.scene.state import ObjectState, SceneState
+from t09_sim.tasks.config import Config
+from t09_sim.tasks.pick_ball.layouts import Placement, furnish
+from t09_sim.tasks.protocol import EpisodeSetup
+
+FORMAT = 1
+_RUN_NAMES = (
+    *("protocol.json", "manifest.json", "result.json", "_result.json", "evaluation.json"),
+    *("states.jsonl", "commands.jsonl", "judge_log.jsonl", "trajectory.csv", "events.json"),
+    *("summary.png", "keyframes", "bag"),
+)
+_POSES = ("pelvis", "left_palm", "right_palm")
+
+
+def default_output(label: str) -> Path:
+    """A folder under ./runs that does not exist yet."""
+    stem = f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{label}"
+    path, copy = Path("runs", stem), 1
+    while path.exists():
+        copy += 1
+        path = Path("runs", f"{stem}_{copy}")
+    return path
+
+
+def prepare_output(folder: Path) -> None:
+    """Make the folder, unless it holds a run, and make sure that it takes files."""
+    try:
+        if taken := [name for name in _RUN_NAMES if (folder / name).exists()]:
+            raise InputError(f"{folder} already holds a run ({taken[0]}); choose another folder")
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder):
+            pass
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}") from error
+
+
+def episode_folder(out: Path, setup: EpisodeSetup) -> Path:
+    return out if setup.episode_index == 1 else out / f"episode_{setup.episode_index:04d}"
+
+
+def keyframe_path(folder: Path, command_index: int) -> Path:
+    return folder / "keyframes" / f"{command_index:04d}.jpg"
+
+
+def protocol_to_json(setup: EpisodeSetup) -> dict[str, Any]:
+    protocol = vars(setup) | {
+        "scene": {"seed": setup.seed, "layout": setup.layout, **setup.scene.facts},
+        "rules": setup.config.task.judge.model_dump(),
+        "final_steps": setup.final_steps,
+        "config": setup.config.to_dict(),
+    }
+    del protocol["seed"], protocol["layout"]
+    return {"format": FORMAT, **protocol}
+
+
+def setup_from_json(protocol: dict[str, Any]) -> EpisodeSetup:
+    config = Config.from_dict(protocol["config"])
+    facts = {name: _as_tuple(value) for name, value in protocol["scene"].items()}
+    read = {"seed": facts.pop("seed"), "layout": facts.pop("layout"), "config": config}
+    protocol = protocol | read | {"scene": furnish(config.task, Placement(**facts))}
+    return EpisodeSetup(**{field.name: protocol[field.name] for field in fields(EpisodeSetup)})
+
+
+def state_to_json(state: SceneState) -> dict[str, Any]:
+    def listed(values: list[float]) -> Sequence[float | None]:  # JSON has no NaN
+        return values if state.physics_ok else [x if math.isfinite(x) else None for x in values]
+
+    row: dict[str, Any] = vars(state) | {
+        name: listed(getattr(state, name).to_list()) for name in _POSES
+    }
+    del row["objects"]
+    row["joint_positions"] = listed(state.joint_positions.tolist())
+    for name, each in state.objects.items():
+        row[name], row[f"{name}_contacts"] = listed(each.pose.to_list()), each.contacts
+        row[f"{name}_velocity"] = listed(each.velocity.tolist())
+        row[f"{name}_spin"] = listed(each.spin.tolist())
+    return row
+
+
+class StoredEpisode:
+    """An episode folder, for reading."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if not (path / "protocol.json").is_file():
+            raise InputError(f"{path} is not an episode folder: it has no protocol.json")
+        protocol = read_json(path / "protocol.json")
+        with understanding(path / "protocol.json"):
+            if (found := protocol["format"]) != FORMAT:
+                raise InputError(f"{path} has format {found}; this version reads up to {FORMAT}")
+            self.setup = setup_from_json(protocol)
+        self.config = self.setup.config
+
+    @cached_property
+    def states(self) -> list[SceneState]:
+        with understanding(self.path / "states.jsonl"):
+            return [self._read_state(row) for row in self.rows("states.jsonl")]
+
+    def states_at(self, steps: Collection[int]) -> dict[int, SceneState]:
+        """Without the time and memory that all states of a long episode take."""
+        with (self.path / "states.jsonl").open("rb") as lines:
+            return {
+                step: self._read_state(json.loads(line))
+                for step, line in enumerate(lines)
+                if step in steps
+            }
+
+    @cached_property
+    def commands(self) -> list[CommandRecord]:
+        with understanding(self.path / "commands.jsonl"):
+            return [record_from_json(row) for row in self.rows("commands.jsonl")]
+
+    @cached_property
+    def result(self) -> dict[str, Any] | None:
+        """None if the episode is still running, or all its processes were killed."""
+        return read_result(self.path) if (self.path / "result.json").exists() else None
+
+    @cached_property
+    def manifest(self) -> dict[str, Any]:
+        return read_manifest(self.path)
+
+    @property
+    def device(self) -> str:
+        return str(self.manifest.get("device", "cpu"))
+
+    def rows(self, name: str) -> list[dict[str, Any]]:
+        return list(read_json_lines(self.path / name)) if (self.path / name).exists() else []
+
+    def _read_state(self, row: dict[str, Any]) -> SceneState:
+        objects = {
+            name: ObjectState(
+                Pose.from_list(row.pop(name)),
+                vector(row.pop(f"{name}_velocity")),
+                vector(row.pop(f"{name}_spin")),
+                tuple(row.pop(f"{name}_contacts")),
+            )
+            for name in (entity.name for entity in self.setup.scene.free)
+        }
+        row |= {name: Pose.from_list(row[name]) for name in _POSES}
+        row["joint_positions"] = vector(row["joint_positions"])
+        return SceneState(objects=objects, **row)
+
+
+def record_from_json(row: dict[str, Any]) -> CommandRecord:
+    feedback = Feedback(**{name: _as_tuple(value) for name, value in row["feedback"].items()})
+    return replace(CommandRecord(**row), feedback=feedback)
+
+
+def _as_tuple(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value

@@ -1,0 +1,52 @@
+"""What counts as the standard task. A run is ranked only if nothing was changed."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from t09_sim.tasks.config import Config
+
+# A changed value is listed under the name of the first of these parts that holds it.
+_NAMES = {
+    "task.budget": "budget",
+    "task.judge": "judge",
+    "task.timing.final_duration": "judge",
+    "task.timing": "timing",
+    "task": "scene",
+    "robot.cameras": "cameras",
+    "robot": "robot",
+}
+# Whoever runs an agent may lose patience early, and that cannot raise its score.
+_MAY_BE_SHORTER = ("task.timing.episode_timeout", "task.timing.idle_timeout")
+
+
+def list_changes(config: dict[str, Any], mode: str = "lockstep") -> list[str]:
+    """How a run with this resolved configuration differs from the standard task, sorted.
+
+    A key that `config` lacks is newer than the run, and has its standard value.
+    """
+    standard = _standard_values()
+    changed = set() if mode == "lockstep" else {"budget", mode}
+    for key, value in _flatten(config):
+        if value != standard.get(key) and not (key in _MAY_BE_SHORTER and value < standard[key]):
+            parts = (name for part, name in _NAMES.items() if f"{key}.".startswith(f"{part}."))
+            changed.add(next(parts, key.partition(".")[0]))
+    return sorted(changed)
+
+
+def ranking(changed: list[str]) -> dict[str, Any]:
+    """The two keys by which every result says whether it is ranked."""
+    return {"ranked": not changed, "changed": sorted(set(changed))}
+
+
+@cache
+def _standard_values() -> dict[str, Any]:
+    return dict(_flatten(Config.from_dict().to_dict()))
+
+
+def _flatten(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in section.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", value

@@ -1,0 +1,152 @@
+"""The files that the judge writes."""
+
+import re
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import asdict
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from t09_sim.common.errors import InputError
+from t09_sim.common.files import write_json
+from t09_sim.recording.folder import FORMAT, episode_folder, protocol_to_json
+from t09_sim.recording.ranking import list_changes, ranking
+from t09_sim.recording.row_log import RowLog
+from t09_sim.recording.stored_json import read_result
+from t09_sim.scene.state import SceneState
+from t09_sim.tasks.judging import Scorer, Verdict
+from t09_sim.tasks.pick_ball.judge import JUDGE_RULE
+from t09_sim.tasks.protocol import EpisodeSetup, Task
+
+_RESERVED_BYTES = 64 * 1024
+
+
+def result_to_json(
+    setup: EpisodeSetup, verdict: Verdict, last: SceneState | None
+) -> dict[str, Any]:
+    facts = {
+        "seed": setup.seed,
+        "layout": setup.layout,
+        **ranking(list_changes(setup.config.to_dict(), setup.mode)),
+    }
+    names = ("agent", "privileged", "backend", "policy")
+    return _result(facts | {name: getattr(setup, name) for name in names}, verdict, last)
+
+
+def _result(facts: dict[str, Any], verdict: Verdict, last: SceneState | None) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        **facts,
+        "judge_rule": JUDGE_RULE,
+        "outcome": verdict.outcome,
+        "success": verdict.success,
+        "strict": verdict.strict,
+        "score": verdict.score,
+        "milestones": verdict.milestones,
+        "failure": verdict.failure,
+        "detail": _split_detail(verdict)[0],
+        "end_reason": (last and last.end_reason) or "lost",
+        "fallen": bool(last and last.fallen),
+        "commands": last.commands_used if last else 0,
+        "steps": last.steps_used if last else 0,
+    }
+
+
+def _split_detail(verdict: Verdict) -> tuple[str, str]:
+    """The cause in one line, and the traceback that follows it after a crash."""
+    cause, marker, rest = verdict.detail.partition("Traceback (most")
+    return " ".join(cause.split()), marker + rest
+
+
+def lost_result(facts: dict[str, Any], changed: list[str], cause: str) -> dict[str, Any]:
+    """An error, for an episode that has no result of its own."""
+    return _result(facts | ranking(changed), Verdict().as_error(cause), None)
+
+
+def write_lost_result(folder: Path, facts: dict[str, Any], changed: list[str], cause: str) -> None:
+    """For an attempt in which no process was left to write its result."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        write_json(folder / "result.json", lost_result(facts, changed, cause), overwrite=False)
+
+
+def benchmark_result(results: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """The contents of `_result.json`. Errors are left out: they are not zeros."""
+    judged = [result for result in results if result["outcome"] == "judged"]
+    return {
+        "success_rate": fmean(result["success"] for result in judged) if judged else None,
+        "eval_time": len(judged),
+        "score": fmean(result["score"] for result in judged) if judged else None,
+        "details": {
+            str(index): {
+                "layout_id": result["layout"],
+                "seed": result["seed"],
+                "success": result["success"],
+                "score": result["score"] / 100,
+            }
+            for index, result in enumerate(judged)
+        },
+        "errors": len(results) - len(judged),
+        **ranking([name for result in results for name in result["changed"]]),
+        "unranked_episodes": sum(not result["ranked"] for result in results),
+    }
+
+
+def write_result(out: Path, setup: EpisodeSetup, verdict: Verdict, last: SceneState | None) -> None:
+    """Write the final verdict, unless there is one: others only stand in for a judge that died."""
+    folder, result = episode_folder(out, setup), result_to_json(setup, verdict, last)
+    (folder / ".reserve").unlink(missing_ok=True)
+    with suppress(FileExistsError):
+        write_json(folder / "result.json", result, overwrite=False)
+        agent = re.sub(r"[^A-Za-z0-9._-]+", "-", setup.agent)[:60].strip("-") or "agent"
+        extras = {
+            **{key: protocol_to_json(setup)[key] for key in ("instruction", "scene", "rules")},
+            "budget": {"commands_max": setup.commands_max, "steps_max": setup.steps_max},
+            "last_step": verdict.step,
+            "traceback": _split_detail(verdict)[1] or None,
+        }
+        name = f"result_s{setup.seed}_l{setup.layout}_{agent}.json"
+        write_json(folder / name, result | extras)
+        results = []
+        for file in (*out.glob("result.json"), *sorted(out.glob("episode_*/result.json"))):
+            with suppress(InputError):  # an earlier episode's damage must not stop this one
+                results.append({"changed": result["changed"]} | read_result(file.parent))
+        write_json(out / "_result.json", benchmark_result(results))
+
+
+class LoggedJudge:
+    """A judge that logs each change of its verdict, and writes the result."""
+
+    def __init__(self, task: Task, setup: EpisodeSetup, out: Path | None) -> None:
+        self.setup, self._out = setup, out
+        self._judge = Scorer(task.judge(setup.scene), setup.final_steps)
+        self._logged: tuple[object, ...] | None = None
+        if out:
+            folder = episode_folder(out, setup)
+            folder.mkdir(parents=True, exist_ok=True)
+            # Given up at the end, so that the result still fits on a disk that has filled up.
+            (folder / ".reserve").write_bytes(bytes(_RESERVED_BYTES))
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._judge.verdict
+
+    def observe(self, state: SceneState) -> bool:
+        """Returns whether the verdict changed."""
+        return self._log(self._judge.observe(state))
+
+    def abort(self, cause: str) -> bool:
+        return self._log(self._judge.abort(cause))
+
+    def _log(self, verdict: Verdict) -> bool:
+        gist = (verdict.outcome, len(verdict.milestones))
+        if gist == self._logged:
+            return False
+        self._logged = gist
+        if self._out:
+            if verdict.final:
+                write_result(self._out, self.setup, verdict, self._judge.last_state)
+            with closing(RowLog(episode_folder(self._out, self.setup) / "judge_log.jsonl")) as log:
+                log.add_json(asdict(verdict))
+        return True

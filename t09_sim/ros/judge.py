@@ -1,0 +1,116 @@
+"""The judge node. It knows the set-up and the stream of scene states, and nothing else."""
+
+from pathlib import Path
+
+from rclpy.node import Node
+from t09_msgs import msg
+
+from t09_sim.client.interface import latched
+from t09_sim.client.messages import nanoseconds
+from t09_sim.common.errors import describe_error
+from t09_sim.common.faults import report_fault, with_cause
+from t09_sim.common.lifetime import StopRequest
+from t09_sim.env.options import Options, Text
+from t09_sim.recording.results import LoggedJudge, result_to_json
+from t09_sim.recording.wording import describe_result
+from t09_sim.ros.flow_control import ProgressReporter
+from t09_sim.ros.markers import SceneMarkers
+from t09_sim.ros.node_context import NodeContext, run_node
+from t09_sim.ros.state_sequence import StateSequence
+from t09_sim.ros.truth_messages import (
+    scene_state_from_message,
+    score_to_message,
+    setup_from_message,
+)
+from t09_sim.tasks.pick_ball.task import PickBall
+
+_LAST_WORDS_WAIT = 2.0  # s: a simulator that was stopped with us may still say why
+_LOST_AFTER = 3  # seconds without a publisher
+
+
+class JudgeOptions(Options):
+    """The judge node's parameters."""
+
+    out: Text = ""
+
+
+class JudgeNode:
+    """Judges each episode that appears on the graph, and publishes score and markers."""
+
+    def __init__(self, node: Node, out: Path | None) -> None:
+        self._node, self._out = node, out
+        self._judge: LoggedJudge | None = None
+        self._time_ns = self._silent_seconds = 0
+        self._score = node.create_publisher(msg.Score, "truth/score", latched())
+        self._markers = SceneMarkers(node)
+        self._progress = ProgressReporter(node, "judge")
+        node.create_subscription(msg.EpisodeSetup, "truth/episode", self._on_setup, latched())
+        self._states = StateSequence(node, self._on_state)
+        node.create_timer(1.0, self._watch_publisher)
+        node.create_timer(0.5, self._markers.flush)
+
+    @property
+    def is_judging(self) -> bool:
+        return self._judge is not None and not self._judge.verdict.final
+
+    def abort(self, cause: str) -> None:
+        self._states.stop_waiting()  # a missing step is the earlier cause
+        if self._judge and self._judge.abort(cause):
+            self._announce(self._judge)
+
+    def _on_setup(self, message: msg.EpisodeSetup) -> None:
+        if self._judge and self._judge.setup.episode_id == message.episode_id:
+            return
+        self.abort("another episode began before this one's stream ended")
+        setup = setup_from_message(message)
+        self._judge = LoggedJudge(PickBall(setup.config), setup, self._out)
+        self._time_ns = nanoseconds(message.header.stamp)
+        self._markers.begin(setup.scene)
+        self._progress.report(message.episode_id, -1)
+        self._states.begin(message.episode_id)
+
+    def _on_state(self, message: msg.SceneState) -> None:
+        judge = self._judge
+        assert judge is not None
+        self._time_ns, state = nanoseconds(message.header.stamp), scene_state_from_message(message)
+        changed = judge.observe(state)
+        self._markers.update(state, judge.verdict, force=changed)
+        if changed:
+            self._announce(judge)
+        elif not judge.verdict.final:
+            self._progress.report(message.episode_id, message.step)
+
+    def _announce(self, judge: LoggedJudge) -> None:
+        verdict, episode_id = judge.verdict, judge.setup.episode_id
+        self._score.publish(score_to_message(verdict, episode_id, self._time_ns))
+        if verdict.outcome == "error":
+            report_fault(verdict.detail)
+        self._progress.report(episode_id, verdict.step, done=verdict.final)
+        if verdict.final:
+            self._node.get_logger().info(
+                describe_result(result_to_json(judge.setup, verdict, None))
+            )
+
+    def _watch_publisher(self) -> None:
+        self._silent_seconds = 0 if self._states.has_publisher else self._silent_seconds + 1
+        if self._silent_seconds >= _LOST_AFTER:
+            self.abort("the publisher of truth/scene_state went away before the episode ended")
+
+
+def main(stop: StopRequest) -> None:
+    ros = NodeContext("judge")
+    out = ros.read_options(JudgeOptions).out
+    judge = JudgeNode(ros.node, Path(out) if out else None)
+    try:
+        ros.spin_until(lambda: stop)
+        ros.spin_until(lambda: not judge.is_judging, _LAST_WORDS_WAIT)
+        judge.abort(with_cause("the simulator or the judge was stopped before the episode ended"))
+    except Exception as error:
+        judge.abort(f"the judge failed: {describe_error(error)}")
+        raise
+    finally:
+        ros.close()
+
+
+if __name__ == "__main__":
+    run_node(main)

@@ -1,0 +1,69 @@
+"""The scene and the score, for rviz."""
+
+import time
+
+from rclpy.node import Node
+from std_msgs.msg import ColorRGBA
+from visualization_msgs.msg import Marker, MarkerArray
+
+from t09_sim.client.interface import latched
+from t09_sim.client.messages import set_pose, set_xyz, to_header
+from t09_sim.scene.entities import TRIM, WALL, Entity, Scene
+from t09_sim.scene.state import SceneState
+from t09_sim.tasks.judging import Verdict
+
+_PERIOD = 0.04  # wall seconds
+_WALL_OPACITY = 0.15
+_TEXT_HEIGHT, _TEXT_ABOVE = 0.14, 0.9
+_SHAPES = {"box": Marker.CUBE, "sphere": Marker.SPHERE, "cylinder": Marker.CYLINDER}
+
+
+def _draw(index: int, entity: Entity) -> Marker:
+    red, green, blue = map(float, entity.color)
+    # A stamp of 0 means "whenever", so that a marker outlives the TF history.
+    marker = Marker(header=to_header(0), ns=entity.contact_name, type=_SHAPES[entity.shape])
+    marker.id = 0 if entity.is_free else index
+    opacity = _WALL_OPACITY if entity.part_of == WALL else 1.0
+    marker.color = ColorRGBA(r=red, g=green, b=blue, a=opacity)
+    set_pose(marker.pose, entity.pose)
+    set_xyz(marker.scale, entity.size)
+    return marker
+
+
+class SceneMarkers:
+    """Publishes markers, each time the whole scene, so that the last is enough for a late rviz."""
+
+    def __init__(self, node: Node) -> None:
+        self._publisher = node.create_publisher(MarkerArray, "truth/markers", latched())
+        self._sent_at, self._is_stale = 0.0, False
+        self._scene: MarkerArray | None = None
+
+    def begin(self, scene: Scene) -> None:
+        self._markers = {
+            entity.name: _draw(index, entity)
+            for index, entity in enumerate(scene.entities)
+            if entity.name != "ceiling" and entity.part_of != TRIM
+        }
+        x, y, z = scene[scene.destination].surface
+        label = Entity("score", "box", (0, 0, _TEXT_HEIGHT), (x, y, z + _TEXT_ABOVE), (1, 1, 1))
+        self._text = _draw(0, label)
+        self._text.type = Marker.TEXT_VIEW_FACING
+        self._scene = MarkerArray(markers=[*self._markers.values(), self._text])
+
+    def update(self, state: SceneState, verdict: Verdict, *, force: bool) -> None:
+        for name, each in state.objects.items() if state.physics_ok else ():
+            set_pose(self._markers[name].pose, each.pose)
+        self._text.text = "error" if verdict.score is None else f"score:{verdict.score:g}"
+        self._is_stale = True
+        if force or (self._is_watched and time.monotonic() - self._sent_at >= _PERIOD):
+            self.flush()
+
+    def flush(self) -> None:
+        """A watcher gets an unchanged scene again too, because rviz's Reset drops it."""
+        if self._scene and (self._is_stale or self._is_watched):
+            self._sent_at, self._is_stale = time.monotonic(), False
+            self._publisher.publish(self._scene)
+
+    @property
+    def _is_watched(self) -> bool:
+        return bool(self._publisher.get_subscription_count())

@@ -1,0 +1,255 @@
+"""The recorder node: one bag for each episode, timed by the simulated clock."""
+
+import json
+import re
+import time
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from rclpy.node import Node
+from rclpy.serialization import deserialize_message, serialize_message
+from rosidl_runtime_py import get_interface_path
+from rosidl_runtime_py.utilities import get_message
+from std_msgs.msg import String
+from t09_msgs import msg
+from visualization_msgs.msg import MarkerArray
+
+from t09_sim.client.interface import latched
+from t09_sim.client.messages import encoded_stamp, nanoseconds
+from t09_sim.common.lifetime import StopRequest
+from t09_sim.env.options import Options, Text, one_of
+from t09_sim.provision.mesh_package import PACKAGE_URI, with_meshes_at
+from t09_sim.recording.bag_writer import BagWriter, Topic
+from t09_sim.recording.folder import episode_folder
+from t09_sim.ros.flow_control import QUEUE_DEPTH, ProgressReporter, recording_topic
+from t09_sim.ros.node_context import NodeContext, run_node
+from t09_sim.ros.state_sequence import HISTORY_STEPS, HISTORY_TOPIC
+from t09_sim.ros.truth_messages import setup_from_message
+
+_MOTION_TYPES = {
+    "/clock": "rosgraph_msgs/msg/Clock",
+    "/tf": "tf2_msgs/msg/TFMessage",
+    "joint_states": "sensor_msgs/msg/JointState",
+    "odom": "nav_msgs/msg/Odometry",
+    "imu": "sensor_msgs/msg/Imu",
+}
+_TYPES = {
+    **_MOTION_TYPES,
+    "/tf_static": "tf2_msgs/msg/TFMessage",
+    "robot_description": "std_msgs/msg/String",
+    "robot_state": "t09_msgs/msg/RobotState",
+    "episode": "t09_msgs/msg/Episode",
+    "command_log": "t09_msgs/msg/CommandRecord",
+    "truth/episode": "t09_msgs/msg/EpisodeSetup",
+    "truth/scene_state": "t09_msgs/msg/SceneState",
+    "truth/score": "t09_msgs/msg/Score",
+    "truth/markers": "visualization_msgs/msg/MarkerArray",
+}
+_IMAGE_TOPICS = {"raw": ("", "Image"), "jpeg": ("/compressed", "CompressedImage")}
+_PERMANENT = ("/tf_static", "robot_description")
+_WITH_BACKLOG = ("truth/scene_state", "/tf", "/tf_static", "command_log", HISTORY_TOPIC)
+_FIELD_TYPE = re.compile(r"^[ \t]*(?:(\w+)/)?([A-Z]\w*)[^ \t]*[ \t]+\w", re.MULTILINE)
+_RESTATE_PERIOD = 10**9  # simulated ns
+_TICK = 0.25  # s between flushes
+_LONGEST_WAIT = 3.0  # s after the end, for a last message that does not come
+
+
+class RecorderOptions(Options):
+    """The recorder node's parameters."""
+
+    out: Text = "."
+    record_images: Annotated[str, one_of("record_images", tuple(_IMAGE_TOPICS))] = "jpeg"
+    cameras: Text = "cam_head,cam_left_wrist,cam_right_wrist"
+
+
+def message_definition(root: str) -> str:
+    """A type's .msg text and that of all that it uses, joined as rosbag2 does."""
+    texts, waiting = {}, [root]
+    while waiting:
+        if (name := waiting.pop(0)) not in texts:
+            texts[name] = Path(get_interface_path(name)).read_text()
+            own = name.partition("/")[0]
+            waiting += [
+                f"{package or own}/msg/{kind}" for package, kind in _FIELD_TYPE.findall(texts[name])
+            ]
+    others = (
+        f"\n{'=' * 80}\nMSG: {name.replace('/msg/', '/')}\n{text}"
+        for name, text in texts.items()
+        if name != root
+    )
+    return texts[root] + "".join(others)
+
+
+def _type_hash(kind: str) -> str:
+    description = Path(get_interface_path(kind)).with_suffix(".json")
+    hashes = json.loads(description.read_text())["type_hashes"]
+    return str(next(each["hash_string"] for each in hashes if each["type_name"] == kind))
+
+
+class Recorder:
+    """Writes what the simulator and the judge publish into each episode's bag."""
+
+    def __init__(self, node: Node, options: RecorderOptions) -> None:
+        self._node, self._out = node, Path(options.out)
+        self._progress = ProgressReporter(node, "recorder")
+        suffix, kind = _IMAGE_TOPICS[options.record_images]
+        self._types, self._camera_topics = dict(_TYPES), []
+        for camera in options.cameras.split(","):
+            self._camera_topics += [f"{camera}/image_raw{suffix}", f"{camera}/camera_info"]
+            self._types[f"{camera}/image_raw{suffix}"] = f"sensor_msgs/msg/{kind}"
+            self._types[f"{camera}/camera_info"] = "sensor_msgs/msg/CameraInfo"
+        self._twinned = {*_MOTION_TYPES, *self._camera_topics}
+        self._names = {
+            each: node.resolve_topic_name(each) for each in (*self._types, HISTORY_TOPIC)
+        }
+        self._subscriptions = {
+            topic: node.create_subscription(
+                get_message(kind),
+                recording_topic(topic) if topic in self._twinned else topic,
+                partial(self._receive, topic),
+                latched(QUEUE_DEPTH),
+                raw=True,
+            )
+            for topic, kind in self._types.items()
+        }
+        self._bag: BagWriter | None = None
+        # What every bag has to begin with. The user's own nodes can add static transforms.
+        self._permanent: list[tuple[str, bytes]] = []
+        self._next_setup: bytes | None = None
+        self._setup = self._markers = b""
+        self._history: list[msg.SceneState] = []
+        self._episode_id = ""
+        self._start_ns = self._now_ns = 0
+        self._stamps: dict[str, int] = {}
+        self._ended_at: float | None = None
+        self._failed = self._is_judged = False
+        node.create_timer(_TICK, self._tick)
+
+    @property
+    def is_recording(self) -> bool:
+        return self._bag is not None
+
+    def close(self) -> None:
+        if self._bag:
+            bag, self._bag = self._bag, None
+            bag.close()
+            self._progress.report(self._episode_id, 0, done=True)
+
+    def _receive(self, topic: str, data: bytes) -> None:
+        if topic == "truth/episode":
+            self._next_setup = data
+            self._begin_if_ready()
+        elif topic in _PERMANENT:
+            if topic == "robot_description":
+                urdf = with_meshes_at(deserialize_message(data, String).data, PACKAGE_URI)
+                data = serialize_message(String(data=urdf))
+            self._permanent.append((topic, data))
+            self._write(topic, self._now_ns, data)
+            self._begin_if_ready()
+        elif topic == "truth/markers":
+            self._keep_markers(data)
+        elif self._bag:
+            stamp = encoded_stamp(data, in_array=topic == "/tf")
+            is_repeat = topic in self._twinned and stamp == self._stamps.get(topic)
+            if stamp >= self._start_ns and not is_repeat:
+                self._stamps[topic] = stamp
+                self._write(topic, stamp, data)
+                self._follow(topic, stamp, data)
+
+    def _write(self, topic: str, stamp: int, data: bytes) -> None:
+        if self._bag:
+            self._bag.write(self._names[topic], stamp, data)
+
+    def _follow(self, topic: str, stamp: int, data: bytes) -> None:
+        if topic == "truth/scene_state":
+            state = deserialize_message(data, msg.SceneState)
+            self._now_ns = stamp
+            self._keep_history(state)
+            if state.step and (state.end or (stamp - self._start_ns) % _RESTATE_PERIOD == 0):
+                self._restate()
+            self._progress.report(self._episode_id, state.step)
+            if state.end:
+                self._ended_at, self._failed = time.monotonic(), bool(state.error)
+        elif topic == "truth/score":
+            self._is_judged = deserialize_message(data, msg.Score).final
+
+    def _keep_markers(self, data: bytes) -> None:
+        """They have no stamp, and the judge repeats them while time stands still."""
+        before, self._markers = self._markers, data
+        is_repeat = self._stamps.get("truth/markers") == self._now_ns and (
+            deserialize_message(data, MarkerArray) == deserialize_message(before, MarkerArray)
+        )
+        if not is_repeat:
+            self._stamps["truth/markers"] = self._now_ns
+            self._write("truth/markers", self._now_ns, data)
+
+    def _keep_history(self, state: msg.SceneState) -> None:
+        self._history.append(state)
+        if state.end or len(self._history) == HISTORY_STEPS:
+            history, self._history = msg.SceneHistory(states=self._history), []
+            self._write(HISTORY_TOPIC, self._now_ns, serialize_message(history))
+
+    def _restate(self) -> None:
+        """Write what is latched again: a player that seeks skips all earlier messages."""
+        latest = [("truth/episode", self._setup), ("truth/markers", self._markers)]
+        for topic, data in [*self._permanent, *latest]:
+            if data:
+                self._write(topic, self._now_ns, data)
+
+    def _begin_if_ready(self) -> None:
+        matched = all(each.get_publisher_count() for each in self._subscriptions.values())
+        held = {topic for topic, _ in self._permanent}
+        if not (matched and self._next_setup and held.issuperset(_PERMANENT)):
+            return
+        self.close()
+        self._setup, self._next_setup = self._next_setup, None
+        self._markers, self._history = b"", []
+        message = deserialize_message(self._setup, msg.EpisodeSetup)
+        self._episode_id = message.episode_id
+        self._start_ns = self._now_ns = nanoseconds(message.header.stamp)
+        self._stamps, self._ended_at, self._is_judged = {}, None, False
+        folder = episode_folder(self._out, setup_from_message(message)) / "bag"
+        types = {**self._types, HISTORY_TOPIC: "t09_msgs/msg/SceneHistory"}
+        self._bag = BagWriter(
+            folder, [self._describe(*each) for each in types.items()], self._start_ns
+        )
+        self._restate()
+        self._bag.flush()
+        self._progress.report(self._episode_id, -1)
+
+    def _describe(self, topic: str, kind: str) -> Topic:
+        # A player's depth decides what a late subscriber gets: the latest, or the backlog.
+        depth = QUEUE_DEPTH if topic in _WITH_BACKLOG else 1
+        return Topic(self._names[topic], kind, _type_hash(kind), message_definition(kind), depth)
+
+    def _tick(self) -> None:
+        self._begin_if_ready()
+        if self._bag is None:
+            return
+        self._bag.flush()
+        if self._ended_at is not None:
+            waited = time.monotonic() - self._ended_at
+            last = ["episode"]
+            if not self._failed:
+                last += ["robot_state", "/tf", *self._camera_topics]
+            complete = self._is_judged and all(
+                self._stamps.get(each) == self._now_ns for each in last
+            )
+            if waited > (_TICK if complete else _LONGEST_WAIT):
+                self.close()
+
+
+def main(stop: StopRequest) -> None:
+    ros = NodeContext("recorder")
+    recorder = Recorder(ros.node, ros.read_options(RecorderOptions))
+    try:
+        ros.spin_until(lambda: stop)
+        ros.spin_until(lambda: not recorder.is_recording, _LONGEST_WAIT - 1)
+    finally:
+        recorder.close()
+        ros.close()
+
+
+if __name__ == "__main__":
+    run_node(main)

@@ -1,0 +1,1 @@
+"""The simulator node, an adapter over the episode runner."""

@@ -1,0 +1,187 @@
+"""Serves one episode after another: goals go to the runner, and what happens goes on the topics."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from rclpy.node import Node
+from t09_msgs import msg
+
+from t09_sim.client.interface import latched
+from t09_sim.common.faults import with_cause
+from t09_sim.common.lifetime import StopRequest
+from t09_sim.env.episode import Episode, make_setup
+from t09_sim.env.options import SimulatorOptions
+from t09_sim.env.simulation import Simulation
+from t09_sim.recording.results import write_result
+from t09_sim.robot.reports import CommandRecord
+from t09_sim.ros.flow_control import FlowControl, ReaderLostError
+from t09_sim.ros.simulator.camera_feed import CameraFeed
+from t09_sim.ros.simulator.cmd_vel import VelocityListener
+from t09_sim.ros.simulator.command_servers import Goal
+from t09_sim.ros.simulator.episode_topics import EpisodeTopics
+from t09_sim.ros.truth_messages import verdict_from_message
+from t09_sim.scene.state import SceneState
+from t09_sim.tasks.judging import Verdict
+from t09_sim.viewers.summary import draw_summary
+
+_VERDICT_WAIT = 2.0  # s after the judge has said that it is done
+_MAX_BACKLOG = 0.2  # s; after a longer pause, steps do not race to catch up with the wall clock
+
+
+class EpisodeServer:
+    """The ROS adapter over `Episode`. Its methods belong to the simulator's thread."""
+
+    def __init__(
+        self,
+        simulation: Simulation,
+        options: SimulatorOptions,
+        public: Sequence[Node],
+        truth: Node,
+        stop: StopRequest,
+    ) -> None:
+        self.simulation, self._options, self._stop = simulation, options, stop
+        self.topics = EpisodeTopics(public, truth, simulation, options)
+        self._readers = [name.strip() for name in options.readers.split(",") if name.strip()]
+        self._flow = FlowControl(truth, self._readers, stop)
+        self._score: msg.Score | None = None
+        truth.create_subscription(msg.Score, "truth/score", self._keep_score, latched())
+        self._out = Path(options.out) if options.out else None
+        self._episodes, self._is_open, self._pause_shown_ns = 0, False, 0
+        self.is_realtime, self.is_executing = options.mode == "realtime", False
+        speed = self.is_realtime or options.max_speed
+        self._step_period, self._step_due = speed and simulation.robot.step_time / speed, 0.0
+        self._feed = CameraFeed(self.topics, simulation, options)
+        self._cmd_vel = VelocityListener(public[0], options)
+        #: Set from any thread, in real-time mode.
+        self.paused = False
+        #: Set from any thread: the running command stops, because the episode is about to end.
+        self.ending_soon = ""
+
+    @property
+    def episode(self) -> Episode:
+        return self.topics.episode
+
+    def start(self, seed: int, layout: int) -> str:
+        """End the present episode, if there is one, and return the id of the next."""
+        if self._is_open:
+            self.end("reset")
+            self.close_if_over()
+        self._episodes += 1
+        options = self._options
+        given = {"agent": options.label or "external", "privileged": options.privileged}
+        setup = make_setup(
+            self.simulation, seed, layout, episode_index=self._episodes, mode=options.mode, **given
+        )
+        episode = Episode(self.simulation, setup, [self._publish_step], self._out, self._feed.show)
+        self.topics.announce(episode)
+        self._is_open, self.ending_soon = True, ""
+        self._flow.wait_for_setup(setup.episode_id)
+        episode.begin()
+        self._publish_rest(with_info=True)
+        engine = f"{setup.backend}, {setup.policy}, {setup.mode}"
+        self.topics.logger.info(f"Ready ({engine}): {setup.instruction}")
+        return setup.episode_id
+
+    def run(self, goal: Goal) -> CommandRecord:
+        episode, was_over, self.is_executing = self.episode, self.episode.is_over, True
+        for steps, progress in episode.run(goal.request):
+            goal.report(steps, progress)
+            while self.paused and not (self._stop or self.ending_soon or goal.is_canceled):
+                self.idle()
+                time.sleep(0.05)
+            if self._stop:
+                raise KeyboardInterrupt
+            episode.interrupt(self.ending_soon or "canceled" * goal.is_canceled)
+        self.is_executing = False
+        if not was_over:
+            self._publish_rest(with_info=episode.is_over)
+        return episode.record
+
+    @property
+    def runs_freely(self) -> bool:
+        is_held = self.paused or self.is_executing or self.episode.end_reason
+        return self.is_realtime and not is_held
+
+    def idle(self) -> None:
+        """Between commands. In real-time mode, this lets one action step pass."""
+        if self.runs_freely:
+            if self.episode.drive(self._cmd_vel.velocity):
+                self.active_at = time.monotonic()
+            if self.episode.is_over:
+                self._publish_rest(with_info=True)
+        elif self.paused and self._pause_shown_ns != self.topics.time_ns:
+            # The last images are from an earlier step, whose TF is not repeated for newcomers.
+            self._pause_shown_ns = self.topics.time_ns
+            self._feed.show()
+            self.topics.publish_state()
+        self.simulation.backend.refresh_window()
+        self.topics.serve_newcomers()
+
+    def end(self, reason: str, error: str = "") -> bool:
+        """As `Episode.end`. False if it was over already."""
+        if was_running := not self.episode.is_over:
+            self.episode.end(reason, error)
+            self._publish_rest(with_info=True)
+        return was_running
+
+    def close_if_over(self) -> None:
+        """Wait for the readers, and finish the episode's files."""
+        if self._is_open and self.episode.is_over:
+            self._close()
+
+    def fail(self, reason: str, error: str) -> None:
+        """Get the cause to the judge and into the files, as far as they still work."""
+        if self._is_open:
+            with suppress(OSError, ReaderLostError):
+                self.end(reason, error)
+            with suppress(OSError, ReaderLostError):
+                self._close()
+
+    def _close(self) -> None:
+        self._is_open, episode = False, self.episode
+        try:
+            self._flow.wait_until_done(episode.setup.episode_id)
+        finally:
+            verdict = self._await_verdict() if "judge" in self._readers else None
+            if self._out and verdict and verdict.outcome == "error":
+                write_result(self._out, episode.setup, verdict, episode.scene_state)
+            self._feed.wait()
+            episode.close(verdict)
+            draw_summary(episode, verdict)
+
+    def _await_verdict(self) -> Verdict:
+        deadline, episode_id = time.monotonic() + _VERDICT_WAIT, self.episode.setup.episode_id
+        while time.monotonic() < deadline:
+            if (score := self._score) and score.episode_id == episode_id and score.final:
+                return verdict_from_message(score)
+            time.sleep(0.005)
+        cause = with_cause("the judge stopped before it gave a verdict")
+        return Verdict(self.episode.step).as_error(cause)
+
+    def _publish_rest(self, *, with_info: bool) -> None:
+        """What follows the images: the robot's state, and the episode's start or end."""
+        if not self.episode.scene_state.error:
+            self.topics.publish_state()
+        if with_info:
+            self._feed.wait()
+            self.topics.publish_info()
+        self.active_at = time.monotonic()
+
+    def _publish_step(self, state: SceneState) -> None:
+        self.latest = state, self.simulation.robot.body
+        if not state.error:
+            self.topics.follow_motion()
+            if self._feed.show_if_due():
+                self.topics.publish_state()
+            self._flow.keep_pace(self.episode.setup.episode_id, state.step)
+        self.topics.publish_scene(state)  # last, so that a step that failed was never sent
+        if self._step_period:
+            now = time.monotonic()
+            is_late = now - self._step_due > _MAX_BACKLOG
+            self._step_due = (now if is_late else self._step_due) + self._step_period
+            time.sleep(max(self._step_due - now, 0))
+
+    def _keep_score(self, score: msg.Score) -> None:
+        self._score = score

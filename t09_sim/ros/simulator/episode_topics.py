@@ -1,0 +1,153 @@
+"""Everything that the simulator publishes about an episode, and the time that stamps it."""
+
+import time
+from collections.abc import Sequence
+
+from rclpy.node import Node
+from t09_msgs import msg
+from unique_identifier_msgs.msg import UUID
+
+from t09_sim.client import messages
+from t09_sim.client.interface import WORLD_FRAME
+from t09_sim.client.messages import to_time
+from t09_sim.env.episode import Episode
+from t09_sim.env.manual import manual_for, rules_for
+from t09_sim.env.options import SimOptions
+from t09_sim.env.simulation import Simulation
+from t09_sim.robot.reports import CommandRecord
+from t09_sim.ros.flow_control import QUEUE_DEPTH
+from t09_sim.ros.simulator.camera_topics import CameraTopics
+from t09_sim.ros.simulator.latched_topic import LatchedTopic, ResendSchedule
+from t09_sim.ros.simulator.motion_topics import MotionTopics
+from t09_sim.ros.truth_messages import fill_scene_state, setup_to_message
+from t09_sim.scene.state import SceneState
+
+_SECOND = 10**9
+_BURST_PERIOD = 0.05  # wall seconds
+_LONGEST_BURST = 25  # well inside the window that the readers' flow control allows
+
+
+class SceneStream:
+    """Publishes states, in bursts while they come quickly: one by one costs twice as much."""
+
+    def __init__(self, node: Node) -> None:
+        self._topic = LatchedTopic([node], msg.SceneState, "truth/scene_state", QUEUE_DEPTH)
+        self._message = msg.SceneState()
+        self._message.header.frame_id = WORLD_FRAME
+        self._unsent: list[tuple[str, int, SceneState]] = []
+        self._sent_at = 0.0
+
+    def add(self, episode_id: str, time_ns: int, state: SceneState, *, urgent: bool) -> None:
+        self._unsent.append((episode_id, time_ns, state))
+        is_due = time.monotonic() - self._sent_at >= _BURST_PERIOD
+        if urgent or is_due or len(self._unsent) >= _LONGEST_BURST:
+            self.flush()
+
+    def flush(self) -> None:
+        message, unsent, self._unsent = self._message, self._unsent, []
+        for episode_id, time_ns, state in unsent:
+            message.episode_id, message.header.stamp = episode_id, to_time(time_ns)
+            fill_scene_state(message, state)
+            self._topic.publish(message)
+        self._sent_at = time.monotonic()
+
+
+class EpisodeTopics:
+    """The simulator's topics, and the simulated time across its episodes."""
+
+    def __init__(
+        self, public: Sequence[Node], truth: Node, simulation: Simulation, options: SimOptions
+    ) -> None:
+        self._simulation = simulation
+        self._step_ns = _SECOND // simulation.config.task.timing.action_rate
+        self.logger = truth.get_logger()
+        self._is_dense = options.dense_tf or options.record or options.mode == "realtime"
+        self.cameras = CameraTopics(public, truth, simulation.cameras, options)
+        self._motion = MotionTopics(public, truth, simulation, options)
+        self._resends = ResendSchedule()
+        self._info = LatchedTopic(public, msg.Episode, "episode", 1, self._resends.request)
+        self._state = LatchedTopic(public, msg.RobotState, "robot_state", 1, self._resends.request)
+        self._log = LatchedTopic(public, msg.CommandRecord, "command_log", QUEUE_DEPTH)
+        self._setup = LatchedTopic([truth], msg.EpisodeSetup, "truth/episode")
+        self._scene = SceneStream(truth)
+        self._episode: Episode | None = None
+        self._start_ns = _SECOND  # tf2 reads a stamp of 0 as "the latest"
+
+    @property
+    def episode(self) -> Episode:
+        assert self._episode is not None
+        return self._episode
+
+    @property
+    def time_ns(self) -> int:
+        return self.time_of(self.episode.step)
+
+    def time_of(self, step: int) -> int:
+        return self._start_ns + step * self._step_ns
+
+    def announce(self, episode: Episode) -> None:
+        if self._episode:
+            self._start_ns = (self.time_ns // _SECOND + 2) * _SECOND
+        self._episode = episode
+        self._setup.publish(setup_to_message(episode.setup, self._start_ns))
+
+    def publish_scene(self, state: SceneState) -> None:
+        setup = self.episode.setup
+        urgent = bool(state.end or state.error or setup.mode == "realtime")
+        self._scene.add(setup.episode_id, self.time_ns, state, urgent=urgent)
+
+    def publish_motion(self) -> None:
+        self._motion.publish(self.time_ns)
+
+    def follow_motion(self) -> None:
+        """After each step."""
+        send = self._motion.publish if self._is_dense else self._motion.offer
+        send(self.time_ns)
+
+    def publish_state(self) -> None:
+        episode = self.episode
+        self._scene.flush()  # the ground truth is never behind what an agent has been told
+        self.state = messages.state_to_message(
+            episode.robot_state(), episode.setup.episode_id, self.time_ns
+        )
+        self._state.publish(self.state)
+
+    def publish_info(self) -> None:
+        simulation, episode, setup = self._simulation, self.episode, self.episode.setup
+        self._info_message = msg.Episode(
+            header=messages.to_header(self.time_ns),
+            episode_id=setup.episode_id,
+            instruction=setup.instruction,
+            rules=rules_for(simulation.task, setup),
+            manual=manual_for(simulation.task, setup.config, simulation.robot.policy.gait),
+            mode=setup.mode,
+            cameras=[camera.name for camera in self._simulation.cameras],
+            ended=bool(episode.end_reason),
+            end_reason=episode.end_reason,
+        )
+        self._info.publish(self._info_message)
+
+    def publish_record(self, goal_id: UUID, record: CommandRecord) -> msg.CommandResult:
+        """Safe on any thread: it reads the last published state, and not the simulation."""
+        state = self.state
+        result = messages.result_to_message(record.feedback, state)
+        self._log.publish(
+            msg.CommandRecord(
+                header=state.header,
+                episode_id=state.episode_id,
+                goal_id=goal_id,
+                index=record.index,
+                command_json=record.command_json,
+                start_step=record.start_step,
+                cancel_step=-1 if record.cancel_step is None else record.cancel_step,
+                result=result,
+            )
+        )
+        return result
+
+    def serve_newcomers(self) -> None:
+        self._motion.repeat()
+        self.cameras.serve_newcomers()
+        if self._resends.is_due():
+            self._state.publish(self.state)
+            self._info.publish(self._info_message)

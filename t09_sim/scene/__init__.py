@@ -1,0 +1,1 @@
+"""Named entities and their state, described for any engine. It knows no task."""

@@ -1,0 +1,75 @@
+"""A room and a table, as entities."""
+
+from itertools import product
+
+from t09_sim.scene.entities import FLOOR, TRIM, WALL, Entity, Point
+from t09_sim.scene.textures import Texture
+
+_WALL_THICKNESS = 0.2
+_PAINT_THICKNESS = 0.001
+_WOOD, _PLASTER, _WHITE = (0.50, 0.37, 0.26), (0.84, 0.82, 0.78), (0.93, 0.93, 0.91)
+_DOOR, _GLASS = (0.42, 0.43, 0.45), (0.78, 0.86, 0.92)
+
+
+def make_room(size: Point, tile: float, shaded_by: Entity | None = None) -> list[Entity]:
+    """A closed room around the origin. The shadow of `shaded_by` is painted on its floor."""
+    length, width, height = size
+    slab, half = (length, width, _WALL_THICKNESS), _WALL_THICKNESS / 2
+    shadow = (*shaded_by.position[:2], *shaded_by.size[:2]) if shaded_by else None
+    tiles = Texture("tiles", tile, shadow)
+    return [
+        Entity(FLOOR, "box", slab, (0, 0, -half), (0.62, 0.62, 0.61), part_of=FLOOR, texture=tiles),
+        Entity("ceiling", "box", slab, (0, 0, height + half), _WHITE, part_of=WALL),
+        *_make_walls(size),
+    ]
+
+
+def make_table(
+    center: tuple[float, ...], size: tuple[float, ...], height: float, thickness: float, leg: float
+) -> list[Entity]:
+    """`table_top` and four legs, all part of `table`. `height` is that of the top's surface."""
+    (x, y), (depth, width), clearance = center, size, height - thickness
+    middle, planks = (x, y, height - thickness / 2), Texture("wood", 0.14)
+    slab = (depth, width, thickness)
+    parts = [Entity("table_top", "box", slab, middle, _WOOD, part_of="table", texture=planks)]
+    for index, (along, across) in enumerate(product((-1, 1), repeat=2)):
+        foot = (x + along * (depth / 2 - leg), y + across * (width / 2 - leg), clearance / 2)
+        post = (leg, leg, clearance)
+        parts.append(Entity(f"table_leg_{index}", "box", post, foot, _WOOD, part_of="table"))
+    return parts
+
+
+def paint_square(name: str, center: Point, edge: float, color: Point) -> Entity:
+    """On the level surface in which `center` lies."""
+    x, y, z = center
+    size, middle = (edge, edge, _PAINT_THICKNESS), (x, y, z + _PAINT_THICKNESS / 2)
+    return Entity(name, "box", size, middle, color, solid=False)
+
+
+def _make_walls(room: Point) -> list[Entity]:
+    (length, width, height), thick, walls = room, _WALL_THICKNESS, []
+    for name, axis, sign in (("east", 0, 1), ("west", 0, -1), ("north", 1, 1), ("south", 1, -1)):
+        face, span = (length / 2, width) if axis == 0 else (width / 2, length)
+        # name; depth, along the wall, up; middle's depth in the wall, along it, up; colour
+        parts: list[tuple[str, Point, Point, Point]] = [
+            (WALL, (thick, span, height), (thick / 2, 0, height / 2), _PLASTER),
+            ("skirting", (0.03, span, 0.12), (0, 0, 0.06), _WHITE),
+        ]
+        if name == "east":
+            parts += [
+                ("door_frame", (0.04, 1.1, 2.15), (0, 2.0, 1.075), _WHITE),
+                ("door", (0.06, 0.92, 2.06), (0, 2.0, 1.03), _DOOR),
+            ]
+        if name != "west":
+            parts += [
+                ("window_frame", (0.04, 1.9, 1.2), (0, -1.3, 1.6), _WHITE),
+                ("left_pane", (0.05, 0.82, 1.04), (0, -0.86, 1.6), _GLASS),
+                ("right_pane", (0.05, 0.82, 1.04), (0, -1.74, 1.6), _GLASS),
+            ]
+        for part, (depth, wide, tall), (inside, along, up), color in parts:
+            across, solid = sign * (face + inside), part == WALL
+            center = (across, along, up) if axis == 0 else (along, across, up)
+            size = (depth, wide, tall) if axis == 0 else (wide, depth, tall)
+            label, whole = f"{name}_{part}", WALL if solid else TRIM
+            walls.append(Entity(label, "box", size, center, color, solid=solid, part_of=whole))
+    return walls

@@ -1,0 +1,42 @@
+"""Ground truth after a step: all that a judge sees. SI units, along the world's axes."""
+
+from dataclasses import dataclass
+
+from t09_sim.common.geometry import Array, Pose
+
+AGENT_UNAVAILABLE = "agent_unavailable"  # an end reason that holds only before the first command
+
+
+@dataclass(frozen=True, eq=False)
+class ObjectState:
+    """Where a free entity is, how it moves, and what it touches."""
+
+    pose: Pose
+    velocity: Array
+    spin: Array
+    contacts: tuple[str, ...]  # sorted names of the robot's links and of other entities
+
+    @property
+    def in_hand(self) -> bool:
+        """Whether a palm or a finger touches it."""
+        return any("_hand_" in name for name in self.contacts)
+
+
+@dataclass(frozen=True, eq=False)
+class SceneState:
+    """The robot and the free entities after one action step; see `t09_msgs/SceneState`."""
+
+    step: int
+    end: bool
+    end_reason: str
+    error: str
+    objects: dict[str, ObjectState]
+    pelvis: Pose
+    left_palm: Pose
+    right_palm: Pose
+    joint_positions: Array
+    crouch_level: float
+    fallen: bool
+    physics_ok: bool
+    commands_used: int
+    steps_used: int

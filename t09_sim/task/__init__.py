@@ -1,1 +1,0 @@
-"""The rules: layouts, the scene, the judge, and what agents are told."""

@@ -1,0 +1,91 @@
+"""The whole configuration: the package's defaults, with a user's file on top."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from t09_sim.common.console import say
+from t09_sim.common.errors import InputError
+from t09_sim.common.plausibility import Range, find_out_of_range
+from t09_sim.common.settings import Pair, Positive, Settings, Triple, known_keys
+from t09_sim.robot.config import RobotConfig
+from t09_sim.robot.config_checks import find_robot_doubts, find_robot_problems
+from t09_sim.tasks.task_checks import find_task_doubts, find_task_problems
+from t09_sim.tasks.task_config import BudgetLimits, TaskConfig
+
+_warn_once = cache(say)
+_GRASP_RANGES = {
+    "grasp.ball_in_palm.*": Range(-0.3, 0.3, "m", "for a spot in the hand"),
+    "grasp.*_from_pelvis.*": Range(-1, 1, "m", "for a hand to reach it"),
+    "grasp.empty_closure": Range(0, 1, "", "like any closure"),
+}
+
+
+class Grasp(Settings):
+    """A grasp that works, for the right hand."""
+
+    ball_in_palm: Triple
+    palm_rpy: Triple
+    empty_closure: Positive
+    ball_from_pelvis: Pair
+    goal_from_pelvis: Pair
+
+
+class RobotSettings(RobotConfig):
+    """The contents of `config/robot.yaml`: the robot's own values, and the manual's grasp."""
+
+    grasp: Grasp
+
+
+@dataclass(frozen=True)
+class Config:
+    """Every value of a run's task and robot."""
+
+    task: TaskConfig
+    robot: RobotSettings
+
+    @classmethod
+    def from_dict(cls, changes: object = None) -> "Config":
+        """Checks keys and types, and not the sense, so that whatever a run has stored opens."""
+        sections = known_keys(
+            {} if changes is None else changes, {"task": 0, "robot": 0}, "top level"
+        )
+        return cls(
+            TaskConfig.resolve(sections.get("task")),
+            RobotSettings.from_defaults("robot", sections.get("robot")),
+        )
+
+    @classmethod
+    def load(cls, path: str | Path = "") -> "Config":
+        """A user's file, which has to make sense as a whole."""
+        if not path:
+            return cls.from_dict()
+        from t09_sim.common.user_yaml import read_yaml  # slow to import, and rarely needed
+
+        changes = read_yaml(Path(path))
+        try:
+            config = cls.from_dict(changes)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+        problems = chain(
+            find_task_problems(config.task),
+            find_robot_problems(config.robot),
+            find_out_of_range("robot", config.robot, _GRASP_RANGES),
+        )
+        if problem := next(problems, None):
+            raise InputError(f"{path}: {problem}")
+        for doubt in chain(find_task_doubts(config.task), find_robot_doubts(config.robot)):
+            _warn_once(f"Warning: {path}: {doubt}")
+        return config
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: part.model_dump(mode="json") for name, part in vars(self).items()}
+
+    def with_budget_scale(self, scale: float) -> "Config":
+        commands, steps = self.task.budget.commands * scale, self.task.budget.steps * scale
+        if not 0.5 < min(commands, steps) <= max(commands, steps) < 1e9:
+            raise InputError(f"a scale of {scale:g} leaves no usable budget; 1 is the normal one")
+        budget = BudgetLimits(commands=round(commands), steps=round(steps))
+        return replace(self, task=self.task.model_copy(update={"budget": budget}))

@@ -1,0 +1,63 @@
+"""What a task has to provide, and what stays fixed through one of its episodes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from t09_sim.common.errors import InputError, describe_unknown
+from t09_sim.scene.entities import Scene
+from t09_sim.tasks.config import Config
+from t09_sim.tasks.judging import Judge
+
+MAX_SEED = 2**63 - 1  # what a ROS parameter holds
+
+
+class Task(Protocol):
+    """Gives the scene for a seed and layout, what the agent is told, and the judge."""
+
+    layouts: Sequence[str] = ("standard",)  # the names of layout 0, 1, ...
+    noun: str = "object"  # what the robot's manual calls the thing to grasp
+
+    def scene(self, seed: int, layout: int) -> Scene:
+        """The same scene whenever it is asked with the same numbers."""
+
+    def instruction(self, scene: Scene) -> str:
+        """One sentence."""
+
+    def rules(self) -> str:
+        """What holds for every episode. `{budget}` marks the place for a paragraph on that."""
+
+    def judge(self, scene: Scene) -> Judge:
+        """A new one, for one episode."""
+
+
+@dataclass(frozen=True)
+class EpisodeSetup:
+    """What stays fixed through an episode; see `t09_msgs/EpisodeSetup`."""
+
+    episode_id: str
+    seed: int
+    layout: int
+    scene: Scene
+    instruction: str
+    backend: str
+    policy: str
+    commands_max: int
+    steps_max: int
+    config: Config
+    episode_index: int = 1
+    agent: str = "external"
+    privileged: bool = False
+    mode: str = "lockstep"
+
+    @property
+    def final_steps(self) -> int:
+        return self.config.task.timing.final_steps
+
+
+def check_seed_and_layout(task: Task, seed: int, layout: int) -> None:
+    if not 0 <= seed <= MAX_SEED:
+        raise InputError(f"the seed must be from 0 to {MAX_SEED}, not {seed}")
+    if not 0 <= layout < len(task.layouts):
+        choices = [f"{index} ({name})" for index, name in enumerate(task.layouts)]
+        raise InputError(describe_unknown("layout", layout, choices))

@@ -1,0 +1,1 @@
+"""Plots, pictures, videos and pages of stored runs."""

@@ -1,0 +1,66 @@
+"""Plots of where an object went."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from t09_sim.common.files import read_json_lines, staged
+from t09_sim.common.geometry import vector
+from t09_sim.recording.folder import StoredEpisode
+from t09_sim.recording.stored_json import understanding
+
+
+@dataclass(frozen=True)
+class Curve:
+    """An object's positions over time, s and m in the world frame, and where it should get to."""
+
+    label: str
+    times: Sequence[float]
+    positions: Sequence[Sequence[float]]
+    target: Sequence[float]
+
+    @property
+    def heights(self) -> list[float]:
+        return [position[2] for position in self.positions]
+
+    @property
+    def distances(self) -> list[float]:
+        """To the target, horizontally."""
+        return [math.dist(position[:2], self.target[:2]) for position in self.positions]
+
+
+def subject_curve(folder: Path) -> Curve:
+    """The way of a stored episode's subject towards its destination."""
+    stored = StoredEpisode(folder)
+    scene, rate = stored.setup.scene, stored.config.task.timing.action_rate
+    with understanding(file := folder / "states.jsonl"):
+        rows = [row for row in read_json_lines(file) if row["physics_ok"]]
+        positions = [vector(row[scene.subject][:3]).tolist() for row in rows]
+        times = [row["step"] / rate for row in rows]
+    return Curve(scene.subject, times, positions, scene[scene.destination].surface)
+
+
+def plot_curves(path: Path, curves: Sequence[Curve], target_name: str) -> None:
+    from matplotlib.figure import Figure  # slow to import
+
+    figure = Figure(figsize=(13, 4), layout="constrained")
+    height, distance, above = figure.subplots(1, 3)
+    for index, curve in enumerate(curves):
+        style = ("-", "--", ":")[index % 3]  # curves can lie on top of each other
+        height.plot(curve.times, curve.heights, style, label=curve.label)
+        distance.plot(curve.times, curve.distances, style)
+        x, y = ([position[axis] for position in curve.positions] for axis in (0, 1))
+        above.plot(x, y, style, marker="o", markevery=[0] if x else None)
+        above.plot(*curve.target[:2], "ks", fillstyle="none", markersize=14)
+    height.set(title="Height", xlabel="time (s)", ylabel="m")
+    distance.set(title=f"Horizontal distance to {target_name}", xlabel="time (s)", ylabel="m")
+    above.set(
+        title=f"From above (dot: start, square: {target_name})", xlabel="x (m)", ylabel="y (m)"
+    )
+    above.axis("equal")
+    height.legend()
+    for axes in (height, distance, above):
+        axes.grid(alpha=0.3)
+    with staged(path) as file:
+        figure.savefig(file, dpi=100)

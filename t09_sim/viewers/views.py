@@ -1,0 +1,68 @@
+"""Outside views of a saved state, and text on pictures."""
+
+import math
+import textwrap
+from functools import cache
+
+from PIL import ImageDraw, ImageFont
+
+from t09_sim.backends.mujoco.renderer import SceneRenderer
+from t09_sim.common.geometry import Array, Pixels, Pose, rotation_from_rpy, vector
+from t09_sim.robot.cameras import OPTICAL_AXES
+from t09_sim.scene.entities import Scene
+from t09_sim.scene.state import SceneState
+
+BACKGROUND, TEXT, FAINT = (24, 27, 33), (236, 238, 241), (150, 157, 168)
+GOOD, BAD, WARNING = (88, 204, 130), (245, 115, 105), (240, 190, 80)
+
+
+def _looking_at(target: Array, offset: Array) -> Pose:
+    x, y, z = -offset
+    rotation = rotation_from_rpy([0, math.atan2(-z, math.hypot(x, y)), math.atan2(y, x)])
+    return Pose.from_rotation(target + offset, rotation @ OPTICAL_AXES)
+
+
+def _kept_in_room(scene: Scene, target: Array, offset: Array) -> Array:
+    limit = vector(scene.room_size) / [2, 2, 1] - 0.1
+    return (target + offset).clip(-limit, limit) - target
+
+
+def third_person(
+    renderer: SceneRenderer, scene: Scene, state: SceneState, size: tuple[int, int]
+) -> Pixels:
+    """The whole robot, from the side on which the subject started."""
+    side = math.copysign(1, scene[scene.subject].position[1])
+    subject = state.objects[scene.subject].pose.position
+    target = vector([*(0.75 * state.pelvis.position + 0.25 * subject)[:2], 0.58])
+    offset = _kept_in_room(scene, target, vector([-0.25, 2.1 * side, 0.7]))
+    return renderer.render_view(_looking_at(target, offset), math.radians(43), *size)
+
+
+def close_up(
+    renderer: SceneRenderer, scene: Scene, state: SceneState, size: tuple[int, int]
+) -> Pixels:
+    """The subject, from the right."""
+    target = state.objects[scene.subject].pose.position + vector([0, 0, 0.05])
+    offset = _kept_in_room(scene, target, vector([0.25, -0.6, 0.22]))
+    return renderer.render_view(_looking_at(target, offset), math.radians(40), *size)
+
+
+@cache
+def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    return ImageFont.load_default(size)
+
+
+def write(
+    draw: ImageDraw.ImageDraw,
+    corner: tuple[int, int],
+    text: str,
+    size: int,
+    color: tuple[int, int, int] = TEXT,
+    *,
+    width: int = 2000,
+    lines: int = 1,
+) -> None:
+    """Write text wrapped to `width` pixels, and cut after `lines` lines."""
+    rows = textwrap.wrap(text[:1000], int(width / size / 0.5), max_lines=lines, placeholder=" ...")
+    for index, row in enumerate(rows):
+        draw.text((corner[0], corner[1] + index * (size + 4)), row, color, font(size))

@@ -1,0 +1,35 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support.cornering import run_cornered, start_near
+from support.getting_away import get_away, send, walk_along
+from t09_sim.env.episode import Episode, make_setup
+
+
+def test_a_robot_that_crouched_against_a_wall_stands_up_and_walks_off(walker):
+    episode = Episode(walker, make_setup(walker, 1, 0))
+    for line in Path(__file__).with_name("trapped_at_wall.jsonl").read_text().splitlines()[:8]:
+        episode.execute(line)
+    inwards = -walker.robot.body.pelvis.position * [1, 1, 0]
+    assert get_away(episode, inwards / np.linalg.norm(inwards)) == (True, True)
+
+
+@pytest.mark.parametrize("seed", [0, 8])
+def test_a_palm_that_presses_on_a_wall_can_be_drawn_back(walker, seed):
+    episode, ahead = start_near(walker, np.random.RandomState(seed), at_table=False)
+    send(episode, **walk_along(episode, ahead, 0.3, 2))
+    palms = {side: walker.robot.palm(side).position @ ahead for side in ("left", "right")}
+    reach = {"kind": "eef", "arm": max(palms, key=palms.get), "frame": "world", "orient": "free"}
+    assert send(episode, **reach, dpos=0.5 * ahead).status == "blocked"
+    assert send(episode, **reach, dpos=-0.05 * ahead).ok
+
+
+@pytest.mark.parametrize(
+    "seed", [2, 7, 9, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (4, 10, 21, 22))]
+)
+def test_random_commands_against_wall_or_table_leave_it_free(walker, seed):
+    outcome = run_cornered(walker, seed)
+    assert any(record.feedback.status == "blocked" for record in outcome.records)
+    assert (outcome.fallen, outcome.stood_up, outcome.walked_off) == (False, True, True)

@@ -1,0 +1,19 @@
+import math
+
+import pytest
+
+from support.processes import ROOT
+from t09_sim.scene.entities import Entity
+
+
+def test_the_outline_turns_with_the_entity():
+    plank = Entity("plank", "box", (2, 0.2, 0.1), (1, 1, 0.05), (1, 1, 1), yaw=math.pi / 2)
+    assert plank.outside_by((1, 1.9, 3)) == pytest.approx(-0.1)
+    assert plank.outside_by((1.9, 1, 0)) == pytest.approx(0.8)
+    assert plank.surface == (1, 1, 0.1)
+
+
+@pytest.mark.parametrize("layer", ["scene", "robot", "control", "backends", "client"])
+def test_only_a_task_knows_of_a_ball(layer):
+    files = list((ROOT / "t09_sim" / layer).rglob("*.py"))
+    assert files and [file.name for file in files if "ball" in file.read_text().lower()] == []
