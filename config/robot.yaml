@@ -6,6 +6,8 @@ cameras:
   width: 640
   height: 480
   noise: 3.0  # standard deviation, in grey levels of 255
+  depth: false  # as --depth
+  # A mount of another name adds a camera; give all four of its keys.
   mounts:     # rpy turns a camera that looks along its link's x axis, with z up
     cam_head: {link: torso_link, position: [0.075, 0.0, 0.43], rpy: [0.0, 0.70, 0.0], fovy_deg: 75}
     cam_left_wrist:

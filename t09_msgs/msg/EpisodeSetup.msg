@@ -27,4 +27,6 @@ geometry_msgs/Point robot_start  # on the floor
 float64 robot_start_yaw          # rad
 
 JudgeRules rules
-string config_json  # the simulator's whole resolved configuration
+# The simulator's whole resolved configuration. Where the fields above do not hold the whole scene
+# (with a variation, or a user's task), its key "episode" has "task", "variation" and "world".
+string config_json

@@ -24,12 +24,13 @@ def main() -> None:
 
             Mission(robot, CameraSenses(robot)).run()
         else:
-            from t09_sim.agents.scripted import TruthSenses
+            from t09_sim.agents.scripted import GroundTruth, TruthSenses
             from t09_sim.client.connection import Connection
 
             domain = os.environ.get("T09_TRUTH_DOMAIN_ID")
-            with closing(Connection("scripted", None, int(domain) if domain else None)) as truth:
-                Mission(robot, TruthSenses(truth, robot, arguments.noise, arguments.bias)).run()
+            with closing(Connection("scripted", None, int(domain) if domain else None)) as link:
+                truth, errors = GroundTruth(link, robot), (arguments.noise, arguments.bias)
+                Mission(robot, TruthSenses(truth.setup, truth.object_pose, *errors)).run()
 
 
 if __name__ == "__main__":

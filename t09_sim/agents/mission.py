@@ -1,117 +1,183 @@
 """The plan that the scripted and the vision agent share. They differ in their senses."""
 
+import math
+from collections.abc import Callable
 from typing import Protocol
 
-from t09_sim.agents.skills import Arm, GiveUpError, Grasp, checked, walk_to
+from t09_sim.agents.skills import Arm, GiveUpError, Grasp, checked
+from t09_sim.agents.stands import Stand, stand_to_pick, stand_to_place
+from t09_sim.agents.walking import take_leg, walk_to
+from t09_sim.agents.world import FloorMap, Outline, Thing
 from t09_sim.client import Robot
 from t09_sim.common.console import say
-from t09_sim.common.geometry import Array, norm, vector
+from t09_sim.common.geometry import Array, norm, rotation_z, vector
 
 UP = vector([0, 0, 1])
-FACING_THE_TABLE = 0.0  # its edges run along the world's axes, and the robot starts on its -x side
 
-_HOVER = 0.09  # m above the ball, before the hand comes down on it
-_CARRY = 0.13  # m above the table top
-_RUN_UP = 0.35  # m short of a stand, from where the last stretch is straight
-_REACH_SLACK = 0.11  # m that the ball may be off its ideal spot, without a new stand
-_STOOD_UP = 0.01
-_STEPS_TO_DELIVER = 800
-_STEPS_PER_GRASP = 190
+_HOVER = 0.09  # m above the object, before the hand comes down on it
+_CARRY, _LOWEST_CARRY = 0.13, 0.8  # m above the table top, and above the floor
+_REACH_SLACK = 0.13  # m that the object may be off its ideal spot, without a new stand
+_STEPS_TO_GRASP_AND_DELIVER = 590
+_MOST_LEGS = 14
 
 
 class Senses(Protocol):
-    """How an agent finds things, in metres in the world frame."""
+    """How an agent finds things, in metres in the world frame. Finding may move the robot."""
 
-    ball_radius: float
+    longest_leg: float  # that it walks without looking again
 
-    def find_ball(self) -> Array:
-        """Its centre, on the floor."""
+    def find_object(self) -> Thing: ...
 
-    def refine_ball(self, arm: Arm, estimate: Array) -> Array:
-        """The same, seen with the hand hovering over `estimate`."""
+    def refine_object(self, arm: Arm, estimate: Thing) -> Array:
+        """Its centre, seen with the hand hovering over `estimate`."""
 
     def find_goal(self) -> Array:
         """The square's centre, on the table top."""
 
-    def find_table(self) -> Array:
-        """The middle of its top."""
+    def recall_goal(self) -> Array | None:
+        """The same, if it is known without a search."""
+
+    def find_table(self) -> Outline: ...
+
+    def map_floor(self) -> FloorMap:
+        """All that is in the way, but for the object to pick."""
+
+    def note_bump(self, point: Array) -> None: ...
 
     def is_holding(self, arm: Arm) -> bool: ...
 
 
 class Mission:
-    """Fetches the ball and puts it in the square, and tries again after a miss."""
+    """Fetches the object and puts it in the square, and tries again after a miss."""
 
     def __init__(self, robot: Robot, senses: Senses) -> None:
         self._robot, self._senses, self._grasp = robot, senses, Grasp(robot.episode.manual)
 
     def run(self) -> None:
         try:
-            # Take the ball with the outer hand, which keeps the body nearer to the table.
-            on_the_right = self._senses.find_ball()[1] < self._senses.find_table()[1]
-            arm = Arm(self._robot, "right" if on_the_right else "left", self._grasp)
-            while not (self._pick_up(arm) and self._deliver(arm)):
-                say("The ball got away; going after it")
+            while not ((arm := self._pick_up()) and self._deliver(arm)):
+                say("The object got away; going after it")
         except GiveUpError as reason:
             say(f"Giving up: {reason}")
         self._robot.finish()
 
-    def _pick_up(self, arm: Arm) -> bool:
-        robot, spot = self._robot, arm.mirrored((*self._grasp.pick_spot, 0))
-        checked(robot.squat(0))
-        stand = self._senses.find_ball() - spot
-        if norm((stand - robot.state.pelvis.position)[:2]) > 2 * _RUN_UP:
-            walk_to(robot, stand - [_RUN_UP, 0, 0], FACING_THE_TABLE, tolerance=0.1, tries=1)
-            stand = self._senses.find_ball() - spot
-        if not walk_to(robot, stand, FACING_THE_TABLE, tolerance=0.04):
-            raise GiveUpError("the way to the ball is blocked")
-        within_reach = robot.state.pelvis.position + spot
-        arm.close(0)
-        checked(robot.squat(1))
-        misses = 0
-        while misses < 2:
-            budget = robot.state.budget
-            if 0 < budget.steps_max < budget.steps_used + _STEPS_PER_GRASP + _STEPS_TO_DELIVER // 2:
-                raise GiveUpError("too few steps are left to deliver the ball")
-            ball = self._senses.find_ball()
-            if robot.state.crouch_level < _STOOD_UP:  # to look for it
-                return False
-            if norm((ball - within_reach)[:2]) > _REACH_SLACK:
-                misses += 1
-            elif self._grasp_at(arm, ball):
-                checked(robot.squat(0))
-                return self._senses.is_holding(arm)
-            else:
-                misses = 0
-        return False
+    def _travel(self, plan: Callable[[FloorMap], tuple[Stand, Array, FloorMap]]) -> Stand:
+        """To the run-up of a stand. `plan` gives that, its target and the map for each leg."""
+        senses = self._senses
+        for _ in range(_MOST_LEGS):
+            stand, target, floor = plan(senses.map_floor())
+            run_up = stand.run_up_for(target)
+            if take_leg(
+                self._robot, floor, run_up, stand.heading, senses.longest_leg, senses.note_bump
+            ):
+                return stand
+        raise GiveUpError("the way is blocked")
 
-    def _grasp_at(self, arm: Arm, ball: Array) -> bool:
-        arm.move_pocket(ball + _HOVER * UP)
-        arm.move_pocket(self._senses.refine_ball(arm, ball), duration=0.8)
-        arm.close(1)
-        if arm.feels_something:
-            arm.raise_by(_HOVER, duration=0.6)
-            if self._senses.is_holding(arm):
-                return True
-        say("Missed the ball")
+    def _pick_up(self) -> Arm | None:
+        robot, senses = self._robot, self._senses
+
+        def plan(floor: FloorMap) -> tuple[Stand, Array, FloorMap]:
+            thing, goal = senses.find_object(), senses.recall_goal()
+            stand = stand_to_pick(thing, floor, robot.state.pelvis, goal, self._grasp)
+            self._sought = thing.position
+            return stand, thing.position, floor.adding(thing.position)
+
+        checked(robot.squat(0))
+        senses.find_object()
+        stand = self._travel(plan)
+        arm = Arm(robot, stand.side, self._grasp)
+        for attempt in range(3):  # each walk can kick the object, and the arm makes up for a miss
+            position, pelvis = senses.find_object().position, robot.state.pelvis
+            if norm((position - self._sought)[:2]) > 2 * _REACH_SLACK:
+                return None
+            if attempt and self._off_spot(position, pelvis.position, pelvis.yaw, stand) < 0.07:
+                break
+            walk_to(robot, stand.place_for(position), stand.heading, tolerance=0.04)
+        pelvis = robot.state.pelvis
+        if (
+            self._off_spot(senses.find_object().position, pelvis.position, pelvis.yaw, stand)
+            > _REACH_SLACK
+        ):
+            return None
         arm.close(0)
-        arm.raise_by(ball[2] + _HOVER - arm.pocket_position[2])
+        if checked(robot.squat(1)).status == "blocked":
+            senses.note_bump(arm.pocket_position)
+        for _ in range(3):
+            budget = robot.state.budget
+            if 0 < budget.steps_max < budget.steps_used + _STEPS_TO_GRASP_AND_DELIVER:
+                raise GiveUpError("too few steps are left to deliver the object")
+            thing = senses.find_object()
+            is_near = (
+                self._off_spot(thing.position, pelvis.position, pelvis.yaw, stand)
+                < 1.5 * _REACH_SLACK
+            )
+            if robot.state.crouch_level < 0.5 or not is_near:
+                break
+            if self._grasp_at(arm, thing):
+                checked(robot.squat(0))
+                return arm if senses.is_holding(arm) else None
+        return None
+
+    @staticmethod
+    def _off_spot(target: Array, position: Array, heading: float, stand: Stand) -> float:
+        return norm((target - position - rotation_z(heading) @ stand.spot)[:2])
+
+    def _grasp_at(self, arm: Arm, thing: Thing) -> bool:
+        arm.aim_at(thing)
+        arm.move_pocket(thing.position + _HOVER * UP)
+        self._height = thing.position[2]
+        arm.move_pocket(self._senses.refine_object(arm, thing), duration=0.8)
+        arm.close(1)
+        arm.raise_by(_HOVER, duration=0.6)
+        if self._senses.is_holding(arm):
+            return True
+        say("Missed the object")
+        arm.close(0)
         return False
 
     def _deliver(self, arm: Arm) -> bool:
         robot, senses = self._robot, self._senses
-        goal, spot = senses.find_goal(), arm.mirrored((*self._grasp.place_spot, 0))
-        carry = robot.state.pelvis.position + spot * [0.8, 1, 1]
-        arm.move_pocket(vector([*carry[:2], goal[2] + _CARRY]))
-        walk_to(robot, goal - spot - [_RUN_UP / 2, 0, 0], FACING_THE_TABLE, tolerance=0.1, tries=1)
-        walk_to(robot, senses.find_goal() - spot, FACING_THE_TABLE, tolerance=0.05)
+
+        def plan(floor: FloorMap) -> tuple[Stand, Array, FloorMap]:
+            goal = senses.find_goal()
+            stand = stand_to_place(
+                goal, senses.find_table(), robot.state.pelvis, arm.side, self._grasp
+            )
+            return stand, goal, floor
+
+        arm.turn = 0.0
+        self._raise_hands(arm, senses.recall_goal())
+        senses.find_goal()
+        stand = self._travel(plan)
+        self._raise_hands(arm, senses.find_goal())
+        for _ in range(3):
+            if not senses.is_holding(arm):
+                return False
+            walk_to(robot, stand.place_for(senses.find_goal()), stand.heading, tolerance=0.05)
+            goal = senses.find_goal()
+            arm.move_pocket(above := goal + _CARRY * UP)
+            if math.dist(arm.pocket_position[:2], above[:2]) < 0.015:
+                break
+            stand = plan(senses.map_floor())[0]
         if not senses.is_holding(arm):
             return False
-        goal = senses.find_goal()
-        arm.move_pocket(goal + _CARRY * UP)
-        # Aim a little low: the arm stops by itself when the ball, or a finger, meets the table.
-        arm.move_pocket(goal + (senses.ball_radius - 0.005) * UP, duration=1.2)
+        # Aim a little low: the arm stops by itself when the object, or a finger, meets the table.
+        arm.move_pocket(goal + (self._height - 0.012) * UP, duration=1.2)
         arm.close(0.5)
         arm.close(0)
         arm.raise_by(_CARRY, duration=1.0)
         return True
+
+    def _raise_hands(self, arm: Arm, goal: Array | None) -> None:
+        """Clear of the table top."""
+        pelvis, height = (
+            self._robot.state.pelvis,
+            max(_LOWEST_CARRY, _CARRY + (0.7 if goal is None else goal[2])),
+        )
+        if arm.pocket_position[2] < height - 0.03:
+            ahead, aside = self._grasp.place_spot
+            carry = pelvis.position + rotation_z(pelvis.yaw) @ arm.mirrored((0.8 * ahead, aside, 0))
+            arm.move_pocket(vector([*carry[:2], height]))
+        idle = Arm(self._robot, "left" if arm.side == "right" else "right", self._grasp)
+        if (lack := height - idle.palm.position[2]) > 0.03:
+            idle.raise_by(lack)

@@ -1,5 +1,6 @@
 """Senses that read the ground truth, with noise. Results with them are marked as privileged."""
 
+import json
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -8,54 +9,30 @@ import numpy as np
 from t09_msgs import msg
 
 from t09_sim.agents.skills import Arm
-from t09_sim.client import Robot, SimulatorUnavailableError
+from t09_sim.agents.world import FloorMap, Outline, Thing, floor_cells
+from t09_sim.client import Pose, Robot, SimulatorUnavailableError
 from t09_sim.client.connection import Connection
 from t09_sim.client.interface import latched
-from t09_sim.client.messages import get_xyz
+from t09_sim.client.messages import get_pose, get_xyz
 from t09_sim.common.geometry import Array, norm, vector
 
 _TIMEOUT = 30.0
 
 
-class TruthSenses:
-    """The ground truth, with new horizontal noise of standard deviation `noise` at each look.
+class GroundTruth:
+    """The episode's set-up, and the object's pose now, from the `truth/` topics."""
 
-    `bias` shifts the pickup target along the world's x axis, and nothing else.
-    """
-
-    def __init__(self, truth: Connection, robot: Robot, noise: float, bias: float) -> None:
-        self._truth, self._robot, self._noise, self._bias = truth, robot, noise, bias
+    def __init__(self, connection: Connection, robot: Robot) -> None:
+        self._connection, self._robot = connection, robot
         self._latest: dict[str, Any] = {}
         for kind, topic in ((msg.EpisodeSetup, "episode"), (msg.SceneState, "scene_state")):
             keep = partial(self._latest.__setitem__, topic)
-            truth.node.create_subscription(kind, f"truth/{topic}", keep, latched())
-        self._setup = self._current("episode", lambda _setup: True)
-        self.ball_radius: float = self._setup.ball_radius
-        self._generator = np.random.RandomState([self._setup.seed % 2**32, self._setup.layout])
+            connection.node.create_subscription(kind, f"truth/{topic}", keep, latched())
+        self.setup = self._current("episode", lambda _setup: True)
 
-    def find_ball(self) -> Array:
-        return self._blur(self._ball())
-
-    def refine_ball(self, _arm: Arm, estimate: Array) -> Array:
-        return estimate + vector([self._bias, 0, 0])
-
-    def find_goal(self) -> Array:
-        return self._blur(vector(get_xyz(self._setup.goal_center)))
-
-    def find_table(self) -> Array:
-        return vector(get_xyz(self._setup.table_center))
-
-    def is_holding(self, arm: Arm) -> bool:
-        ball = self._ball()
-        return ball[2] > 1.5 * self.ball_radius and norm(ball - arm.pocket_position) < 0.08
-
-    def _blur(self, position: Array) -> Array:
-        return position + vector([*self._generator.normal(0, self._noise, 2), 0])
-
-    def _ball(self) -> Array:
+    def object_pose(self) -> Pose:
         steps = self._robot.state.budget.steps_used
-        state = self._current("scene_state", lambda state: state.steps_used >= steps)
-        return vector(get_xyz(state.ball_pose.position))
+        return get_pose(self._current("scene_state", lambda it: it.steps_used >= steps).ball_pose)
 
     def _current(self, topic: str, is_new: Callable[[Any], bool]) -> Any:
         episode_id = self._robot.episode.episode_id
@@ -64,9 +41,73 @@ class TruthSenses:
             message = self._latest.get(topic)
             return message is not None and message.episode_id == episode_id and is_new(message)
 
-        self._truth.drain()
-        if not self._truth.wait(has_arrived, _TIMEOUT):
+        self._connection.drain()
+        if not self._connection.wait(has_arrived, _TIMEOUT):
+            address = self._connection.address
             raise SimulatorUnavailableError(
-                f"no truth/{topic} under {self._truth.address}; is T09_TRUTH_DOMAIN_ID right?"
+                f"no truth/{topic} under {address}; is T09_TRUTH_DOMAIN_ID right?"
             )
         return self._latest[topic]
+
+
+class TruthSenses:
+    """The ground truth, with new horizontal noise of standard deviation `noise` at each look.
+
+    `bias` shifts the pickup target along the world's x axis, and nothing else.
+    """
+
+    longest_leg = 4.0
+
+    def __init__(
+        self, setup: msg.EpisodeSetup, object_pose: Callable[[], Pose], noise: float, bias: float
+    ) -> None:
+        self._object_pose, self._noise, self._bias = object_pose, noise, bias
+        self._generator = np.random.RandomState([setup.seed % 2**32, setup.layout])
+        self._goal, self._radius = vector(get_xyz(setup.goal_center)), setup.ball_radius
+        world = json.loads(setup.config_json).get("episode", {}).get("world", {})
+        self._facts, entities = world.get("facts", {}), world.get("entities", [])
+        center, size = (vector(get_xyz(each)) for each in (setup.table_center, setup.table_size))
+        self._table = Outline(center, size, self._facts.get("table_yaw", 0.0))
+        self._cells = floor_cells(vector(get_xyz(setup.room_size)))
+        self._blocked = self._table.covers(self._cells)
+        self._loose = [
+            vector(it["position"]) for it in entities if it["name"].startswith("object_")
+        ]
+        for box in (each for each in entities if each["name"].startswith("box_")):
+            outline = Outline(vector(box["position"]), vector(box["size"]), box["yaw"])
+            self._blocked |= outline.covers(self._cells)
+
+    def find_object(self) -> Thing:
+        pose, height = self._object_pose(), 2 * self._radius
+        width, yaw = self._facts.get("ball_width") or height, None
+        level = pose.rotation[:, np.abs(pose.rotation[2]).argmin()]
+        if (noun := self._facts.get("ball_noun")) == "cube":
+            yaw = float(np.arctan2(level[1], level[0]))
+        elif noun == "can" and abs(pose.rotation[2, 2]) < 0.7:  # it lies
+            yaw, height = float(np.arctan2(*pose.rotation[1::-1, 2])), width
+        return Thing(self._blur(pose.position), width, height, yaw)
+
+    def refine_object(self, _arm: Arm, estimate: Thing) -> Array:
+        return estimate.position + vector([self._bias, 0, 0])
+
+    def find_goal(self) -> Array:
+        return self._blur(self._goal)
+
+    def recall_goal(self) -> Array:
+        return self._goal
+
+    def find_table(self) -> Outline:
+        return self._table
+
+    def map_floor(self) -> FloorMap:
+        return FloorMap(self._cells, self._blocked, self._loose)
+
+    def note_bump(self, point: Array) -> None:
+        """The map has it already."""
+
+    def is_holding(self, arm: Arm) -> bool:
+        center = self._object_pose().position
+        return center[2] > self._radius + 0.03 and norm(center - arm.pocket_position) < 0.08
+
+    def _blur(self, position: Array) -> Array:
+        return position + vector([*self._generator.normal(0, self._noise, 2), 0])

@@ -3,15 +3,13 @@
 import math
 import re
 
-import numpy as np
 from scipy.spatial.transform import Rotation
 
+from t09_sim.agents.world import Thing
 from t09_sim.client import Feedback, Pose, Robot
-from t09_sim.common.geometry import Array, norm, rotation_from_rpy, rotation_z, vector, wrap_angle
+from t09_sim.common.geometry import Array, rotation_from_rpy, vector
 
-_CRUISE = vector([0.36, 0.16, 0.5])  # vx, vy, wz: what the policy tracks well
-_SHORTEST_WALK = 2.0  # s; shorter walks are less exact
-_HEADING_TOLERANCE = 0.12
+_LOWEST_POCKET = 0.035  # m above the floor; any lower, and the fingers meet it
 
 
 class GiveUpError(Exception):
@@ -46,40 +44,25 @@ class Grasp:
         self.empty_closure = float(read_text(r"stays below ([\d.]+)", manual))
 
 
-def walk_to(
-    robot: Robot, position: Array, heading: float, tolerance: float, tries: int = 3
-) -> bool:
-    """Walk the pelvis to (x, y) along one arc, and again if that ends too far off.
-
-    Returns False if something was in the way.
-    """
-    for _ in range(tries):
-        pelvis = robot.state.pelvis
-        offset = position[:2] - pelvis.position[:2]
-        turn = wrap_angle(heading - pelvis.yaw)
-        if norm(offset) < tolerance and abs(turn) < _HEADING_TOLERANCE:
-            break
-        along = rotation_z(-pelvis.yaw - turn / 2)[:2, :2] @ offset / np.sinc(turn / math.tau)
-        travel = vector([*along, turn])
-        duration = math.ceil(max(_SHORTEST_WALK, *np.abs(travel) / _CRUISE) * 5) / 5
-        vx, vy, wz = travel / duration
-        if checked(robot.base(vx, vy, wz, duration)).reason == "obstacle":
-            return False
-    return True
+def mirrored(side: str, right_side: tuple[float, ...]) -> Array:
+    return vector(right_side) * [1, -1 if side == "left" else 1, 1]
 
 
 class Arm:
-    """One arm, steered by the spot in its hand where a grasped ball sits."""
+    """One arm, steered by the spot in its hand where a grasped object sits."""
 
     def __init__(self, robot: Robot, side: str, grasp: Grasp) -> None:
         self.side, self._robot, self._grasp = side, robot, grasp
-        self._mirror = -1.0 if side == "left" else 1.0
+        self._mirror, self.turn = -1.0 if side == "left" else 1.0, 0.0  # from the usual yaw
         self.pocket = self.mirrored(grasp.pocket)  # in the palm's frame
 
     def mirrored(self, right_side: tuple[float, ...]) -> Array:
-        values = vector(right_side)
-        values[1] *= self._mirror
-        return values
+        return mirrored(self.side, right_side)
+
+    def aim_at(self, thing: Thing) -> None:
+        """Have the next moves turn the palm square to a cube's faces."""
+        usual = self._robot.state.pelvis.yaw + self._mirror * self._grasp.palm_rpy[2]
+        self.turn = 0.0 if thing.yaw is None else math.remainder(thing.yaw - usual, math.pi / 2)
 
     @property
     def palm(self) -> Pose:
@@ -92,7 +75,8 @@ class Arm:
     def move_pocket(self, position: Array, duration: float = 0) -> Feedback:
         """Take the pocket to a world position, with the palm turned as for a grasp."""
         roll, pitch, yaw = self._grasp.palm_rpy
-        heading = self._robot.state.pelvis.yaw
+        heading = self._robot.state.pelvis.yaw + self.turn
+        position = vector([*position[:2], max(position[2], _LOWEST_POCKET)])
         rotation = rotation_from_rpy([self._mirror * roll, pitch, heading + self._mirror * yaw])
         palm = self.palm
         shift = position - rotation @ self.pocket - palm.position

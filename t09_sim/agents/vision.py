@@ -1,136 +1,189 @@
-"""Senses that use only what any agent gets: the instruction, three RGB images, K and TF.
+"""Senses that use only what any agent is given.
 
-There is no depth image. But the rules give the heights of all that matters, so a pixel's ray, met
-with the right level plane, is a position. The plan that uses these senses is in `mission.py`.
+That is more than images: K and the exact pose of each camera, the robot's own exact state, the
+manual's grasp, and the sizes that the rules name. It measures what the rules leave open.
 """
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from t09_sim.agents.blobs import WOOD, Blob, find_blobs
-from t09_sim.agents.skills import Arm, GiveUpError, checked, read_text
-from t09_sim.client import CameraView, Robot
+from t09_sim.agents.blobs import find_blobs
+from t09_sim.agents.reading import read_brief
+from t09_sim.agents.sightings import SquareSighting, ThingSighting, cone_of
+from t09_sim.agents.skills import Arm, GiveUpError, checked
+from t09_sim.agents.survey import Survey
+from t09_sim.agents.walking import bearing, direction, take_leg, turn_to
+from t09_sim.agents.world import FloorMap, Outline, Thing
+from t09_sim.client import Robot
 from t09_sim.common.geometry import Array, norm, vector
 
-Sight = Callable[[Mapping[str, CameraView]], Array | None]
-
-_LOOK_AROUND = (0.5, -1.0, 1.5, 0.8, 0.8, 0.8, 0.8, 0.8)  # rad, one turn after another
-_SMALLEST_SQUARE = 0.08  # m
+_GLANCE = math.tau / 5  # rad between two looks; the head camera takes in a quarter turn
+_VIEWING_DISTANCE = 1.0  # m from the table's edge
+_BUMP_RADIUS = 0.12
 
 
 class CameraSenses:
-    """Finds ball, square and table in the images, in metres in the world frame."""
+    """Finds the object, the square and the table in the images, and searches if it has to."""
+
+    longest_leg = 1.5
 
     def __init__(self, robot: Robot) -> None:
-        self._robot, episode = robot, robot.episode
-        self._ball_color = read_text(r"(\w+) ball", episode.instruction)
-        self._goal_color = read_text(r"(\w+) square", episode.instruction)
-        self.ball_radius = float(read_text(r"ball of radius ([\d.]+) m", episode.rules))
-        self._table_height = float(read_text(r"table, ([\d.]+) m high", episode.rules))
-        # What was seen last. The robot's own arm often hides what it is reaching for.
-        self._ball: Array | None = None
-        self._goal: Array | None = None
-        self._may_be_underfoot = False
+        self._robot, self._brief = robot, read_brief(robot.episode)
+        self._survey, self._looked_at = Survey(self._brief), -1
+        self._target: ThingSighting | None = None
+        self._bumps: list[Array] = []
+        self._is_carrying = self._may_be_underfoot = False
 
-    def find_ball(self) -> Array:
-        if self._may_be_underfoot and self._see_ball(self._robot.observe().cameras) is None:
+    def find_object(self) -> Thing:
+        self._is_carrying = False
+        self._look()
+        if self._may_be_underfoot and not self._choose_thing():
             checked(self._robot.squat(0))
             checked(self._robot.base(vx=-0.25, duration=2))
         self._may_be_underfoot = False
-        self._ball = self._search(self._see_ball, self._ball, "ball")
-        return self._ball
+        self._target = self._search(self._choose_thing, self._brief.thing.noun)
+        return self._target.thing
 
-    def refine_ball(self, arm: Arm, estimate: Array) -> Array:
-        """With the hand above it, the ball is large in the wrist camera: good to a millimetre."""
+    def refine_object(self, arm: Arm, estimate: Thing) -> Array:
+        """Under the hand, it is large in the wrist camera: a ball is good to a millimetre."""
+        assert self._target
         view = self._robot.observe().cameras[f"cam_{arm.side}_wrist"]
-        seen = self._see_ball({"wrist": view})
-        if seen is None and not find_blobs(view.image, self._ball_color):
-            self._ball, self._may_be_underfoot = None, True
-            return estimate
-        self._ball = estimate if seen is None else seen
-        return self._ball
+        if not (blobs := find_blobs(view.image, self._target.color)):
+            self._forget_target()
+            self._may_be_underfoot = True
+        for blob in blobs[:1]:
+            axis, spread = cone_of(view, blob)
+            distance = (estimate.position[2] - view.pose.position[2]) / min(axis[2], -1e-3)
+            center = view.pose.position + distance * axis
+            if 0.85 < 2 * spread * distance / estimate.height < 1.6 and not blob.touches_border:
+                return center if norm(center - estimate.position) < 0.06 else estimate.position
+        return estimate.position
 
     def find_goal(self) -> Array:
-        self._goal = self._search(self._see_goal, self._goal, "square")
-        return self._goal
+        return self._search(self._choose_square, "square").center(self._survey.table_height)
 
-    def find_table(self) -> Array:
-        return self._search(self._see_table, None, "table")
+    def recall_goal(self) -> Array | None:
+        square = self._choose_square()
+        return square.center(self._survey.table_height) if square else None
+
+    def find_table(self) -> Outline:
+        """Its edges run along the square's. If no wood shows, only the square's surroundings."""
+        goal, yaw = self.find_goal(), self._search(self._choose_square, "square").yaw
+        table = self._survey.table(yaw)
+        is_under_it = table and (np.abs(table.to_local(goal)) < table.size / 2 + 0.1).all()
+        return table if table and is_under_it else Outline(goal, vector([0.4, 0.4]), yaw)
+
+    def map_floor(self) -> FloorMap:
+        self._look()
+        survey, cells = self._survey, self._survey.cells
+        blocked = survey.boxes.copy()
+        if table := self.find_table() if self._choose_square() else survey.table():
+            blocked |= table.covers(cells)
+        for bump in self._bumps:
+            blocked |= np.linalg.norm(cells - bump[:2], axis=-1) < _BUMP_RADIUS
+        target = None if self._is_carrying else self._choose_thing()
+        loose = (each.thing.position for each in survey.things if each is not target)
+        return FloorMap(cells, blocked, loose)
+
+    def note_bump(self, point: Array) -> None:
+        self._bumps.append(point)
 
     def is_holding(self, arm: Arm) -> bool:
-        """The fingers stopped short, and the wrist camera shows the ball where the grasp has it."""
+        """The fingers stopped short, and the wrist camera shows the object close up."""
+        assert self._target
         view = self._robot.observe().cameras[f"cam_{arm.side}_wrist"]
-        pocket = arm.pocket_position
-        expected = self._apparent_area(view, pocket)
-        in_view = any(
-            blob.area > 0.25 * expected for blob in find_blobs(view.image, self._ball_color)
-        )
-        if holding := arm.feels_something and in_view:
-            self._ball = None  # wherever it turns up next, it is not where it lay
-        return holding
+        spread = self._target.thing.height / 2 / norm(arm.pocket_position - view.pose.position)
+        blobs = find_blobs(view.image, self._target.color)
+        self._is_carrying = bool(blobs) and cone_of(view, blobs[0])[1] > 0.6 * spread
+        self._is_carrying &= arm.feels_something
+        if self._is_carrying:
+            self._forget_target()  # wherever it turns up next, it is not where it lay
+        return self._is_carrying
 
-    def _search(self, see: Sight, remembered: Array | None, name: str) -> Array:
-        """Look; failing that, go by memory; failing that, turn and look again."""
-        for turn in (*_LOOK_AROUND, None):
-            if (seen := see(self._robot.observe().cameras)) is not None:
-                return seen
-            if remembered is not None:
-                return remembered
-            if turn is not None:
-                checked(self._robot.squat(0))
-                checked(self._robot.base(wz=0.7 * np.sign(turn), duration=abs(turn) / 0.7))
+    def _forget_target(self) -> None:
+        assert self._target
+        place = self._target.thing.position
+        self._survey.things = [
+            it for it in self._survey.things if norm(it.thing.position - place) > 0.2
+        ]
+
+    def _look(self) -> None:
+        if (steps := self._robot.state.budget.steps_used) != self._looked_at:
+            self._looked_at, view = steps, self._robot.observe().cameras["cam_head"]
+            self._survey.add(view, with_things=not self._is_carrying)
+
+    def _choose_thing(self) -> ThingSighting | None:
+        wanted = self._brief.thing
+        colored = [each for each in self._survey.things if wanted.color in (None, each.color)]
+        # A shape that is far away cannot be told, so it is worth a closer look.
+        found = [each for each in colored if each.noun == wanted.noun]
+        found = found or [each for each in colored if each.could_be(wanted.noun)]
+        if wanted.relation in ("near", "far") and (table := self._survey.table()):
+
+            def measure(each: ThingSighting) -> float:
+                outside = np.abs(table.to_local(each.thing.position)) - table.size / 2
+                return norm(outside.clip(min=0))
+        else:
+
+            def measure(each: ThingSighting) -> float:
+                return each.thing.height if wanted.relation else each.area
+
+        choose = min if wanted.relation in ("near", "small") else max
+        return choose(found, key=measure) if found else None
+
+    def _choose_square(self) -> SquareSighting | None:
+        wanted, height = self._brief.square, self._survey.table_height
+        found = [each for each in self._survey.squares() if wanted.color in (None, each.color)]
+        sign = -1 if wanted.relation == "small" else 1
+        return max(found, key=lambda it: (it.is_whole, sign * it.edge(height)), default=None)
+
+    def _search[T](self, recall: Callable[[], T | None], name: str) -> T:
+        for _ in self._explore():
+            self._look()
+            if found := recall():
+                return found
         raise GiveUpError(f"cannot see the {name}")
 
-    def _see_ball(self, cameras: Mapping[str, CameraView]) -> Array | None:
-        sightings = []
-        for view in cameras.values():
-            for blob in find_blobs(view.image, self._ball_color):
-                center = self._locate_ball(view, blob)
-                # A blob of another size is partly hidden, and its middle is not the ball's.
-                if (
-                    center is not None
-                    and 0.8 < blob.area / self._apparent_area(view, center) < 1.25
-                ):
-                    sightings.append((blob.area, center))
-        return max(sightings, key=lambda sighting: sighting[0])[1] if sightings else None
+    def _explore(self) -> Iterator[None]:
+        """Yields wherever it is worth a look: here, all around, and then from other places."""
+        robot = self._robot
+        yield
+        checked(robot.squat(0))
+        for place in (None, *range(5)):
+            if place is not None:
+                goal, heading = self._choose_viewpoint(place)
+                for _ in range(5):
+                    arrived = take_leg(
+                        robot, self.map_floor(), goal, heading, self.longest_leg, self.note_bump
+                    )
+                    yield
+                    if arrived:
+                        break
+            for _ in range(4):
+                turn_to(robot, robot.state.pelvis.yaw + _GLANCE)
+                yield
 
-    def _locate_ball(self, view: CameraView, blob: Blob) -> Array | None:
-        # Off the image's centre a sphere shows as an ellipse, whose middle is not the sphere's.
-        # The rays form a round cone, though: average them, each weighted by its solid angle.
-        rays = view.rays(blob.pixels)
-        direction = (rays @ view.pose.rotation[:, 2]) ** 3 @ rays
-        if direction[2] >= 0:
-            return None
-        return (
-            view.pose.position
-            + direction * (self.ball_radius - view.pose.position[2]) / direction[2]
+    def _choose_viewpoint(self, number: int) -> tuple[Array, float]:
+        """Before one side of the table after another, or if that has not shown, about the room."""
+        floor, here = self.map_floor(), self._robot.state.pelvis.position
+        table = self._survey.table() or Outline(np.zeros(3), np.zeros(2), 0.0)
+        if number == 0:
+            self._viewed: set[int] = set()
+        places = {
+            side: table.center * [1, 1, 0]
+            + (table.size[side % 2] / 2 + _VIEWING_DISTANCE)
+            * direction(table.yaw + side * math.pi / 2)
+            for side in range(4)
+        }
+        side = min(
+            places,
+            key=lambda side: (
+                side in self._viewed,
+                floor.room_at(places[side]) < 0.4,
+                norm(places[side] - here),
+            ),
         )
-
-    def _apparent_area(self, view: CameraView, center: Array) -> float:
-        """In pixels, of a whole ball at `center`."""
-        local = view.pose.to_local(center)
-        distance = max(norm(local), 1.01 * self.ball_radius)
-        radius = view.K[0, 0] * self.ball_radius / np.sqrt(distance**2 - self.ball_radius**2)
-        return float(np.pi * radius**2 / max(local[2] / distance, 0.1) ** 3)
-
-    def _see_goal(self, cameras: Mapping[str, CameraView]) -> Array | None:
-        view = cameras["cam_head"]
-        for blob in find_blobs(view.image, self._goal_color)[:1]:
-            points = view.on_plane(blob.pixels, self._table_height)
-            low, high = points.min(axis=0), points.max(axis=0)
-            depth, width, _ = high - low
-            # Its edges run along the world's axes, so a hidden corner leaves these bounds as they
-            # are. If more is hidden, they are not square, and an earlier look was better.
-            is_square = abs(depth - width) < 0.12 * width and not blob.touches_border
-            if width > _SMALLEST_SQUARE and (is_square or self._goal is None):
-                return (low + high) / 2
-        return None
-
-    def _see_table(self, cameras: Mapping[str, CameraView]) -> Array | None:
-        view = cameras["cam_head"]
-        self._goal = self._see_goal(cameras)  # from here on, it may be out of sight for a while
-        for blob in find_blobs(view.image, WOOD)[:1]:
-            # The legs are wood too, but thin: they move the median little.
-            return vector(np.nanmedian(view.on_plane(blob.pixels, self._table_height), axis=0))
-        return None
+        self._viewed.add(side)
+        return places[side], bearing(table.center - places[side])

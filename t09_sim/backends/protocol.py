@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from t09_sim.common.geometry import Array, Pixels, Pose
+from t09_sim.common.geometry import Array, Images, Pose
 from t09_sim.robot.cameras import Camera
 from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.signals import BodyState, Gains
@@ -22,7 +22,6 @@ class EngineSetup:
     control_rate: int
     action_rate: int
     robot: RobotDescription
-    cameras: list[Camera]
     armature: Array  # rotor inertia of each joint, kg m^2
     effort: Array  # the torque limit of each joint, N m
 
@@ -42,7 +41,9 @@ class Backend(Protocol):
     name: str
     device: str  # of the physics: "cpu" or "cuda:N"
 
-    def reset(self, scene: Scene, pelvis: Pose, joint_positions: Array) -> None:
+    def reset(
+        self, scene: Scene, cameras: list[Camera], pelvis: Pose, joint_positions: Array
+    ) -> None:
         """Build the scene, unless the last one will do, and put all in place, at rest."""
 
     def set_motion(self, name: str, velocity: Array, spin: Array) -> None:
@@ -61,8 +62,8 @@ class Backend(Protocol):
     def link_pose(self, link: str) -> Pose:
         """Where the engine itself has a link."""
 
-    def render(self) -> dict[str, Pixels]:
-        """Each camera's RGB image, without noise. Leaves the physics as it was."""
+    def render(self) -> Images:
+        """Each camera's images, without noise. Leaves the physics as it was."""
 
     def refresh_window(self) -> None:
         """Keep the engine's window alive, if it has one. Call it often while nothing steps."""

@@ -2,25 +2,32 @@
 
 import argparse
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 from t09_sim.cli.flags import add_run_folder
 from t09_sim.common.errors import InputError, T09Error
 from t09_sim.common.files import write_json
 from t09_sim.recording.audit import check_episode, check_totals
 from t09_sim.recording.entries import Entry
+from t09_sim.recording.folder import StoredEpisode
 from t09_sim.recording.runs import StoredRun
 from t09_sim.recording.wording import describe_ranking
+from t09_sim.tasks.judging import Scorer
+from t09_sim.tasks.loading import task_of
 from t09_sim.viewers.plots import plot_curves, subject_curve
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_run_folder(parser)
+    parser.add_argument("--task", default="", help="the run's own task, to check its verdicts too")
 
 
 def run(arguments: argparse.Namespace) -> None:
     stored = StoredRun(arguments.folder)
     started = [each for each in stored.entries if each.damage or each.has_started]
-    if failed := sum(not _audit(entry) for entry in started):
+    if failed := sum(not _audit(entry, arguments.task) for entry in started):
         problems = [f"{failed} of {len(stored.entries)} episodes did not pass"]
     else:
         problems = check_totals(stored.path, stored.results())
@@ -28,13 +35,26 @@ def run(arguments: argparse.Namespace) -> None:
         raise T09Error(f"the audit failed: {'; '.join(problems)}")
 
 
-def _audit(entry: Entry) -> bool:
-    audit = check_episode(entry.folder, entry.changed, entry.damage)
+def _judge_again(folder: Path, task: str) -> dict[str, Any]:
+    setup = (stored := StoredEpisode(folder)).setup
+    scorer = Scorer(task_of(setup, task).judge(setup.scene), setup.final_steps)
+    for state in stored.states:
+        scorer.observe(state)
+    verdict = scorer.abort("the states stop before the end")
+    return {key: getattr(verdict, key) for key in ("outcome", "success", "score", "milestones")}
+
+
+def _audit(entry: Entry, task: str) -> bool:
+    judge_own = partial(_judge_again, entry.folder, task) if task else None
+    audit = check_episode(entry.folder, entry.changed, entry.damage, judge_own)
     write_json(entry.folder / "audit.json", audit | {"notes": entry.notes})
     with suppress(InputError):  # the audit has named the damage
         plot_curves(entry.folder / "trajectories.png", [subject_curve(entry.folder)], "the goal")
     verdict = "FAILED"
-    if audit["passed"]:
+    if audit["passed"] and audit["judge_rule"] is None:
+        checked = "judged again by its task" if task else "its verdict is checked only with --task"
+        verdict = f"passed; {checked} {describe_ranking(entry.changed)}"
+    elif audit["passed"]:
         score = audit["recomputed"]["score"]
         points = "no score" if score is None else f"score {score}"
         verdict = (

@@ -17,7 +17,7 @@ from t09_sim.launching.preparation import prepare_run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_flags(parser, SimOptions, ENGINE)
+    add_flags(parser, SimOptions, (*ENGINE, "variation"))
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--quick", action="store_true", help="one round, and no long runs")
 

@@ -15,7 +15,9 @@ from t09_sim.tasks.pick_ball.start_check import check_start
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_flags(parser, SimOptions, ("seed", *(name for name in ENGINE if name != "policy")))
+    add_flags(
+        parser, SimOptions, ("seed", "variation", *(name for name in ENGINE if name != "policy"))
+    )
     parser.add_argument(
         "--policy", help="qualify this walking policy, in place of the seed's start states"
     )

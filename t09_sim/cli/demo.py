@@ -6,6 +6,7 @@ from pathlib import Path
 
 from t09_sim.cli.flags import ENGINE, SCENE, add_flags, add_switch, read_flags
 from t09_sim.cli.output import print_command, print_verdict
+from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_json, read_json_lines
 from t09_sim.env.options import SimOptions
 from t09_sim.launching.launched_episode import launch_episode, render_video
@@ -22,6 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.task and arguments.agent == "scripted":
+        raise InputError("name an agent for your task with --agent; `null` only shows the scene")
     options = prepare_run(read_flags(arguments, SimOptions).with_output())
     out = Path(options.out)
     domain = os.environ.get("ROS_DOMAIN_ID")

@@ -9,6 +9,7 @@ from t09_sim.evaluation.plan import EvalOptions
 from t09_sim.provision.ros import ros_environment
 from t09_sim.provision.variables import check_ros_variables, check_run_variables
 from t09_sim.recording.runs import COLUMNS
+from t09_sim.recording.sweep import SWEEP_COLUMNS, compare_conditions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,6 +28,9 @@ def run(arguments: argparse.Namespace) -> None:
     for bias, rows in tables.items():
         print(f"\nBias {bias * 1000:g} mm" if bias or len(tables) > 1 else "")
         print_table([COLUMNS, *(row.cells() for row in rows)])
+    if conditions := compare_conditions(stored):
+        print()
+        print_table([SWEEP_COLUMNS, *(condition.cells() for condition in conditions)])
     if caveats := stored.caveats():
         print("", *caveats, sep="\n")
     print(f"\nReport: {stored.path / 'report.html'}")

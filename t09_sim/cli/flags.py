@@ -7,7 +7,7 @@ from typing import Any
 
 from t09_sim.env.options import Options
 
-SCENE = ("seed", "layout")
+SCENE = ("seed", "layout", "variation", "task", "depth")
 ENGINE = ("backend", "device", "window", "policy", "policy_path", "config")
 
 

@@ -10,7 +10,7 @@ from t09_sim.env.options import Options, ReplayOptions, RvizOptions, SimOptions
 from t09_sim.evaluation.plan import EvalOptions
 from t09_sim.launching.preparation import prepare_run, require_rviz
 from t09_sim.provision.variables import check_run_variables
-from t09_sim.recording.bag import find_bag_files, recorded_namespace, repair
+from t09_sim.recording.bag import repair
 from t09_sim.recording.folder import prepare_output
 
 _OPTIONS: dict[str, type[Options]] = {
@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from t09_sim.launching.actions import describe_bag
     from t09_sim.launching.launcher import run_launch_file
 
     values = _split(arguments.values)
@@ -51,10 +52,10 @@ def run(arguments: argparse.Namespace) -> int:
         domain = int(os.environ.get("ROS_DOMAIN_ID") or 0)
         check_run_variables(splits_domains=options.truth_domain_id not in (-1, domain))
         options = prepare_run(options).with_output()
-        fixed = {"out", "policy", "policy_path", "config", "prepared_python"}
+        fixed = {"out", "policy", "policy_path", "config", "task", "prepared_python"}
         values |= options.model_dump(include=fixed)
     elif isinstance(options, ReplayOptions):
-        recorded_namespace(find_bag_files(options.bag))
+        describe_bag(options)
         if options.rviz:
             require_rviz()
     elif isinstance(options, RvizOptions):

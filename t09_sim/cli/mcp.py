@@ -5,7 +5,7 @@ from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
 
-from t09_sim.cli.flags import ENGINE, add_flags, add_switch, read_flags
+from t09_sim.cli.flags import ENGINE, SCENE, add_flags, add_switch, read_flags
 from t09_sim.common.console import reserve_stdout, say
 from t09_sim.common.errors import InputError
 from t09_sim.env.options import SimOptions
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_flags(
         parser,
         SimOptions,
-        ("layout", *ENGINE, "out", "idle_timeout", "scale", "label", "record"),
+        (*SCENE[1:], *ENGINE, "out", "idle_timeout", "scale", "label", "record"),
         label=_LABEL,
     )
     add_switch(parser, "strict-schemas", "give the tools' schemas as APIs' strict modes need them")
@@ -44,8 +44,8 @@ def run(arguments: argparse.Namespace) -> None:
         out = claim_folder(Path(options.out))
         say(f"This episode goes to {out}")
         episode = stack.enter_context(hosted_episode(options.model_copy(update={"out": str(out)})))
-        limits = options.load_config().robot.base
-        make_server(lambda: stack.enter_context(connect(episode)), limits, strict=strict).run()
+        config = options.load_config().robot
+        make_server(lambda: stack.enter_context(connect(episode)), config, strict=strict).run()
 
 
 def claim_folder(out: Path) -> Path:

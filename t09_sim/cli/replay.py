@@ -11,12 +11,13 @@ from t09_sim.env.resimulation import resimulate
 from t09_sim.launching.preparation import prepare_run
 from t09_sim.provision.environments import has_nvidia_gpu
 from t09_sim.recording.folder import StoredEpisode
+from t09_sim.tasks.loading import task_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, help="an episode's")
     parser.add_argument("--backend", help="by default, the episode's own")
-    add_flags(parser, SimOptions, ("device", "policy_path"))
+    add_flags(parser, SimOptions, ("device", "policy_path", "task"))
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -29,7 +30,8 @@ def run(arguments: argparse.Namespace) -> int:
     arguments.backend = arguments.backend or stored.setup.backend
     if arguments.backend != "mujoco" and has_nvidia_gpu():
         arguments.device = arguments.device or stored.device
-    arguments.policy = stored.setup.policy
+    task_of(setup := stored.setup, arguments.task)
+    arguments.policy, arguments.variation = setup.policy, ",".join(setup.variation)
     options = prepare_run(read_flags(arguments, SimOptions))
     enter_python(options.prepared_python)
     with closing(options.open_simulation(stored.config)) as simulation:

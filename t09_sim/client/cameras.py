@@ -14,6 +14,7 @@ from t09_sim.client.observation import CameraView
 from t09_sim.client.rclpy_internals import PolledSubscription
 from t09_sim.client.transforms import StampedTransforms
 from t09_sim.common.geometry import Pose, vector
+from t09_sim.robot.reports import DEPTH
 
 _KEPT_STAMPS = 4
 
@@ -21,7 +22,7 @@ _KEPT_STAMPS = 4
 class CameraListener:
     """Collects the cameras' images, intrinsics and TF."""
 
-    def __init__(self, node: Node, names: Sequence[str]) -> None:
+    def __init__(self, node: Node, names: Sequence[str], has_depth: bool) -> None:
         self._names = names
         self._frames: dict[int, dict[tuple[str, type], Any]] = defaultdict(dict)
         self._transforms = StampedTransforms(node)
@@ -30,6 +31,11 @@ class CameraListener:
             for name in names
             for kind, topic in ((Image, "image_raw"), (CameraInfo, "camera_info"))
         }
+        for name in names if has_depth else ():
+            topic = f"{name}{DEPTH}/image_raw"
+            self._subscriptions[name + DEPTH, Image] = PolledSubscription(
+                node, Image, topic, latched()
+            )
 
     def close(self) -> None:
         self._transforms.close()
@@ -41,20 +47,20 @@ class CameraListener:
         self._collect()
         for stamp in sorted(self._frames, reverse=True):
             frames = self._frames[stamp]
-            if stamp >= not_before_ns and len(frames) == 2 * len(self._names):
+            if stamp >= not_before_ns and len(frames) == len(self._subscriptions):
                 sources = {message.header.frame_id for message in frames.values()}
                 if poses := self._transforms.find(sources, stamp):
-                    return {
-                        name: self._view(frames[name, Image], frames[name, CameraInfo], poses)
-                        for name in self._names
-                    }
+                    return {name: self._view(name, frames, poses) for name in self._names}
         return None
 
-    def _view(self, image: Image, info: CameraInfo, poses: dict[str, Pose]) -> CameraView:
+    def _view(self, name: str, frames: dict[Any, Any], poses: dict[str, Pose]) -> CameraView:
+        image, info = frames[name, Image], frames[name, CameraInfo]
+        depth = frames.get((name + DEPTH, Image))
         return CameraView(
             image=np.frombuffer(image.data, np.uint8).reshape(image.height, image.width, 3).copy(),
             K=vector(info.k).reshape(3, 3),
             pose=poses[image.header.frame_id],
+            depth=depth and np.frombuffer(depth.data, np.float32).reshape(image.height, -1).copy(),
         )
 
     def _collect(self) -> None:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
+from t09_sim.common.errors import T09Error
 from t09_sim.common.geometry import Array, Pixels, Pose, vector
 from t09_sim.robot.reports import RobotState
 
@@ -30,6 +31,7 @@ class CameraView:
     image: Pixels  # height x width x 3, RGB
     K: Array
     pose: Pose  # of the optical frame (x right, y down, z forwards) in the world
+    depth: NDArray[np.float32] | None = None  # height x width, m along z, if the run has depth
 
     def project(self, point: ArrayLike) -> Array | None:
         """The pixel (column, row) of a world point, or None if it is behind the camera."""
@@ -48,6 +50,15 @@ class CameraView:
         with np.errstate(divide="ignore", invalid="ignore"):
             lengths = (height - self.pose.position[2]) / rays[..., 2:]
             return vector(self.pose.position + rays * np.where(lengths > 0, lengths, np.nan))
+
+    def points(self, pixels: ArrayLike) -> Array:
+        """The world points that those pixels show, by the depth image."""
+        if self.depth is None:
+            raise T09Error("this run has no depth images; start it with --depth")
+        columns, rows = np.rint(vector(pixels)).astype(int).T
+        rays = self.rays(pixels)
+        lengths = self.depth[rows, columns] / (rays @ self.pose.rotation[:, 2])
+        return vector(self.pose.position + rays * lengths[..., None])
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from t09_sim.client.interface import ACTIONS, latched
 from t09_sim.client.observation import EpisodeInfo, Observation
 from t09_sim.common.errors import InputError, T09Error, describe_error
 from t09_sim.common.faults import report_fault, withdraw_faults
-from t09_sim.robot.reports import ZERO, Feedback, RobotState
+from t09_sim.robot.reports import DEPTH_NOTICE, ZERO, Feedback, RobotState
 
 if TYPE_CHECKING:
     from t09_sim.client.cameras import CameraListener
@@ -116,7 +116,8 @@ class Robot:
         if self._cameras is None:
             from t09_sim.client.cameras import CameraListener  # tf2 is slow to import
 
-            self._cameras = CameraListener(self._connection.node, self._episode.cameras)
+            names, has_depth = self._episode.cameras, DEPTH_NOTICE in self._episode.manual
+            self._cameras = CameraListener(self._connection.node, names, has_depth)
         cameras, state = self._cameras, self._state
         views = None
 

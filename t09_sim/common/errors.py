@@ -3,9 +3,11 @@
 import difflib
 import os
 import sys
+import sysconfig
 import traceback
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn
 
 from t09_sim.common.faults import report_fault
@@ -42,6 +44,18 @@ def describe_error(error: BaseException) -> str:
     if isinstance(error, T09Error):
         return str(error)
     return f"unexpected {type(error).__name__}: {error} (T09_DEBUG=1 shows where)"
+
+
+def describe_crash(error: BaseException) -> str:
+    """An exception in a user's code, with the last file and line that are the user's own."""
+    frames = [(each.filename, each.lineno) for each in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError):
+        frames.append((error.filename or "", error.lineno))
+    foreign = ("<", str(Path(__file__).parents[1]), sysconfig.get_path("stdlib"))
+    own = [frame for frame in frames if not frame[0].startswith(foreign)]
+    own = [frame for frame in own if "site-packages" not in frame[0]] or own
+    where = "{}, line {}: ".format(*own[-1]) if own else ""
+    return f"{where}{type(error).__name__}: {getattr(error, 'msg', None) or error}"
 
 
 def exit_at_once(status: int) -> NoReturn:

@@ -4,12 +4,14 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
 Pixels = NDArray[np.uint8]
+Images = dict[str, NDArray[Any]]  # by camera: RGB, and under "<camera>/depth" metres as float32
 
 
 def vector(values: object) -> Array:
@@ -38,7 +40,8 @@ def rotation_z(yaw: float) -> Array:
 def rotation_from_rpy(rpy: ArrayLike) -> Array:
     """Turn about the fixed x, then y, then z axis."""
     roll, pitch, yaw = vector(rpy)
-    return rotation_z(yaw) @ _turn(vector([0, pitch, 0])) @ _turn(vector([roll, 0, 0]))
+    about_x, about_y = vector([roll, 0, 0]), vector([0, pitch, 0])
+    return rotation_z(yaw) @ rotation_from_vector(about_y) @ rotation_from_vector(about_x)
 
 
 def rotation_from_quat(quat: Array) -> Array:
@@ -65,7 +68,7 @@ def quat_from_rotation(rotation: Array) -> Array:
     return quat / math.copysign(norm(quat), quat[0])
 
 
-def _turn(turn: Array) -> Array:
+def rotation_from_vector(turn: Array) -> Array:
     angle = norm(turn)
     scale = math.sin(angle / 2) / angle if angle > 1e-12 else 0.5
     return rotation_from_quat(vector([math.cos(angle / 2), *(turn * scale)]))

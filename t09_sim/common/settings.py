@@ -75,7 +75,7 @@ class Settings(BaseModel):
             key = ".".join(map(str, (name, *first["loc"])))
             problem = first["msg"].removeprefix("Value error, ")
             if first["type"] == "missing":
-                problem = "is missing; a list is replaced whole, so give all of it"
+                problem = "is missing; a list, or a new camera, has to be given whole"
             elif first["input"] is None:
                 problem = "has no value; give one, or leave the key out"
             elif not isinstance(first["input"], dict):
@@ -96,8 +96,17 @@ def _merge(defaults: Any, changes: Any, where: str) -> Any:
     if changes is None:  # an empty section
         return defaults
     merged = dict(defaults)
-    for name, value in known_keys(changes, defaults, where).items():
-        merged[name] = _merge(defaults[name], value, f"{where}.{name}")
+    is_open = where.endswith(".mounts") and isinstance(changes, dict)  # it takes new names
+    valid = (
+        defaults | dict.fromkeys(str(key).strip().lower() for key in changes)
+        if is_open
+        else defaults
+    )
+    for name, value in known_keys(changes, valid, where).items():
+        if name in defaults:
+            merged[name] = _merge(defaults[name], value, f"{where}.{name}")
+        else:
+            merged[name] = _replace(next(iter(defaults.values())), value, f"{where}.{name}")
     return merged
 
 

@@ -2,14 +2,14 @@
 
 import math
 import uuid
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from t09_sim.common.geometry import Array, Pixels, Pose
+from t09_sim.common.geometry import Array, Images, Pose
 from t09_sim.control import commands
 from t09_sim.control.motions.base import walk
 from t09_sim.control.motions.common import Job, Motion, Progress, with_detail
@@ -20,7 +20,7 @@ from t09_sim.control.motions.squat import squat
 from t09_sim.env.simulation import Simulation
 from t09_sim.recording.episode_log import EpisodeLog
 from t09_sim.recording.folder import episode_folder
-from t09_sim.robot.cameras import add_noise
+from t09_sim.robot.cameras import add_noise, degrade
 from t09_sim.robot.joints import SIDES
 from t09_sim.robot.reports import Budget, CommandRecord, Feedback, RobotState
 from t09_sim.robot.requests import RejectedError, Request
@@ -28,7 +28,7 @@ from t09_sim.scene.state import AGENT_UNAVAILABLE, SceneState
 from t09_sim.tasks.judging import Verdict
 from t09_sim.tasks.protocol import EpisodeSetup
 
-ImageSink = Callable[[dict[str, Pixels]], None]
+ImageSink = Callable[[Images], None]
 _MOTIONS: dict[type, Callable[..., Motion]] = {
     commands.Base: walk,
     commands.Squat: squat,
@@ -53,6 +53,8 @@ def make_setup(simulation: Simulation, seed: int, layout: int, **changes: Any) -
         commands_max=budget.commands * is_budgeted,
         steps_max=budget.steps * is_budgeted,
         config=simulation.config,
+        task=simulation.task.name,
+        variation=simulation.task.variation,
     )
     return replace(setup, **changes)
 
@@ -75,9 +77,8 @@ class Episode:
     ) -> None:
         self.simulation, self.setup, self._robot = simulation, setup, simulation.robot
         simulation.reset(setup.scene)
-        self.log = out and EpisodeLog(
-            episode_folder(out, setup), setup, simulation.assets, simulation.backend.device
-        )
+        stored = setup, simulation.assets, simulation.backend.device
+        self.log = EpisodeLog(episode_folder(out, setup), *stored) if out else None
         self._listeners = [self.log.add_state, *listeners] if self.log else listeners
         self._photograph = photograph or (lambda keep: keep and keep(self.capture()))
         self._start_pose, self.feedback = self._robot.body.pelvis, Feedback()
@@ -182,14 +183,17 @@ class Episode:
         link_pose = self._robot.measured.pose
         return {each.name: each.pose_on(link_pose(each.link)) for each in self.simulation.cameras}
 
-    def add_noise(self, images: Mapping[str, Pixels], step: int) -> dict[str, Pixels]:
-        setup, sigma = self.setup, self.setup.config.robot.cameras.noise
-        return {
-            name: add_noise(image, sigma, (setup.seed, setup.layout, step, index))
-            for index, (name, image) in enumerate(images.items())
-        }
+    def add_noise(self, images: Images, step: int) -> Images:
+        """Depth is left exact."""
+        setup, noisy = self.setup, dict(images)
+        for index, name in enumerate(setup.config.robot.cameras.mounts):
+            key = (setup.seed, setup.layout, step, index)
+            if flaws := setup.scene.cameras.get(name):
+                noisy[name] = degrade(noisy[name], flaws, key)
+            noisy[name] = add_noise(noisy[name], setup.config.robot.cameras.noise, key)
+        return noisy
 
-    def capture(self) -> dict[str, Pixels]:
+    def capture(self) -> Images:
         """What the cameras see now."""
         return self.add_noise(self.simulation.backend.render(), self.step)
 

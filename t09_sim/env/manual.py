@@ -6,8 +6,15 @@ from collections.abc import Iterable
 import numpy as np
 
 from t09_sim.control.gait import Gait
+from t09_sim.robot.reports import DEPTH_NOTICE
 from t09_sim.tasks.config import Config
-from t09_sim.tasks.protocol import EpisodeSetup, Task
+from t09_sim.tasks.loading import LoadedTask
+from t09_sim.tasks.protocol import EpisodeSetup
+
+_OTHER_SHAPES = """\
+That is for a ball or can of about 0.08 m. The fingers close along the palm's x axis, so turn that \
+square to a cube's faces. Keep the spot at least 0.035 m above the floor, or the fingers meet it.
+"""
 
 
 def _listed(values: Iterable[float]) -> str:
@@ -24,7 +31,7 @@ def _describe_top_speeds(gait: Gait, allowed: Iterable[float]) -> str:
     )
 
 
-def rules_for(task: Task, setup: EpisodeSetup) -> str:
+def rules_for(task: LoadedTask, setup: EpisodeSetup) -> str:
     budget = "There is no budget in this run, and it is not ranked."
     if setup.steps_max:
         budget = (
@@ -37,7 +44,7 @@ def rules_for(task: Task, setup: EpisodeSetup) -> str:
     return f"{rules}\n\nInstruction for this episode: {setup.instruction}"
 
 
-def manual_for(task: Task, settings: Config, gait: Gait) -> str:
+def manual_for(task: LoadedTask, settings: Config, gait: Gait) -> str:
     config, action_rate, thing = settings.robot, settings.task.timing.action_rate, task.noun
     base, squat, eef, grasp = config.base, config.squat, config.eef, config.grasp
     x, y, z = grasp.ball_in_palm
@@ -45,10 +52,16 @@ def manual_for(task: Task, settings: Config, gait: Gait) -> str:
     pick_spot = _listed((ahead, aside + math.copysign(gait.wider_by, aside)))
     roll, pitch, yaw = grasp.palm_rpy
     carry_box = ", ".join(f"{low:g} to {high:g}" for low, high in base.carry_box)
+    about = "about " * ("camera" in task.variation)
     mounts = "\n".join(
-        f"  {name}: on {mount.link}, {mount.fovy_deg:g} degrees from top to bottom"
+        f"  {name}: on {mount.link}, {about}{mount.fovy_deg:g} degrees from top to bottom"
         for name, mount in config.cameras.mounts.items()
     )
+    if about:
+        mounts += "\nMounts and fields of view differ between episodes; K and the poses are exact."
+    depth = "There is no depth: meet that ray with a known height."
+    if config.cameras.depth:
+        depth = f"{DEPTH_NOTICE}: for each pixel, the metres along the camera's z to what it shows."
     return f"""\
 MANUAL OF THE UNITREE G1
 
@@ -61,7 +74,7 @@ base: level, at the pelvis, turning with its heading: x forwards, y left, z up.
 palm: x along the open fingers, z towards the index finger. The right palm faces its +y, the left \
 palm its -y. The origin is at the wrist end.
 camera: x right, y down, z forwards. Pixel (u, v) sees along R * inverse(K) * (u, v, 1) from the \
-camera's position, where R is its orientation. There is no depth: meet that ray with a known height.
+camera's position, where R is its orientation. {depth}
 
 CAMERAS ({config.cameras.width} x {config.cameras.height})
 {mounts}
@@ -121,4 +134,4 @@ to within 0.015 m.
 {_listed(grasp.goal_from_pelvis)} in the base frame, facing the table.
 6. Lower the {thing} until it touches the table, open the hand, and raise it. A dropped {thing} \
 rolls.
-"""
+{_OTHER_SHAPES * (thing != "ball")}"""

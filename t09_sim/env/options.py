@@ -14,8 +14,8 @@ from t09_sim.common.settings import NonNegative, Number, Positive, Settings, kno
 from t09_sim.control.policies.catalog import POLICIES, load_policy
 from t09_sim.recording.folder import default_output
 from t09_sim.tasks.config import Config
-from t09_sim.tasks.pick_ball.task import PickBall
-from t09_sim.tasks.protocol import Task, check_seed_and_layout
+from t09_sim.tasks.loading import LoadedTask
+from t09_sim.tasks.variations import VARIATIONS, parse_variation
 
 if TYPE_CHECKING:
     from t09_sim.env.simulation import Simulation
@@ -37,6 +37,7 @@ def _device(value: object) -> str:
     return "cuda:0" if name == "cuda" else name
 
 
+Variation = Annotated[str, BeforeValidator(lambda names: ",".join(parse_variation(str(names))))]
 Text = Annotated[str, BeforeValidator(str)]  # a path or a number will do
 
 
@@ -79,7 +80,10 @@ class RunOptions(Options):
         "auto", description=f"{', '.join(POLICIES[1:])}, or auto: the first of those that is here"
     )
     policy_path: Text = Field("", description="a file of weights, in place of the pinned one")
-    config: Text = Field("", description="a YAML file with changes to task.yaml and robot.yaml")
+    config: Text = Field("", description="a YAML file with changes to those in config/")
+    task: Text = Field("", description="a task of your own, as FILE_OR_MODULE:CLASS")
+    variation: Variation = Field("", description=f"all, or any of {', '.join(VARIATIONS)}")
+    depth: bool = Field(False, description="add a depth image to each camera; unranked")
     scale: Positive = Field(1.0, description="multiplies the budget")
     agent: Text = Field("", description="scripted, vision, null, a launch file or a command")
     interface: Annotated[str, one_of("interface", ("ros", "files", "mcp"))] = Field(
@@ -133,13 +137,15 @@ class SimOptions(RunOptions):
 
     def load_config(self) -> Config:
         config = Config.load(self.config).with_budget_scale(self.scale)
-        check_seed_and_layout(self.load_task(config), self.seed, self.layout)
+        if self.depth:
+            cameras = config.robot.cameras.model_copy(update={"depth": True})
+            config = replace(config, robot=config.robot.model_copy(update={"cameras": cameras}))
         limits = self.model_dump(include={"episode_timeout", "idle_timeout"}, exclude_defaults=True)
         timing = config.task.timing.model_copy(update=limits)
         return replace(config, task=config.task.model_copy(update={"timing": timing}))
 
-    def load_task(self, config: Config) -> Task:
-        return PickBall(config)
+    def load_task(self, config: Config) -> LoadedTask:
+        return LoadedTask(config, parse_variation(self.variation), self.task)
 
     def open_simulation(self, config: Config | None = None) -> "Simulation":
         # Not at the top, because the launcher and the judge need no engine.
@@ -171,4 +177,5 @@ class ReplayOptions(Options):
     start: NonNegative = Field(0.0, description="seconds to skip; the judge still gets every step")
     hold: bool = Field(False, description="keep showing the last moment, until stopped")
     rviz: bool = Field(False, description="start rviz2, and hold")
+    task: Text = Field("", description="the user's task that the bag was recorded with, if any")
     out: Text = Field("", description="a folder for the new judge's result")

@@ -8,13 +8,14 @@ from t09_sim.env.episode import Episode
 from t09_sim.env.simulation import Simulation
 from t09_sim.recording.folder import StoredEpisode, state_to_json
 from t09_sim.recording.manifest import current_commit, software_versions
-from t09_sim.recording.ranking import list_changes
+from t09_sim.recording.ranking import changes_of
 from t09_sim.recording.stored_json import judge_rule_of, read_left_out
 from t09_sim.recording.wording import describe_ranking
 from t09_sim.scene.state import SceneState
 from t09_sim.tasks.judging import Scorer
 from t09_sim.tasks.pick_ball.judge import JUDGE_RULE
 from t09_sim.tasks.pick_ball.task import PickBall
+from t09_sim.tasks.protocol import PICK_BALL
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,10 @@ def resimulate(stored: StoredEpisode, simulation: Simulation) -> Comparison:
 def _run_again(stored: StoredEpisode, simulation: Simulation) -> str:
     rule = judge_rule_of(stored.result) if stored.result else JUDGE_RULE
     states, setup = stored.states, stored.setup
+    is_own = setup.task != PICK_BALL
+    judged_by = simulation.task if is_own else PickBall(setup.config, setup.variation, rule)
     judge, present_judge = (
-        Scorer(task.judge(setup.scene), setup.final_steps)
-        for task in (PickBall(setup.config, rule), simulation.task)
+        Scorer(task.judge(setup.scene), setup.final_steps) for task in (judged_by, simulation.task)
     )
 
     def compare_step(state: SceneState) -> None:
@@ -84,7 +86,7 @@ def _run_again(stored: StoredEpisode, simulation: Simulation) -> str:
             f"{found} by judge rule {rule}, but {present_judge.verdict.score:g} by the present "
             f"rule {JUDGE_RULE}: {present_judge.verdict.detail}"
         )
-    return f"{found} {describe_ranking(list_changes(stored.config.to_dict()))}".rstrip()
+    return f"{found} {describe_ranking(changes_of(setup))}".rstrip()
 
 
 def _compare(where: str, stored: dict[str, Any], again: dict[str, Any]) -> None:

@@ -18,7 +18,7 @@ from t09_sim.robot.joints import LOWER_BODY
 from t09_sim.robot.signals import Gains
 from t09_sim.scene.entities import Scene
 from t09_sim.tasks.config import Config
-from t09_sim.tasks.protocol import Task
+from t09_sim.tasks.loading import LoadedTask
 
 _SETTLING_STEPS = 15  # before step 0, so that every episode starts at rest
 
@@ -27,27 +27,30 @@ class Simulation:
     """The controller and an engine, for many episodes of one task. One thread must own it."""
 
     def __init__(
-        self, config: Config, task: Task, policy: WalkingPolicy, engine: tuple[str, str, bool]
+        self, config: Config, task: LoadedTask, policy: WalkingPolicy, engine: tuple[str, str, bool]
     ) -> None:
         """`engine` is its name, its device, and whether it shows a window."""
         threadpool_limits(1, "blas")  # with more, OpenBLAS rounds differently, and runs diverge
         self.config, self.task, timing = config, task, config.task.timing
         self.description = robot = load_description()
         self.assets = {"robot": robot.urdf_path, "policy": policy.file}
-        self.cameras = make_cameras(config.robot.cameras, robot.links)
+        self.cameras = make_cameras(config.robot.cameras, robot.links, {})
         self.robot = Controller(config.robot, robot, policy, 1 / timing.action_rate)
         effort = robot.effort.copy()
         effort[LOWER_BODY] = np.minimum(effort[LOWER_BODY], policy.effort)
         rates = timing.physics_rate, timing.control_rate, timing.action_rate
         drives = joint_armature(policy), effort
-        self.engine = EngineSetup(*engine, *rates, robot, self.cameras, *drives)
+        self.engine = EngineSetup(*engine, *rates, robot, *drives)
         self.backend = open_backend(self.engine)
         self._ticks = timing.control_rate // timing.action_rate
         self._gains: Gains | None = None
 
     def reset(self, scene: Scene) -> None:
         pelvis, joints = self.robot.reset(vector(scene.robot_start), scene.robot_start_yaw)
-        self.backend.reset(scene, pelvis, joints)
+        self.cameras = make_cameras(
+            self.config.robot.cameras, self.description.links, scene.cameras
+        )
+        self.backend.reset(scene, self.cameras, pelvis, joints)
         self._body, self._gains = self.backend.read_body(), None
         for _ in range(_SETTLING_STEPS):
             self.step()
@@ -85,7 +88,7 @@ class Simulation:
         """Draws saved states, whichever engine simulated them."""
         if isinstance(self.backend, MujocoBackend):
             return self.backend.renderer
-        return SceneRenderer(self.description, self.cameras)
+        return SceneRenderer(self.description)
 
     def close(self) -> None:
         if viewer := self.__dict__.pop("viewer", None):

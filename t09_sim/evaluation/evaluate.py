@@ -3,6 +3,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,8 @@ from t09_sim.recording.ranking import list_changes
 from t09_sim.recording.results import write_lost_result
 from t09_sim.recording.runs import StoredRun, planned_facts
 from t09_sim.recording.wording import describe_result
-from t09_sim.tasks.protocol import check_seed_and_layout
+from t09_sim.tasks.loading import LoadedTask
+from t09_sim.tasks.variations import parse_variation
 from t09_sim.viewers.report import write_report
 
 _ATTEMPTS = 2
@@ -34,10 +36,11 @@ def evaluate(options: EvalOptions) -> StoredRun:
         raise InputError("a fixed truth_domain_id takes one episode at a time, on this machine")
     plan, out = plan_episodes(options), Path(options.out or default_output("eval"))
     sample = prepare_run(plan[0].sim_options(options, out))  # fixes the policy for all episodes
-    task = sample.load_task(sample.load_config())
-    for episode in plan:
-        check_seed_and_layout(task, episode.seed, episode.layout)
-    protocol = make_protocol(sample, plan)
+    config = sample.load_config()
+    load = cache(lambda names: LoadedTask(config, parse_variation(names), sample.task))
+    for seed, layout, names in dict.fromkeys((it.seed, it.layout, it.condition) for it in plan):
+        load(names or sample.variation).check_episode(seed, layout)
+    protocol = make_protocol(sample, load(sample.variation).name, plan)
     with open_evaluation(out, protocol, resume=options.resume) as lock:
         batch = _Batch(protocol, sample, out)
         waiting = [episode for episode in plan if batch.is_waiting(episode)]
@@ -65,7 +68,7 @@ def evaluate(options: EvalOptions) -> StoredRun:
 class _Batch:
     def __init__(self, protocol: dict[str, Any], sample: SimOptions, out: Path) -> None:
         self._protocol, self._sample, self._out = protocol, sample, out
-        self._changed = list_changes(protocol["config"])
+        self._changed = list_changes(protocol["config"], task=protocol["task"])
         self._stop = threading.Event()
 
     def is_waiting(self, episode: PlannedEpisode) -> bool:
@@ -107,8 +110,8 @@ class _Batch:
                 return
 
     def _facts(self, episode: PlannedEpisode) -> dict[str, Any]:
-        return planned_facts(self._protocol, episode.seed, episode.layout)
+        return planned_facts(self._protocol, episode.seed, episode.layout, episode.condition)
 
     def _read(self, episode: PlannedEpisode) -> Entry:
-        entry = Entry(episode.folder, self._out / episode.folder, episode.bias)
+        entry = Entry(episode.folder, self._out / episode.folder, episode.bias, episode.condition)
         return entry.read(self._facts(episode), self._changed)

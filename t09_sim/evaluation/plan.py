@@ -12,6 +12,9 @@ from pydantic import Field
 from t09_sim.common.errors import InputError, shorten
 from t09_sim.common.settings import Count, NonNegative
 from t09_sim.env.options import RunOptions, SimOptions, Text
+from t09_sim.tasks.config import Config
+from t09_sim.tasks.loading import LoadedTask
+from t09_sim.tasks.variations import VARIATIONS
 
 _MOST_EPISODES = 100_000
 _RANGE = re.compile(r"(\d{1,19})(?:\s*(?:-|\N{EN DASH}|\.\.)\s*(\d{1,19}))?", re.ASCII)
@@ -21,7 +24,12 @@ class EvalOptions(RunOptions):
     """The options of an evaluation."""
 
     seeds: Text = Field("0-19", description="numbers and ranges, such as 0-4,7")
-    layouts: Text = Field("0,1,2", description="numbers and ranges")
+    layouts: Text = Field(
+        "", description="numbers and ranges; by default 0,1,2, or all of your task's"
+    )
+    sweep: bool = Field(
+        False, description="run no variation, each alone, and all, on the same seeds"
+    )
     bias: Text = Field("0", description="shifts of the scripted agent's pickup target, m: 0,0.025")
     repeats: Count = Field(1, description="runs of each episode")
     workers: int = Field(0, ge=0, description="episodes at a time; 0: one, or a Ray cluster's CPUs")
@@ -39,11 +47,12 @@ class PlannedEpisode:
     seed: int
     layout: int
     bias: float
+    condition: str = ""  # in a sweep
 
     def sim_options(self, options: RunOptions, out: Path) -> SimOptions:
         shared = {name: getattr(options, name) for name in RunOptions.model_fields}
         own = {"seed": self.seed, "layout": self.layout, "bias": self.bias, "out": str(out)}
-        return SimOptions.parse(shared | own)
+        return SimOptions.parse(shared | own | {"variation": self.condition or options.variation})
 
 
 def parse_numbers(text: str, what: str) -> list[int]:
@@ -76,22 +85,31 @@ def parse_biases(text: str) -> list[float]:
 
 def plan_episodes(options: EvalOptions) -> list[PlannedEpisode]:
     seeds = parse_numbers(options.seeds, "seeds")
-    layouts = parse_numbers(options.layouts, "layouts")
+    own = len(LoadedTask(Config.from_dict(), (), options.task).layouts) if options.task else 3
+    layouts = parse_numbers(options.layouts or f"0-{own - 1}", "layouts")
     biases, repeats = parse_biases(options.bias), range(1, options.repeats + 1)
     if any(biases) and options.agent != "scripted":
         raise InputError("only the scripted agent takes a bias")
-    if len(seeds) * len(layouts) * len(biases) * len(repeats) > _MOST_EPISODES:
+    if options.sweep and (options.variation or options.task or len(biases) > 1):
+        raise InputError("--sweep runs T09's variations, so it takes no variation, task or biases")
+    conditions = ("none", *VARIATIONS, "all") if options.sweep else ("",)
+    if len(conditions) * len(seeds) * len(layouts) * len(biases) * len(repeats) > _MOST_EPISODES:
         raise InputError(f"that is more than {_MOST_EPISODES} episodes")
     return [
         PlannedEpisode(
-            f"bias_{bias}/" * (len(biases) > 1)
+            f"{condition}/" * options.sweep
+            + f"bias_{bias}/" * (len(biases) > 1)
             + f"repeat_{repeat}/" * (len(repeats) > 1)
             + f"s{seed}_l{layout}",
             seed,
             layout,
             bias,
+            condition,
         )
-        for bias, repeat, seed, layout in product(biases, repeats, seeds, layouts)
+        # A sweep takes its conditions in turn, so that any part of it compares like with like.
+        for bias, repeat, seed, layout, condition in product(
+            biases, repeats, seeds, layouts, conditions
+        )
     ]
 
 

@@ -30,6 +30,7 @@ _DECISIVE = (
     "backend",
     "device",
     "policy",
+    "variation",
     "noise",
     "episode_timeout",
     "idle_timeout",
@@ -37,11 +38,14 @@ _DECISIVE = (
 _LOCK_WAIT = 20.0  # s for the episodes of a killed evaluation to end
 
 
-def make_protocol(sample: SimOptions, plan: list[PlannedEpisode]) -> dict[str, Any]:
+def make_protocol(sample: SimOptions, task: str, plan: list[PlannedEpisode]) -> dict[str, Any]:
+    file = Path(sample.task.rpartition(":")[0])
     return {
         "format": FORMAT,
         "label": agent_label(sample),
         **{name: getattr(sample, name) for name in _DECISIVE},
+        "task": task,
+        "task_sha256": sha256_of(file) if file.is_absolute() else None,
         "policy_sha256": sha256_of(policy_file(sample.policy, sample.policy_path)),
         "versions": {name: software_versions()[name] for name in ("t09_sim", "mujoco", "numpy")},
         "episodes": [asdict(episode) for episode in plan],
@@ -129,5 +133,5 @@ def _find_change(stored: Any, wanted: Any, where: str) -> str | None:
     if stored == wanted:
         return None
     if where == ".episodes":
-        return "seeds, layouts, biases or repeats differ"
+        return "seeds, layouts, biases, repeats or the sweep differ"
     return f"{where[1:]} was {shorten(stored)}, and is now {shorten(wanted)}"

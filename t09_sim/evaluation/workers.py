@@ -16,6 +16,7 @@ from t09_sim.env.options import SimOptions
 from t09_sim.launching.launched_episode import launch_episode, render_video
 
 _FILE_OPTIONS = ("config", "policy_path")
+_TASK_FILE = "task.py"
 
 
 class Workers(Protocol):
@@ -88,6 +89,8 @@ class RayWorkers:
             name: Path(getattr(options, name)) for name in _FILE_OPTIONS if getattr(options, name)
         }
         files = {name: path.read_bytes() for name, path in paths.items()}
+        if (source := Path(options.task.rpartition(":")[0])).is_absolute():
+            files[_TASK_FILE] = source.read_bytes()
         if not options.policy_path:
             asset = WALKERS[options.policy].weights.asset
             files[f"{asset.name}/{asset.key_file}"] = policy_file(options.policy).read_bytes()
@@ -128,6 +131,8 @@ def _run_remotely(
         # This process serves one task, so its environment is ours to change.
         os.environ["T09_ASSETS"] = os.pathsep.join([scratch, os.environ.get("T09_ASSETS", "")])
         sent = {name: str(Path(scratch, name)) for name in _FILE_OPTIONS if name in files}
+        if _TASK_FILE in files:
+            sent["task"] = f"{scratch}/{_TASK_FILE}:{options['task'].rpartition(':')[2]}"
         local = options | sent | {"out": str(out), "prepared_python": ""}
         try:
             LocalWorkers(video=video).run(SimOptions.parse(local), threading.Event())

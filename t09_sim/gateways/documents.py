@@ -3,6 +3,8 @@
 from typing import Any
 
 import cv2
+import numpy as np
+from numpy.typing import NDArray
 
 from t09_sim.client import Observation
 from t09_sim.common.geometry import Pixels
@@ -29,6 +31,12 @@ def observation_to_json(observation: Observation, instruction: str) -> dict[str,
 
 def encode_png(image: Pixels) -> bytes:
     return cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes()
+
+
+def encode_depth(depth: NDArray[np.float32]) -> bytes:
+    """A 16-bit PNG of millimetres, with 0 where nothing is in range, as REP 118 has it."""
+    millimetres = np.where(np.isfinite(depth), np.rint(1000 * depth), 0).astype(np.uint16)
+    return cv2.imencode(".png", millimetres)[1].tobytes()
 
 
 def encode_jpeg(image: Pixels, max_bytes: int) -> tuple[bytes, int]:

@@ -13,7 +13,7 @@ from t09_sim.client import Feedback, Robot
 from t09_sim.common.console import say
 from t09_sim.common.errors import report_errors
 from t09_sim.common.lifetime import StopRequest
-from t09_sim.gateways.documents import encode_png, observation_to_json
+from t09_sim.gateways.documents import encode_depth, encode_png, observation_to_json
 from t09_sim.gateways.file_agent import kernel_id
 from t09_sim.gateways.live_folder import LiveFolder
 from t09_sim.robot.requests import RejectedError
@@ -76,6 +76,9 @@ def _put_observation(
 ) -> None:
     seen = robot.observe()
     files = {f"{name}.png": encode_png(view.image) for name, view in seen.cameras.items()}
+    for name, view in seen.cameras.items():
+        if view.depth is not None:
+            files[f"{name}_depth.png"] = encode_depth(view.depth)
     files["obs.json"] = _json(observation_to_json(seen, robot.episode.instruction))
     files["state.json"] = _json(
         replace(seen.state, feedback=feedback or seen.state.feedback).to_json()

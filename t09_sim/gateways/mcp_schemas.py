@@ -7,7 +7,7 @@ strict modes demand `additionalProperties`, which Gemini's `parameters` refuse. 
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from t09_sim.robot.config import BaseLimits, RobotConfig
+from t09_sim.robot.config import RobotConfig
 from t09_sim.robot.joints import SIDES
 
 Schema = dict[str, Any]
@@ -15,15 +15,15 @@ ALL_CAMERAS = "all"
 _BOUNDS = ("minimum", "maximum", "minItems", "maxItems")
 
 
-def input_schemas(limits: BaseLimits | None) -> dict[str, Schema]:
-    """By tool name. `limits` is None if only the simulator knows them."""
-    standard = RobotConfig.from_defaults("robot")
-    cameras, walk = list(standard.cameras.mounts), limits or standard.base
+def input_schemas(config: RobotConfig | None) -> dict[str, Schema]:
+    """By tool name. `config` is None if only the simulator knows it."""
+    standard = config or RobotConfig.from_defaults("robot")
+    cameras, walk = list(standard.cameras.mounts), standard.base
 
     def speed(meaning: str, axis: int) -> Schema:
         most = walk.max_speed[axis]
         text = f"{meaning}, from {-most:g} to {most:g}"
-        if limits is None:
+        if config is None:
             return _number(f"{text} unless the manual says otherwise. Default 0.")
         return _number(f"{text}. Default 0.", minimum=-most, maximum=most)
 

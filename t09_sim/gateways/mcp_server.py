@@ -18,7 +18,7 @@ from t09_sim.client import Robot, T09Error
 from t09_sim.common.errors import describe_unknown
 from t09_sim.gateways.mcp_schemas import ALL_CAMERAS, Schema, input_schemas, make_strict
 from t09_sim.gateways.mcp_views import locate_pixel, pick_view, project_point, show
-from t09_sim.robot.config import BaseLimits
+from t09_sim.robot.config import RobotConfig
 from t09_sim.robot.reports import answer_to_json
 from t09_sim.robot.requests import object_to_text
 
@@ -99,14 +99,14 @@ class _Server(MCPServer):
 
 
 def make_server(
-    connect: Callable[[], Robot], limits: BaseLimits | None = None, *, strict: bool = False
+    connect: Callable[[], Robot], config: RobotConfig | None = None, *, strict: bool = False
 ) -> MCPServer:
     """`connect` is called at the first use, so that the handshake does not wait for a simulator.
 
-    `limits` are the simulator's, if they are known beforehand. `strict` schemas are for hosts that
+    `config` is the simulator's, if that is known beforehand. `strict` schemas are for hosts that
     hand them unchanged to an API's strict mode.
     """
-    schemas = input_schemas(limits)
+    schemas = input_schemas(config)
     if strict:
         schemas = {name: make_strict(schema) for name, schema in schemas.items()}
     server = _Server(connect, schemas)
@@ -138,7 +138,7 @@ def make_server(
     def pixel_to_point(
         u: FiniteFloat, v: FiniteFloat, height: FiniteFloat = 0, camera: str = "cam_head"
     ) -> dict[str, Any]:
-        """The world point (x, y, z in m) at a known height that a pixel shows now. Free."""
+        """The world point (m) at a known height that a pixel shows; `by_depth` needs none. Free."""
         with server.robot() as robot:
             return locate_pixel(pick_view(robot.observe(), camera), u, v, height)
 

@@ -47,12 +47,19 @@ def locate_pixel(view: CameraView, u: float, v: float, height: float) -> dict[st
     if not _is_inside(view, u, v):
         raise InputError(f"the pixel ({u:g}, {v:g}) is outside the {_describe_size(view)}")
     point = view.on_plane((u, v), height)
+    seen = {}
+    if view.depth is not None:
+        nearest = np.clip((u, v), 0, np.subtract(view.depth.shape[::-1], 1))
+        if np.isfinite(surface := view.points(nearest)).all():
+            seen["by_depth"] = surface.round(4).tolist()
     if not np.isfinite(point).all():
+        if seen:
+            return seen
         raise InputError(
             f"the ray through ({u:g}, {v:g}) never comes to a height of {height:g} m; "
             f"the camera is {view.pose.position[2]:.2f} m high"
         )
-    return {"point": point.round(4).tolist()}
+    return {"point": point.round(4).tolist(), **seen}
 
 
 def project_point(view: CameraView, point: Sequence[float]) -> dict[str, Any]:

@@ -19,12 +19,15 @@ from launch.actions import (
 from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from launch_ros.utilities import make_namespace_absolute, prefix_namespace
+from rclpy.serialization import deserialize_message
+from t09_msgs import msg
 
 from t09_sim.client.remappings import inherited_remappings, remapping_arguments
 from t09_sim.common.errors import InputError, describe_error
 from t09_sim.common.faults import Fault, FaultLog, describe_exit, report_fault
+from t09_sim.common.files import write_bytes
 from t09_sim.common.lifetime import owned_environment
-from t09_sim.common.paths import share_dir
+from t09_sim.common.paths import cache_dir, share_dir
 from t09_sim.env.options import Options, ReplayOptions, SimOptions
 from t09_sim.launching.agent_command import agent_command, agent_label
 from t09_sim.launching.preparation import prepare_run, require_rviz
@@ -32,16 +35,20 @@ from t09_sim.provision.mesh_package import install_mesh_package
 from t09_sim.provision.ros import discovery_settings, require_jazzy
 from t09_sim.provision.shared_memory import sweep_stale_segments
 from t09_sim.provision.variables import check_ros_variables, check_run_variables
-from t09_sim.recording.bag import find_bag_files, recorded_namespace
+from t09_sim.recording.bag import find_bag_files, first_setup
 from t09_sim.recording.folder import prepare_output
 from t09_sim.ros.parameters import LAUNCHED_WITH
 from t09_sim.ros.supervised_run import SupervisedRun, absolute_rules, run_around
+from t09_sim.ros.truth_messages import setup_from_message
+from t09_sim.tasks.loading import task_of
+from t09_sim.tasks.protocol import EpisodeSetup
 
 TIME_TO_WRITE = "20"  # s that a node gets to finish its files, before launch escalates
 # The launch file acts on these itself, so a stack's parameter must not change them for one node.
 _SIM_FIXED = {
     *("agent", "interface", "backend", "policy", "policy_path", "namespace", "truth_domain_id"),
     *("record", "record_images", "rviz", "device", "window"),
+    *("task", "depth"),
 }
 _INCLUDE_HINT = (
     "An included launch file inherits launch configurations of the same name; pass this argument "
@@ -145,19 +152,25 @@ def as_argument(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def rviz(namespace: str, environment: Mapping[str, str]) -> Viewer:
+def rviz_file(has_depth: bool) -> Path:
+    """Our file, or a copy in which the depth display is on."""
+    file = share_dir() / "config/t09.rviz"
+    if not has_depth:
+        return file
+    copy = cache_dir() / "t09-depth.rviz"
+    write_bytes(
+        copy, file.read_bytes().replace(b"Enabled: false  # on with depth", b"Enabled: true")
+    )
+    return copy
+
+
+def rviz(namespace: str, environment: Mapping[str, str], has_depth: bool = False) -> Viewer:
     require_rviz()
     prefixes = [os.environ.get("AMENT_PREFIX_PATH", ""), str(install_mesh_package())]
     meshes = {"AMENT_PREFIX_PATH": os.pathsep.join(filter(None, prefixes))}
     return Viewer(
         executable=sys.executable,
-        arguments=[
-            "-m",
-            "t09_sim.common.run_owned",
-            "rviz2",
-            "-d",
-            str(share_dir() / "config/t09.rviz"),
-        ],
+        arguments=["-m", "t09_sim.common.run_owned", "rviz2", "-d", str(rviz_file(has_depth))],
         exec_name="rviz2",
         namespace=namespace or None,
         ros_arguments=["-p", "use_sim_time:=true"],
@@ -166,16 +179,24 @@ def rviz(namespace: str, environment: Mapping[str, str]) -> Viewer:
     )
 
 
+def describe_bag(options: ReplayOptions) -> tuple[str, EpisodeSetup]:
+    """Its namespace and first set-up. Raises InputError if it cannot be judged."""
+    topic, data = first_setup(find_bag_files(options.bag))
+    setup = setup_from_message(deserialize_message(data, msg.EpisodeSetup))
+    task_of(setup, options.task)
+    return make_namespace_absolute(topic.removesuffix("/truth/episode") or "/"), setup
+
+
 def replay_actions(options: ReplayOptions, _context: LaunchContext) -> list[Action]:
     # Absolute, as the bag's topics are, whatever namespace has been pushed.
-    namespace = make_namespace_absolute(recorded_namespace(find_bag_files(options.bag)) or "/")
+    namespace, setup = describe_bag(options)
     if options.out:
         prepare_output(Path(options.out))
     ours = ProcessGroup()
     return [
         ours.node("ros.player", namespace, options.model_dump()),
-        ours.node("ros.judge", namespace, {"out": options.out}),
-        *([rviz(namespace, {})] if options.rviz else []),
+        ours.node("ros.judge", namespace, {"out": options.out, "task": options.task}),
+        *([rviz(namespace, {}, setup.config.robot.cameras.depth)] if options.rviz else []),
     ]
 
 
@@ -187,7 +208,8 @@ def sim_actions(options: SimOptions, context: LaunchContext) -> list[Action]:
     options = prepare_run(options)
     out, namespace = Path(options.with_output().out).absolute(), options.namespace
     truth = {"ROS_DOMAIN_ID": str(options.truth_domain_id)} if options.truth_domain_id >= 0 else {}
-    viewers = [rviz(namespace, truth)] if options.rviz else []
+    cameras = options.load_config().robot.cameras
+    viewers = [rviz(namespace, truth, cameras.depth)] if options.rviz else []
     prepare_output(out)
     sweep_stale_segments()
     fixed = options.changed() | options.model_dump(include=_SIM_FIXED) | {"out": str(out)}
@@ -202,11 +224,12 @@ def sim_actions(options: SimOptions, context: LaunchContext) -> list[Action]:
     actions = [
         LogInfo(msg=f"Writing to {out}"),
         ours.node("ros.simulator", namespace, simulator, python=options.prepared_python),
-        ours.node("ros.judge", namespace, {"out": str(out)}, truth),
+        ours.node("ros.judge", namespace, {"out": str(out), "task": options.task}, truth),
         *viewers,
     ]
     if options.record:
         recorder = {"out": str(out), "record_images": options.record_images}
+        recorder["cameras"] = ",".join(cameras.streams)
         actions.append(ours.node("ros.recorder", namespace, recorder, truth))
     if options.agent:
         domains = truth | {"T09_AGENT_DOMAIN_ID": str(agent_domain)}

@@ -10,6 +10,7 @@ from t09_sim.env.options import SimOptions
 from t09_sim.launching.agent_command import agent_command
 from t09_sim.provision.environments import python_for
 from t09_sim.provision.light_robot import light_robot_folder
+from t09_sim.tasks.loading import split_task
 
 _NAMESPACE = re.compile(r"(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*)?|/", re.ASCII)
 
@@ -18,7 +19,11 @@ def prepare_run(options: SimOptions) -> SimOptions:
     """Check and fetch, once for a run: fix the policy, the paths and the simulator's Python."""
     if options.prepared_python:
         return options
-    options.load_config()
+    options.load_task(options.load_config()).check_episode(options.seed, options.layout)
+    if options.task and options.agent in ("scripted", "vision"):
+        raise InputError(
+            f"the agent {options.agent} knows only T09; give your task an agent of its own"
+        )
     if not _NAMESPACE.fullmatch(options.namespace):
         raise InputError(f"{options.namespace!r} is not a valid ROS namespace")
     if options.backend == "mujoco" and options.device.startswith("cuda"):
@@ -34,6 +39,7 @@ def prepare_run(options: SimOptions) -> SimOptions:
     light_robot_folder()
     fixed = {
         "policy": policy,
+        "task": options.task and ":".join(split_task(options.task)),
         "prepared_python": python,
         "policy_path": options.policy_path and str(weights),
         "config": options.config and str(Path(options.config).absolute()),

@@ -4,8 +4,9 @@ The verdict is worked out a second time here, from the rules, on purpose without
 a mistake would have to be made twice to go unseen.
 """
 
+import cmath
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +22,13 @@ RULES = {
 _MUST_BE_HASHED = ("protocol.json", "states.jsonl", "commands.jsonl")
 
 
-def check_episode(folder: Path, changed: list[str], damage: list[str]) -> Row:
-    """By the judge rule that its result names. `changed` and `damage` are known already."""
+def check_episode(
+    folder: Path, changed: list[str], damage: list[str], judge_own: Callable[[], Row] | None = None
+) -> Row:
+    """By the judge rule that its result names. `changed` and `damage` are known already.
+
+    The verdict of a user's own task is checked only if `judge_own` gives one to compare with.
+    """
     problems = list(damage)
     verdict = rule = None
     try:
@@ -33,7 +39,11 @@ def check_episode(folder: Path, changed: list[str], damage: list[str]) -> Row:
         rule = judge_rule_of(result)
         if rule not in RULES:
             raise InputError(f"it was judged by rule {rule}, which this version does not know")
-        verdict = recompute_verdict(protocol, states, rule)
+        if protocol.get("task", "pick_ball") == "pick_ball":
+            verdict = recompute_verdict(protocol, states, rule)
+        else:
+            verdict, rule = judge_own() if judge_own else {}, None
+            verdict |= _read_facts(protocol, states) if result["outcome"] == "judged" else {}
         problems += _check_results(folder, verdict, "the states give")
         if "judge_rule" in result:  # before, `ranked` only told of the mode
             ranking = {"ranked": not changed, "changed": changed}
@@ -123,6 +133,13 @@ def recompute_verdict(protocol: Row, states: list[Row], rule: int = max(RULES)) 
         "strict": strict,
         "score": rules["success_points"] if success else points,
         "milestones": milestones,
+        **_read_facts(protocol, states),
+    }
+
+
+def _read_facts(protocol: Row, states: list[Row]) -> Row:
+    scene = protocol["scene"]
+    return {
         "fallen": states[-1]["fallen"],
         "commands": states[-1]["commands_used"],
         "steps": states[-1]["steps_used"],
@@ -156,9 +173,14 @@ def _facts(state: Row, protocol: Row) -> dict[str, bool]:
     pelvis = state["pelvis"]
     above_top = ball[2] - scene["table_center"][2]
 
+    yaw, height = scene.get("table_yaw", 0), 2 * scene["ball_radius"]
+    usual = 2 * protocol["config"]["task"]["ball"]["radius"]
+    least, most = sorted(size / usual for size in (height, scene.get("ball_width") or height))
+
     def is_over(center: list[float], edges: list[float]) -> bool:
-        return above_top > 0 and all(
-            abs(ball[axis] - center[axis]) <= edges[axis] / 2 for axis in (0, 1)
+        offset = complex(ball[0] - center[0], ball[1] - center[1]) * cmath.rect(1, -yaw)
+        return (
+            above_top > 0 and abs(offset.real) <= edges[0] / 2 and abs(offset.imag) <= edges[1] / 2
         )
 
     tilt = 2 * math.asin(min(math.hypot(pelvis[4], pelvis[5]), 1))
@@ -179,7 +201,7 @@ def _facts(state: Row, protocol: Row) -> dict[str, bool]:
         "in_goal_area": in_square,
         "placed": in_square
         and stands
-        and rules["rest_height_min"] <= above_top <= rules["rest_height_max"]
+        and rules["rest_height_min"] * least <= above_top <= rules["rest_height_max"] * most
         and math.hypot(*state["ball_velocity"]) < rules["rest_speed"]
         and math.hypot(*state["ball_spin"]) < rules["rest_spin"],
     }

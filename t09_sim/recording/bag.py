@@ -153,11 +153,13 @@ def _reading(folder: Path) -> Iterator[None]:
         raise InputError(f"cannot read the bag in {folder}: {describe_error(error)}") from error
 
 
-def recorded_namespace(files: Sequence[Path]) -> str:
+def first_setup(files: Sequence[Path]) -> tuple[str, bytes]:
+    """The topic and the CDR of the first `truth/episode`."""
     with open_bag(files) as bag:
-        for topic in bag.types:
-            if topic.endswith(_SETUP_TOPIC):
-                return topic.removesuffix(_SETUP_TOPIC) or "/"
+        if any(topic.endswith(_SETUP_TOPIC) for topic in bag.types):
+            return next(
+                (it.topic, it.data) for it in bag.messages() if it.topic.endswith(_SETUP_TOPIC)
+            )
     raise InputError(
         f"{files[0]} has no truth/episode topic, so it cannot be judged. Record on the ground "
         "truth's domain."

@@ -19,6 +19,7 @@ from t09_sim.recording.stored_json import (
     understanding,
 )
 from t09_sim.tasks.pick_ball.judge import JUDGE_RULE
+from t09_sim.tasks.protocol import PICK_BALL
 
 _UNKNOWN = dict.fromkeys(("agent", "backend", "policy"), "unknown") | {"privileged": False}
 
@@ -30,6 +31,7 @@ class Entry:
     name: str
     folder: Path
     bias: float = 0.0
+    condition: str = ""  # in a sweep: "none", a variation's name, or "all"
     result: dict[str, Any] | None = None  # None if it has not run to its end; an error if damaged
     changed: list[str] = field(default_factory=list)
     is_overturned: bool = False  # a success by an earlier judge rule, and none by the present one
@@ -58,7 +60,9 @@ class Entry:
         if is_judged or self.has_started:
             with self._noting_damage("protocol.json"):
                 protocol = read_json(self.folder / "protocol.json")
-                changes += list_changes(protocol["config"], protocol["mode"])
+                changes += list_changes(
+                    protocol["config"], protocol["mode"], protocol.get("task", PICK_BALL)
+                )
         if is_judged:
             self._inspect(result, planned)
         changes += [*result.get("changed", ()), *["judge"] * self.is_overturned]

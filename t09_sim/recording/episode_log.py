@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from dataclasses import asdict
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,12 @@ import numpy as np
 
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import write_bytes, write_json
-from t09_sim.common.geometry import Pixels
+from t09_sim.common.geometry import Images, Pixels
 from t09_sim.recording.caps import IdleCommandCaps
 from t09_sim.recording.folder import StoredEpisode, keyframe_path, protocol_to_json, state_to_json
 from t09_sim.recording.manifest import Manifest
 from t09_sim.recording.row_log import RowLog
-from t09_sim.robot.reports import CommandRecord
+from t09_sim.robot.reports import DEPTH, CommandRecord
 from t09_sim.scene.state import SceneState
 from t09_sim.tasks.judging import Verdict
 from t09_sim.tasks.protocol import EpisodeSetup
@@ -76,13 +77,17 @@ class EpisodeLog:
     def wants_keyframe(self, command_index: int) -> bool:
         return self._caps.wants_keyframe(command_index)
 
-    def add_keyframe(self, command_index: int, images: Mapping[str, Pixels]) -> None:
-        """The head camera, with the wrist cameras at half size beside it."""
-        head, *wrists = images.values()
+    def add_keyframe(self, command_index: int, images: Images) -> None:
+        """The head camera, with the others at half size beside it, two to a column."""
+        head, *others = (image for name, image in images.items() if not name.endswith(DEPTH))
         height, width, _ = head.shape
-        column = cv2.resize(np.vstack(wrists), (width // 2, height), interpolation=cv2.INTER_AREA)
+        others += [np.zeros_like(head)] * (len(others) % 2)
+        columns = [
+            cv2.resize(np.vstack(pair), (width // 2, height), interpolation=cv2.INTER_AREA)
+            for pair in batched(others, 2)
+        ]
         write_bytes(
-            keyframe_path(self.folder, command_index), encode_jpeg(np.hstack([head, column]))
+            keyframe_path(self.folder, command_index), encode_jpeg(np.hstack([head, *columns]))
         )
 
     def close(self, verdict: Verdict | None) -> None:

@@ -15,10 +15,11 @@ from t09_sim.common.files import read_json, read_json_lines
 from t09_sim.common.geometry import Pose, vector
 from t09_sim.recording.stored_json import read_manifest, read_result, understanding
 from t09_sim.robot.reports import CommandRecord, Feedback
+from t09_sim.scene.entities import Scene
 from t09_sim.scene.state import ObjectState, SceneState
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.pick_ball.layouts import Placement, furnish
-from t09_sim.tasks.protocol import EpisodeSetup
+from t09_sim.tasks.protocol import PICK_BALL, EpisodeSetup
 
 FORMAT = 1
 _RUN_NAMES = (
@@ -61,12 +62,14 @@ def keyframe_path(folder: Path, command_index: int) -> Path:
 
 def protocol_to_json(setup: EpisodeSetup) -> dict[str, Any]:
     protocol = vars(setup) | {
-        "scene": {"seed": setup.seed, "layout": setup.layout, **setup.scene.facts},
+        "scene": setup.scene.facts | {"seed": setup.seed, "layout": setup.layout},
         "rules": setup.config.task.judge.model_dump(),
         "final_steps": setup.final_steps,
         "config": setup.config.to_dict(),
     }
     del protocol["seed"], protocol["layout"]
+    if not setup.is_standard:  # so that it opens without the code that made it
+        protocol["world"] = setup.scene.to_json()
     return {"format": FORMAT, **protocol}
 
 
@@ -74,7 +77,9 @@ def setup_from_json(protocol: dict[str, Any]) -> EpisodeSetup:
     config = Config.from_dict(protocol["config"])
     facts = {name: _as_tuple(value) for name, value in protocol["scene"].items()}
     read = {"seed": facts.pop("seed"), "layout": facts.pop("layout"), "config": config}
-    protocol = protocol | read | {"scene": furnish(config.task, Placement(**facts))}
+    world, read["variation"] = protocol.get("world"), tuple(protocol.get("variation", ()))
+    read["scene"] = Scene.from_json(world) if world else furnish(config.task, Placement(**facts))
+    protocol = {"task": PICK_BALL} | protocol | read
     return EpisodeSetup(**{field.name: protocol[field.name] for field in fields(EpisodeSetup)})
 
 

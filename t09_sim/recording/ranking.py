@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from t09_sim.tasks.config import Config
+from t09_sim.tasks.protocol import PICK_BALL, EpisodeSetup
 
 # A changed value is listed under the name of the first of these parts that holds it.
 _NAMES = {
@@ -13,6 +14,7 @@ _NAMES = {
     "task.timing.final_duration": "judge",
     "task.timing": "timing",
     "task": "scene",
+    "robot.cameras.depth": "depth",
     "robot.cameras": "cameras",
     "robot": "robot",
 }
@@ -20,18 +22,25 @@ _NAMES = {
 _MAY_BE_SHORTER = ("task.timing.episode_timeout", "task.timing.idle_timeout")
 
 
-def list_changes(config: dict[str, Any], mode: str = "lockstep") -> list[str]:
+def list_changes(
+    config: dict[str, Any], mode: str = "lockstep", task: str = PICK_BALL
+) -> list[str]:
     """How a run with this resolved configuration differs from the standard task, sorted.
 
     A key that `config` lacks is newer than the run, and has its standard value.
     """
     standard = _standard_values()
     changed = set() if mode == "lockstep" else {"budget", mode}
+    changed |= set() if task == PICK_BALL else {"task"}
     for key, value in _flatten(config):
         if value != standard.get(key) and not (key in _MAY_BE_SHORTER and value < standard[key]):
             parts = (name for part, name in _NAMES.items() if f"{key}.".startswith(f"{part}."))
             changed.add(next(parts, key.partition(".")[0]))
     return sorted(changed)
+
+
+def changes_of(setup: EpisodeSetup) -> list[str]:
+    return list_changes(setup.config.to_dict(), setup.mode, setup.task)
 
 
 def ranking(changed: list[str]) -> dict[str, Any]:

@@ -11,13 +11,15 @@ from typing import Any
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import write_json
 from t09_sim.recording.folder import FORMAT, episode_folder, protocol_to_json
-from t09_sim.recording.ranking import list_changes, ranking
+from t09_sim.recording.ranking import changes_of, ranking
 from t09_sim.recording.row_log import RowLog
 from t09_sim.recording.stored_json import read_result
 from t09_sim.scene.state import SceneState
 from t09_sim.tasks.judging import Scorer, Verdict
+from t09_sim.tasks.loading import LoadedTask
 from t09_sim.tasks.pick_ball.judge import JUDGE_RULE
-from t09_sim.tasks.protocol import EpisodeSetup, Task
+from t09_sim.tasks.protocol import EpisodeSetup
+from t09_sim.tasks.variations import name_condition
 
 _RESERVED_BYTES = 64 * 1024
 
@@ -25,13 +27,9 @@ _RESERVED_BYTES = 64 * 1024
 def result_to_json(
     setup: EpisodeSetup, verdict: Verdict, last: SceneState | None
 ) -> dict[str, Any]:
-    facts = {
-        "seed": setup.seed,
-        "layout": setup.layout,
-        **ranking(list_changes(setup.config.to_dict(), setup.mode)),
-    }
-    names = ("agent", "privileged", "backend", "policy")
-    return _result(facts | {name: getattr(setup, name) for name in names}, verdict, last)
+    names = ("seed", "layout", "task", "agent", "privileged", "backend", "policy")
+    facts = {name: getattr(setup, name) for name in names} | {"variation": list(setup.variation)}
+    return _result(facts | ranking(changes_of(setup)), verdict, last)
 
 
 def _result(facts: dict[str, Any], verdict: Verdict, last: SceneState | None) -> dict[str, Any]:
@@ -88,6 +86,9 @@ def benchmark_result(results: Sequence[dict[str, Any]]) -> dict[str, Any]:
             for index, result in enumerate(judged)
         },
         "errors": len(results) - len(judged),
+        "conditions": list(
+            dict.fromkeys(name_condition(it.get("variation", ())) for it in results)
+        ),
         **ranking([name for result in results for name in result["changed"]]),
         "unranked_episodes": sum(not result["ranked"] for result in results),
     }
@@ -118,7 +119,7 @@ def write_result(out: Path, setup: EpisodeSetup, verdict: Verdict, last: SceneSt
 class LoggedJudge:
     """A judge that logs each change of its verdict, and writes the result."""
 
-    def __init__(self, task: Task, setup: EpisodeSetup, out: Path | None) -> None:
+    def __init__(self, task: LoadedTask, setup: EpisodeSetup, out: Path | None) -> None:
         self.setup, self._out = setup, out
         self._judge = Scorer(task.judge(setup.scene), setup.final_steps)
         self._logged: tuple[object, ...] | None = None

@@ -14,9 +14,12 @@ from t09_sim.recording.entries import Entry
 from t09_sim.recording.ranking import list_changes
 from t09_sim.recording.results import benchmark_result
 from t09_sim.recording.stored_json import read_evaluation, understanding
+from t09_sim.tasks.variations import name_condition, parse_variation
 
 _Z_95 = NormalDist().inv_cdf(0.975)
-_EPISODE_NAME = re.compile(r"(bias_(?P<bias>-?\d+(\.\d+)?(e-\d+)?)/)?(repeat_\d+/)?s\d+_l\d+")
+_EPISODE_NAME = re.compile(
+    r"((?P<condition>[a-z]+)/)?(bias_(?P<bias>-?\d+(\.\d+)?(e-\d+)?)/)?(repeat_\d+/)?s\d+_l\d+"
+)
 
 
 @dataclass(frozen=True)
@@ -73,11 +76,15 @@ class Totals:
 COLUMNS = ("Episodes", "Successes", "Rate (95 %)", "Strict", "Score", "Errors", "Failures")
 
 
-def planned_facts(evaluation: dict[str, Any], seed: int, layout: int) -> dict[str, Any]:
+def planned_facts(
+    evaluation: dict[str, Any], seed: int, layout: int, condition: str
+) -> dict[str, Any]:
     """What an evaluation's protocol says of an episode that left no result."""
     return {
         "seed": seed,
         "layout": layout,
+        "task": evaluation["task"],
+        "variation": list(parse_variation(condition or evaluation["variation"])),
         "agent": evaluation["label"],
         "privileged": evaluation["agent"] == "scripted",
         "backend": evaluation["backend"],
@@ -108,10 +115,10 @@ class StoredRun:
     def _read_planned(self) -> list[Entry]:
         protocol = read_evaluation(self.path)
         with understanding(self.path / "evaluation.json"):
-            changed = list_changes(protocol["config"])
+            changed = list_changes(protocol["config"], task=protocol["task"])
         return [
-            Entry(each["folder"], self.path / each["folder"], each["bias"]).read(
-                planned_facts(protocol, each["seed"], each["layout"]), changed
+            Entry(each["folder"], self.path / each["folder"], each["bias"], each["condition"]).read(
+                planned_facts(protocol, each["seed"], each["layout"], each["condition"]), changed
             )
             for each in protocol["episodes"]
         ]
@@ -119,9 +126,11 @@ class StoredRun:
     def _read_found(self) -> list[Entry]:
         names = sorted(str(each.relative_to(self.path)) for each in self.path.glob("**/s*_l*/"))
         return [
-            Entry(name, self.path / name, float(match["bias"] or 0)).read({})
+            Entry(name, self.path / name, float(match["bias"] or 0), match["condition"] or "").read(
+                {}
+            )
             for name in names
-            if (match := _EPISODE_NAME.fullmatch(name))
+            if (match := _EPISODE_NAME.fullmatch(name)) and match["condition"] != "attempts"
         ]
 
     def results(self, bias: float | None = None) -> list[dict[str, Any]]:
@@ -140,6 +149,14 @@ class StoredRun:
             ] + [Totals.of("all", results)]
         return tables
 
+    def conditions(self) -> dict[str, list[dict[str, Any]]]:
+        """The results of each condition of a sweep; nothing for any other run."""
+        names = dict.fromkeys(entry.condition for entry in self.entries if entry.condition)
+        return {
+            name: [each.result for each in self.entries if each.result and each.condition == name]
+            for name in names
+        }
+
     def caveats(self) -> list[str]:
         """What whoever reads the totals has to know, one sentence each."""
         results, caveats = self.results(), [f"Damaged: {each}" for each in self.damage]
@@ -150,6 +167,12 @@ class StoredRun:
                 if len(unranked) == len(results)
                 else f"Unranked: these totals mix {len(results) - len(unranked)} ranked and "
                 f"{len(unranked)} unranked episodes (changed: {changed})."
+            )
+        if varied := {name_condition(it.get("variation", ())) for it in results} - {"none"}:
+            caveats.append(
+                "Sweep: the totals by layout mix all conditions."
+                if self.conditions()
+                else f"Variation: {', '.join(sorted(varied))}."
             )
         if any(result["privileged"] for result in results):
             caveats.append("Privileged: this agent was given the ground truth.")
@@ -166,6 +189,9 @@ class StoredRun:
 
     def write_totals(self) -> None:
         write_json(self.path / "_result.json", benchmark_result(self.results()))
+        for name, results in self.conditions().items():
+            if (self.path / name).is_dir():
+                write_json(self.path / name / "_result.json", benchmark_result(results))
         for bias in {entry.bias for entry in self.entries}:
             if (folder := self.path / f"bias_{bias}").is_dir():
                 write_json(folder / "_result.json", benchmark_result(self.results(bias)))

@@ -23,6 +23,7 @@ class _Result(_Shape):
     ranked: bool
     changed: list[str] = []
     judge_rule: int = 1
+    variation: list[str] = []
     agent: str
     privileged: bool
     backend: str
@@ -50,6 +51,7 @@ class _PlannedEpisode(_Shape):
     seed: int
     layout: int
     bias: float
+    condition: str = ""
 
 
 class _Evaluation(_Shape):
@@ -101,7 +103,8 @@ def read_evaluation(folder: Path) -> dict[str, Any]:
         timing = protocol["config"]["task"]["timing"]
         for name in ("episode_timeout", "idle_timeout"):
             timing[name] = protocol[name] or timing[name]
-    return protocol
+    protocol["episodes"] = [{"condition": ""} | each for each in protocol["episodes"]]
+    return {"task": "pick_ball", "task_sha256": None, "variation": ""} | protocol
 
 
 def read_left_out(folder: Path) -> dict[str, int]:

@@ -1,16 +1,25 @@
 """Camera geometry and sensor noise, the same for every engine."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from t09_sim.common.errors import InputError, describe_unknown
-from t09_sim.common.geometry import Array, Pixels, Pose, rotation_from_rpy, vector
+from t09_sim.common.geometry import (
+    Array,
+    Pixels,
+    Pose,
+    rotation_from_rpy,
+    rotation_from_vector,
+    vector,
+)
 from t09_sim.robot.config import Cameras
+from t09_sim.scene.entities import CameraFlaws
 
 # The optical axes (x right, y down, z forwards) in a frame with x forwards and z up.
 OPTICAL_AXES = vector([[0, 0, 1], [-1, 0, 0], [0, -1, 0]])
@@ -26,6 +35,7 @@ class Camera:
     fovy: float
     width: int
     height: int
+    has_depth: bool = False
 
     @property
     def frame(self) -> str:
@@ -44,21 +54,29 @@ class Camera:
         )
 
 
-def make_cameras(config: Cameras, links: list[str]) -> list[Camera]:
+def make_cameras(
+    config: Cameras, links: list[str], flaws: Mapping[str, CameraFlaws]
+) -> list[Camera]:
     for name, mount in config.mounts.items():
         if mount.link not in links:
             raise InputError(f"{name}: {describe_unknown('link', mount.link, links)}")
-    return [
-        Camera(
-            name,
-            mount.link,
-            Pose.from_rotation(mount.position, rotation_from_rpy(mount.rpy) @ OPTICAL_AXES),
-            math.radians(mount.fovy_deg),
-            config.width,
-            config.height,
-        )
-        for name, mount in config.mounts.items()
-    ]
+    cameras = []
+    for name, mount in config.mounts.items():
+        position, axes = vector(mount.position), rotation_from_rpy(mount.rpy) @ OPTICAL_AXES
+        fovy = mount.fovy_deg
+        if flaw := flaws.get(name):
+            position, axes = position + flaw.shift, axes @ rotation_from_vector(vector(flaw.turn))
+            fovy = min(fovy * flaw.zoom, 170)
+        lens = math.radians(fovy), config.width, config.height, config.depth
+        cameras.append(Camera(name, mount.link, Pose.from_rotation(position, axes), *lens))
+    return cameras
+
+
+def degrade(image: Pixels, flaws: CameraFlaws, key: tuple[int, ...]) -> Pixels:
+    """Blur, exposure and noise."""
+    blurred = cv2.GaussianBlur(image, (0, 0), flaws.blur) if flaws.blur > 0.1 else image
+    exposed = np.asarray(cv2.convertScaleAbs(blurred, alpha=flaws.exposure), np.uint8)
+    return add_noise(exposed, round(flaws.noise), (*key, 1))  # whole, so that few banks are needed
 
 
 def add_noise(image: Pixels, sigma: float, key: tuple[int, ...]) -> Pixels:
@@ -72,7 +90,7 @@ def add_noise(image: Pixels, sigma: float, key: tuple[int, ...]) -> Pixels:
     return np.asarray(cv2.add(image, noise, dtype=cv2.CV_8U), dtype=np.uint8)
 
 
-@cache
+@lru_cache(8)
 def _noise_bank(size: int, sigma: float) -> NDArray[np.int8]:
     draws = np.random.RandomState(0).standard_normal(size)
     return np.asarray(np.rint(sigma * draws).clip(-127, 127), dtype=np.int8)

@@ -5,8 +5,10 @@ from typing import Annotated
 from pydantic import ConfigDict, Field
 
 from t09_sim.common.settings import Count, NonNegative, Number, Pair, Positive, Settings, Triple
+from t09_sim.robot.reports import DEPTH
 
 SevenAngles = Annotated[tuple[Number, ...], Field(min_length=7, max_length=7)]
+CameraName = Annotated[str, Field(pattern=r"^[a-z](_?[a-z0-9]){0,30}$")]
 StiffnessAndDamping = tuple[Positive, NonNegative]
 
 
@@ -25,7 +27,13 @@ class Cameras(Settings):
     width: Annotated[Count, Field(ge=16, le=4096)]
     height: Annotated[Count, Field(ge=16, le=4096)]
     noise: NonNegative
-    mounts: dict[str, CameraMount]
+    depth: bool
+    mounts: Annotated[dict[CameraName, CameraMount], Field(max_length=8)]
+
+    @property
+    def streams(self) -> list[str]:
+        """The name of each camera, and of each one's depth if that is on."""
+        return [*self.mounts, *(name + DEPTH for name in self.mounts if self.depth)]
 
 
 class BaseLimits(Settings):

@@ -7,6 +7,8 @@ from t09_sim.common.geometry import Pose
 
 Vector = tuple[float, float, float]
 ZERO: Vector = (0.0, 0.0, 0.0)
+DEPTH = "/depth"  # after a camera's name: its depth images, in topics and among a step's images
+DEPTH_NOTICE = "Each camera also gives depth"  # in the manual, from which the client learns of it
 
 
 @dataclass(frozen=True)

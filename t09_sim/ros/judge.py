@@ -16,13 +16,13 @@ from t09_sim.recording.wording import describe_result
 from t09_sim.ros.flow_control import ProgressReporter
 from t09_sim.ros.markers import SceneMarkers
 from t09_sim.ros.node_context import NodeContext, run_node
-from t09_sim.ros.state_sequence import StateSequence
+from t09_sim.ros.state_sequence import MANY_OBJECTS, ONE_OBJECT, StateSequence, stream_for
 from t09_sim.ros.truth_messages import (
     scene_state_from_message,
     score_to_message,
     setup_from_message,
 )
-from t09_sim.tasks.pick_ball.task import PickBall
+from t09_sim.tasks.loading import task_of
 
 _LAST_WORDS_WAIT = 2.0  # s: a simulator that was stopped with us may still say why
 _LOST_AFTER = 3  # seconds without a publisher
@@ -32,20 +32,23 @@ class JudgeOptions(Options):
     """The judge node's parameters."""
 
     out: Text = ""
+    task: Text = ""
 
 
 class JudgeNode:
     """Judges each episode that appears on the graph, and publishes score and markers."""
 
-    def __init__(self, node: Node, out: Path | None) -> None:
-        self._node, self._out = node, out
+    def __init__(self, node: Node, out: Path | None, task: str = "") -> None:
+        self._node, self._out, self._task = node, out, task
         self._judge: LoggedJudge | None = None
         self._time_ns = self._silent_seconds = 0
         self._score = node.create_publisher(msg.Score, "truth/score", latched())
         self._markers = SceneMarkers(node)
         self._progress = ProgressReporter(node, "judge")
         node.create_subscription(msg.EpisodeSetup, "truth/episode", self._on_setup, latched())
-        self._states = StateSequence(node, self._on_state)
+        streams = (ONE_OBJECT, MANY_OBJECTS)
+        self._sequences = {each: StateSequence(node, each, self._on_state) for each in streams}
+        self._states = self._sequences[ONE_OBJECT]
         node.create_timer(1.0, self._watch_publisher)
         node.create_timer(0.5, self._markers.flush)
 
@@ -63,16 +66,19 @@ class JudgeNode:
             return
         self.abort("another episode began before this one's stream ended")
         setup = setup_from_message(message)
-        self._judge = LoggedJudge(PickBall(setup.config), setup, self._out)
+        self._judge = LoggedJudge(task_of(setup, self._task), setup, self._out)
         self._time_ns = nanoseconds(message.header.stamp)
         self._markers.begin(setup.scene)
         self._progress.report(message.episode_id, -1)
+        self._states.begin("")
+        self._states = self._sequences[stream_for(setup.scene)]
         self._states.begin(message.episode_id)
 
-    def _on_state(self, message: msg.SceneState) -> None:
-        judge = self._judge
+    def _on_state(self, whole: msg.SceneObjects) -> None:
+        judge, message = self._judge, whole.state
         assert judge is not None
-        self._time_ns, state = nanoseconds(message.header.stamp), scene_state_from_message(message)
+        self._time_ns = nanoseconds(message.header.stamp)
+        state = scene_state_from_message(whole, judge.setup.scene.subject)
         changed = judge.observe(state)
         self._markers.update(state, judge.verdict, force=changed)
         if changed:
@@ -99,8 +105,8 @@ class JudgeNode:
 
 def main(stop: StopRequest) -> None:
     ros = NodeContext("judge")
-    out = ros.read_options(JudgeOptions).out
-    judge = JudgeNode(ros.node, Path(out) if out else None)
+    options = ros.read_options(JudgeOptions)
+    judge = JudgeNode(ros.node, Path(options.out) if options.out else None, options.task)
     try:
         ros.spin_until(lambda: stop)
         ros.spin_until(lambda: not judge.is_judging, _LAST_WORDS_WAIT)

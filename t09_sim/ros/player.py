@@ -19,18 +19,22 @@ from t09_sim.recording.bag import BagReader, Recorded, find_bag_files, open_bag
 from t09_sim.ros.flow_control import QUEUE_DEPTH, FlowControl
 from t09_sim.ros.image_decoder import decode_image
 from t09_sim.ros.node_context import NodeContext, run_node
+from t09_sim.ros.state_sequence import MANY_OBJECTS, ONE_OBJECT, stream_for
+from t09_sim.ros.truth_messages import setup_from_message
 
-_SETUP, _STATE = "t09_msgs/msg/EpisodeSetup", "t09_msgs/msg/SceneState"
+_SETUP = "t09_msgs/msg/EpisodeSetup"
+_STATES = {"t09_msgs/msg/SceneState": ONE_OBJECT, "t09_msgs/msg/SceneObjects": MANY_OBJECTS}
 # The new judge publishes these anew or misses no step; the rest belongs to the recording's nodes.
 _LEFT_OUT = (
     "/truth/score",
     "/truth/markers",
     "/truth/scene_history",
+    "/truth/scene_objects_history",
     "/truth/reader_progress",
     "/rosout",
     "/parameter_events",
 )
-_WITH_BACKLOG = (_STATE, "t09_msgs/msg/CommandRecord")
+_WITH_BACKLOG = (*_STATES, "t09_msgs/msg/CommandRecord")
 _PERMANENT = ("/tf_static", "/robot_description", "/truth/episode")
 
 
@@ -85,7 +89,7 @@ class Player:
                         and (left := began + position / options.rate - time.monotonic()) > 0
                     ):
                         time.sleep(min(left, 0.1))
-            if item.type in (_SETUP, _STATE):
+            if item.type in (_SETUP, *_STATES):
                 self._feed_judge(item)
             elif position >= 0 or item.topic.endswith("/tf_static"):
                 self._show(item)
@@ -107,9 +111,12 @@ class Player:
 
     def _feed_judge(self, item: Recorded) -> None:
         message = deserialize_message(item.data, get_message(item.type))
+        if stream := _STATES.get(item.type):
+            message = stream.whole(message).state
         if item.type == _SETUP:
             self._publishers[item.topic].publish(item.data)
             self._episode_id = message.episode_id
+            self._judged = stream_for(setup_from_message(message).scene)
             self._flow.wait_for_setup(self._episode_id)
             early, self._early = self._early, []
             for state in early:
@@ -118,8 +125,9 @@ class Player:
             self._early = [*self._early[-QUEUE_DEPTH:], item]
         else:
             self._publishers[item.topic].publish(item.data)
-            self._flow.keep_pace(self._episode_id, message.step)
-            if message.end:
+            if stream is self._judged:
+                self._flow.keep_pace(self._episode_id, message.step)
+            if stream is self._judged and message.end:
                 self._flow.wait_until_done(self._episode_id)
 
     def _show(self, item: Recorded) -> None:

@@ -5,7 +5,7 @@ import re
 import time
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message, serialize_message
@@ -13,6 +13,7 @@ from rosidl_runtime_py import get_interface_path
 from rosidl_runtime_py.utilities import get_message
 from std_msgs.msg import String
 from t09_msgs import msg
+from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 from t09_sim.client.interface import latched
@@ -22,9 +23,10 @@ from t09_sim.env.options import Options, Text, one_of
 from t09_sim.provision.mesh_package import PACKAGE_URI, with_meshes_at
 from t09_sim.recording.bag_writer import BagWriter, Topic
 from t09_sim.recording.folder import episode_folder
+from t09_sim.robot.reports import DEPTH
 from t09_sim.ros.flow_control import QUEUE_DEPTH, ProgressReporter, recording_topic
 from t09_sim.ros.node_context import NodeContext, run_node
-from t09_sim.ros.state_sequence import HISTORY_STEPS, HISTORY_TOPIC
+from t09_sim.ros.state_sequence import HISTORY_STEPS, MANY_OBJECTS, ONE_OBJECT, stream_for
 from t09_sim.ros.truth_messages import setup_from_message
 
 _MOTION_TYPES = {
@@ -43,12 +45,14 @@ _TYPES = {
     "command_log": "t09_msgs/msg/CommandRecord",
     "truth/episode": "t09_msgs/msg/EpisodeSetup",
     "truth/scene_state": "t09_msgs/msg/SceneState",
+    "truth/scene_objects": "t09_msgs/msg/SceneObjects",
     "truth/score": "t09_msgs/msg/Score",
     "truth/markers": "visualization_msgs/msg/MarkerArray",
 }
 _IMAGE_TOPICS = {"raw": ("", "Image"), "jpeg": ("/compressed", "CompressedImage")}
 _PERMANENT = ("/tf_static", "robot_description")
-_WITH_BACKLOG = ("truth/scene_state", "/tf", "/tf_static", "command_log", HISTORY_TOPIC)
+_STREAMS = {name: it for it in (ONE_OBJECT, MANY_OBJECTS) for name in (it.topic, it.history_topic)}
+_WITH_BACKLOG = ("/tf", "/tf_static", "command_log", *_STREAMS)
 _FIELD_TYPE = re.compile(r"^[ \t]*(?:(\w+)/)?([A-Z]\w*)[^ \t]*[ \t]+\w", re.MULTILINE)
 _RESTATE_PERIOD = 10**9  # simulated ns
 _TICK = 0.25  # s between flushes
@@ -60,7 +64,7 @@ class RecorderOptions(Options):
 
     out: Text = "."
     record_images: Annotated[str, one_of("record_images", tuple(_IMAGE_TOPICS))] = "jpeg"
-    cameras: Text = "cam_head,cam_left_wrist,cam_right_wrist"
+    cameras: Text = "cam_head,cam_left_wrist,cam_right_wrist"  # "cam_head/depth" is one too
 
 
 def message_definition(root: str) -> str:
@@ -93,16 +97,14 @@ class Recorder:
     def __init__(self, node: Node, options: RecorderOptions) -> None:
         self._node, self._out = node, Path(options.out)
         self._progress = ProgressReporter(node, "recorder")
-        suffix, kind = _IMAGE_TOPICS[options.record_images]
         self._types, self._camera_topics = dict(_TYPES), []
         for camera in options.cameras.split(","):
+            suffix, kind = _IMAGE_TOPICS["raw" if camera.endswith(DEPTH) else options.record_images]
             self._camera_topics += [f"{camera}/image_raw{suffix}", f"{camera}/camera_info"]
             self._types[f"{camera}/image_raw{suffix}"] = f"sensor_msgs/msg/{kind}"
             self._types[f"{camera}/camera_info"] = "sensor_msgs/msg/CameraInfo"
         self._twinned = {*_MOTION_TYPES, *self._camera_topics}
-        self._names = {
-            each: node.resolve_topic_name(each) for each in (*self._types, HISTORY_TOPIC)
-        }
+        self._names = {each: node.resolve_topic_name(each) for each in (*self._types, *_STREAMS)}
         self._subscriptions = {
             topic: node.create_subscription(
                 get_message(kind),
@@ -115,10 +117,10 @@ class Recorder:
         }
         self._bag: BagWriter | None = None
         # What every bag has to begin with. The user's own nodes can add static transforms.
-        self._permanent: list[tuple[str, bytes]] = []
+        self._permanent: dict[tuple[str, ...], bytes] = {}  # by topic, then any child frames
         self._next_setup: bytes | None = None
         self._setup = self._markers = b""
-        self._history: list[msg.SceneState] = []
+        self._history: list[Any] = []
         self._episode_id = ""
         self._start_ns = self._now_ns = 0
         self._stamps: dict[str, int] = {}
@@ -144,12 +146,13 @@ class Recorder:
             if topic == "robot_description":
                 urdf = with_meshes_at(deserialize_message(data, String).data, PACKAGE_URI)
                 data = serialize_message(String(data=urdf))
-            self._permanent.append((topic, data))
+            moved = deserialize_message(data, TFMessage).transforms if topic == "/tf_static" else ()
+            self._permanent[topic, *(each.child_frame_id for each in moved)] = data
             self._write(topic, self._now_ns, data)
             self._begin_if_ready()
         elif topic == "truth/markers":
             self._keep_markers(data)
-        elif self._bag:
+        elif self._bag and (topic != MANY_OBJECTS.topic or self._stream is MANY_OBJECTS):
             stamp = encoded_stamp(data, in_array=topic == "/tf")
             is_repeat = topic in self._twinned and stamp == self._stamps.get(topic)
             if stamp >= self._start_ns and not is_repeat:
@@ -162,10 +165,13 @@ class Recorder:
             self._bag.write(self._names[topic], stamp, data)
 
     def _follow(self, topic: str, stamp: int, data: bytes) -> None:
-        if topic == "truth/scene_state":
-            state = deserialize_message(data, msg.SceneState)
-            self._now_ns = stamp
-            self._keep_history(state)
+        if topic == self._stream.topic:
+            message = deserialize_message(data, self._stream.kind)
+            self._now_ns, state = stamp, self._stream.whole(message).state
+            self._history.append(message)
+            if state.end or len(self._history) == HISTORY_STEPS:
+                history, self._history = self._stream.history_kind(states=self._history), []
+                self._write(self._stream.history_topic, stamp, serialize_message(history))
             if state.step and (state.end or (stamp - self._start_ns) % _RESTATE_PERIOD == 0):
                 self._restate()
             self._progress.report(self._episode_id, state.step)
@@ -184,22 +190,16 @@ class Recorder:
             self._stamps["truth/markers"] = self._now_ns
             self._write("truth/markers", self._now_ns, data)
 
-    def _keep_history(self, state: msg.SceneState) -> None:
-        self._history.append(state)
-        if state.end or len(self._history) == HISTORY_STEPS:
-            history, self._history = msg.SceneHistory(states=self._history), []
-            self._write(HISTORY_TOPIC, self._now_ns, serialize_message(history))
-
     def _restate(self) -> None:
         """Write what is latched again: a player that seeks skips all earlier messages."""
-        latest = [("truth/episode", self._setup), ("truth/markers", self._markers)]
-        for topic, data in [*self._permanent, *latest]:
+        latest = {("truth/episode",): self._setup, ("truth/markers",): self._markers}
+        for (topic, *_), data in (*self._permanent.items(), *latest.items()):
             if data:
                 self._write(topic, self._now_ns, data)
 
     def _begin_if_ready(self) -> None:
         matched = all(each.get_publisher_count() for each in self._subscriptions.values())
-        held = {topic for topic, _ in self._permanent}
+        held = {topic for topic, *_ in self._permanent}
         if not (matched and self._next_setup and held.issuperset(_PERMANENT)):
             return
         self.close()
@@ -209,8 +209,12 @@ class Recorder:
         self._episode_id = message.episode_id
         self._start_ns = self._now_ns = nanoseconds(message.header.stamp)
         self._stamps, self._ended_at, self._is_judged = {}, None, False
-        folder = episode_folder(self._out, setup_from_message(message)) / "bag"
-        types = {**self._types, HISTORY_TOPIC: "t09_msgs/msg/SceneHistory"}
+        setup = setup_from_message(message)
+        folder, self._stream = episode_folder(self._out, setup) / "bag", stream_for(setup.scene)
+        history = f"t09_msgs/msg/{self._stream.history_kind.__name__}"
+        types = self._types | {self._stream.history_topic: history}
+        if self._stream is ONE_OBJECT:
+            del types[MANY_OBJECTS.topic]
         self._bag = BagWriter(
             folder, [self._describe(*each) for each in types.items()], self._start_ns
         )
@@ -230,7 +234,7 @@ class Recorder:
         self._bag.flush()
         if self._ended_at is not None:
             waited = time.monotonic() - self._ended_at
-            last = ["episode"]
+            last = ["episode", ONE_OBJECT.topic]
             if not self._failed:
                 last += ["robot_state", "/tf", *self._camera_topics]
             complete = self._is_judged and all(

@@ -1,8 +1,9 @@
-"""The judge's end of `truth/scene_state`: each step once, and in order."""
+"""The judge's end of the scene states: each step once, and in order."""
 
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
@@ -10,28 +11,61 @@ from t09_msgs import msg
 
 from t09_sim.client.interface import latched
 from t09_sim.ros.flow_control import QUEUE_DEPTH
+from t09_sim.scene.entities import Scene
 
-HISTORY_TOPIC = "truth/scene_history"
 HISTORY_STEPS = 100  # in one of its messages
 _KEPT_HISTORIES = 10  # as many as `ros2 bag play` keeps
 _MOST_WAITING = 2 * QUEUE_DEPTH  # steps: past these, the history that was awaited is not coming
 _PATIENCE = 3.0  # s without a state, likewise
 
 
+class StateStream(NamedTuple):
+    """A topic with a message for each step, and the history of it that bags add."""
+
+    topic: str
+    kind: Any
+    history_topic: str
+    history_kind: Any
+
+    def whole(self, message: Any) -> msg.SceneObjects:
+        return message if self.kind is msg.SceneObjects else Step(message, ())
+
+
+class Step(NamedTuple):
+    """Stands in for a `SceneObjects` where there are no other objects."""
+
+    state: msg.SceneState
+    others: Sequence[msg.ObjectState]
+
+
+ONE_OBJECT = StateStream(
+    "truth/scene_state", msg.SceneState, "truth/scene_history", msg.SceneHistory
+)
+MANY_OBJECTS = StateStream(
+    "truth/scene_objects", msg.SceneObjects, "truth/scene_objects_history", msg.SceneObjectsHistory
+)
+
+
+def stream_for(scene: Scene) -> StateStream:
+    """The one that holds all of that scene's state."""
+    return MANY_OBJECTS if len(scene.free) > 1 else ONE_OBJECT
+
+
 class StateSequence:
     """Holds back the steps after a gap, until a bag's history fills it or that is given up."""
 
-    def __init__(self, node: Node, deliver: Callable[[msg.SceneState], None]) -> None:
-        self._deliver = deliver
+    def __init__(
+        self, node: Node, stream: StateStream, deliver: Callable[[msg.SceneObjects], None]
+    ) -> None:
+        self._stream, self._deliver = stream, deliver
         self._episode_id, self._next_step, self._heard_at = "", 0, 0.0
-        self._waiting: dict[int, msg.SceneState] = {}
-        self._early: deque[msg.SceneState] = deque(maxlen=QUEUE_DEPTH)
+        self._waiting: dict[int, msg.SceneObjects] = {}
+        self._early: deque[Any] = deque(maxlen=QUEUE_DEPTH)
         self._histories: deque[bytes] = deque(maxlen=_KEPT_HISTORIES)
-        self._states = node.create_subscription(
-            msg.SceneState, "truth/scene_state", self._on_state, latched(QUEUE_DEPTH)
-        )
+        topic, kind, history_topic, history_kind = stream
+        self._states = node.create_subscription(kind, topic, self._on_state, latched(QUEUE_DEPTH))
         node.create_subscription(
-            msg.SceneHistory, HISTORY_TOPIC, self._on_history, latched(_KEPT_HISTORIES), raw=True
+            history_kind, history_topic, self._on_history, latched(_KEPT_HISTORIES), raw=True
         )
         node.create_timer(1.0, self._watch)
 
@@ -40,6 +74,7 @@ class StateSequence:
         return bool(self._states.get_publisher_count())
 
     def begin(self, episode_id: str) -> None:
+        """With no id, it delivers nothing."""
         self._episode_id, self._next_step, self._waiting = episode_id, 0, {}
         early, self._early = self._early, deque(maxlen=QUEUE_DEPTH)
         for state in early:
@@ -52,8 +87,8 @@ class StateSequence:
             self._next_step = min(self._waiting)
             self._advance()
 
-    def _on_state(self, state: msg.SceneState) -> None:
-        if not self._episode_id or state.episode_id != self._episode_id:
+    def _on_state(self, state: Any) -> None:
+        if not self._episode_id or self._stream.whole(state).state.episode_id != self._episode_id:
             self._early.append(state)  # it can come before its set-up, which is another topic
             return
         self._heard_at = time.monotonic()
@@ -70,13 +105,14 @@ class StateSequence:
 
     def _use_histories(self) -> None:
         while self._episode_id and self._histories:
-            for state in deserialize_message(self._histories.popleft(), msg.SceneHistory).states:
-                if state.episode_id == self._episode_id:
-                    self._accept(state)
+            history = deserialize_message(self._histories.popleft(), self._stream.history_kind)
+            for state in history.states:
+                self._accept(state)
 
-    def _accept(self, state: msg.SceneState) -> None:
-        if state.step >= self._next_step:
-            self._waiting[state.step] = state
+    def _accept(self, message: Any) -> None:
+        whole = self._stream.whole(message)
+        if whole.state.episode_id == self._episode_id and whole.state.step >= self._next_step:
+            self._waiting[whole.state.step] = whole
             self._advance()
 
     def _advance(self) -> None:

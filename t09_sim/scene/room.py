@@ -1,5 +1,6 @@
 """A room and a table, as entities."""
 
+from dataclasses import replace
 from itertools import product
 
 from t09_sim.scene.entities import FLOOR, TRIM, WALL, Entity, Point
@@ -11,12 +12,14 @@ _WOOD, _PLASTER, _WHITE = (0.50, 0.37, 0.26), (0.84, 0.82, 0.78), (0.93, 0.93, 0
 _DOOR, _GLASS = (0.42, 0.43, 0.45), (0.78, 0.86, 0.92)
 
 
-def make_room(size: Point, tile: float, shaded_by: Entity | None = None) -> list[Entity]:
+def make_room(
+    size: Point = (8, 8, 2.8), tile: float = 0.5, shaded_by: Entity | None = None
+) -> list[Entity]:
     """A closed room around the origin. The shadow of `shaded_by` is painted on its floor."""
     length, width, height = size
     slab, half = (length, width, _WALL_THICKNESS), _WALL_THICKNESS / 2
-    shadow = (*shaded_by.position[:2], *shaded_by.size[:2]) if shaded_by else None
-    tiles = Texture("tiles", tile, shadow)
+    shadow = (*shaded_by.position[:2], *shaded_by.size[:2], shaded_by.yaw) if shaded_by else None
+    tiles = Texture("tiles", tile, shadow, (1.0, 0.99, 0.97))
     return [
         Entity(FLOOR, "box", slab, (0, 0, -half), (0.62, 0.62, 0.61), part_of=FLOOR, texture=tiles),
         Entity("ceiling", "box", slab, (0, 0, height + half), _WHITE, part_of=WALL),
@@ -25,25 +28,30 @@ def make_room(size: Point, tile: float, shaded_by: Entity | None = None) -> list
 
 
 def make_table(
-    center: tuple[float, ...], size: tuple[float, ...], height: float, thickness: float, leg: float
+    center: tuple[float, ...],
+    size: tuple[float, ...] = (0.7, 1.2),
+    height: float = 0.7,
+    yaw: float = 0.0,
+    thickness: float = 0.04,
+    leg: float = 0.06,
 ) -> list[Entity]:
     """`table_top` and four legs, all part of `table`. `height` is that of the top's surface."""
-    (x, y), (depth, width), clearance = center, size, height - thickness
-    middle, planks = (x, y, height - thickness / 2), Texture("wood", 0.14)
-    slab = (depth, width, thickness)
-    parts = [Entity("table_top", "box", slab, middle, _WOOD, part_of="table", texture=planks)]
+    (x, y, *_), (depth, width, *_), clearance = center, size, height - thickness
+    middle, planks = (x, y, height - thickness / 2), Texture("wood", 0.14, None, (1, 0.76, 0.55), 2)
+    top = Entity("table_top", "box", (depth, width, thickness), middle, _WOOD, yaw, part_of="table")
+    parts = [replace(top, texture=planks)]
     for index, (along, across) in enumerate(product((-1, 1), repeat=2)):
-        foot = (x + along * (depth / 2 - leg), y + across * (width / 2 - leg), clearance / 2)
-        post = (leg, leg, clearance)
-        parts.append(Entity(f"table_leg_{index}", "box", post, foot, _WOOD, part_of="table"))
+        foot = top.pose.apply((along * (depth / 2 - leg), across * (width / 2 - leg), 0)).tolist()
+        post, spot = (leg, leg, clearance), (foot[0], foot[1], clearance / 2)
+        parts.append(replace(top, name=f"table_leg_{index}", size=post, position=spot))
     return parts
 
 
-def paint_square(name: str, center: Point, edge: float, color: Point) -> Entity:
+def paint_square(name: str, center: Point, edge: float, color: Point, yaw: float = 0.0) -> Entity:
     """On the level surface in which `center` lies."""
     x, y, z = center
     size, middle = (edge, edge, _PAINT_THICKNESS), (x, y, z + _PAINT_THICKNESS / 2)
-    return Entity(name, "box", size, middle, color, solid=False)
+    return Entity(name, "box", size, middle, color, yaw, solid=False)
 
 
 def _make_walls(room: Point) -> list[Entity]:

@@ -14,6 +14,7 @@ from t09_sim.robot.config import RobotConfig
 from t09_sim.robot.config_checks import find_robot_doubts, find_robot_problems
 from t09_sim.tasks.task_checks import find_task_doubts, find_task_problems
 from t09_sim.tasks.task_config import BudgetLimits, TaskConfig
+from t09_sim.tasks.variations import VariationRanges
 
 _warn_once = cache(say)
 _GRASP_RANGES = {
@@ -41,20 +42,24 @@ class RobotSettings(RobotConfig):
 
 @dataclass(frozen=True)
 class Config:
-    """Every value of a run's task and robot."""
+    """Every value of a run's task, robot and variations."""
 
     task: TaskConfig
     robot: RobotSettings
+    variations: VariationRanges
 
     @classmethod
     def from_dict(cls, changes: object = None) -> "Config":
         """Checks keys and types, and not the sense, so that whatever a run has stored opens."""
         sections = known_keys(
-            {} if changes is None else changes, {"task": 0, "robot": 0}, "top level"
+            {} if changes is None else changes,
+            {"task": 0, "robot": 0, "variations": 0},
+            "top level",
         )
         return cls(
             TaskConfig.resolve(sections.get("task")),
             RobotSettings.from_defaults("robot", sections.get("robot")),
+            VariationRanges.from_defaults("variations", sections.get("variations")),
         )
 
     @classmethod

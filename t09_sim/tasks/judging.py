@@ -7,7 +7,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from t09_sim.common.errors import describe_crash
 from t09_sim.scene.state import SceneState
+
+START = "start"  # a milestone that every episode has reached
 
 
 class Milestone(NamedTuple):
@@ -73,6 +76,9 @@ class Scorer:
 
     def __init__(self, judge: Judge, final_steps: int) -> None:
         self._judge, self._final_steps = judge, final_steps
+        for name in ("milestones", "success_points", "success_detail"):  # it need not inherit them
+            if not hasattr(judge, name):
+                setattr(judge, name, getattr(Judge, name))
         self.verdict = Verdict()
         self.last_state: SceneState | None = None
         self._stopped: Failure | None = None
@@ -90,7 +96,10 @@ class Scorer:
             return self.abort(state.error)
         self._stopped = self._stopped or _find_mishap(state)
         if not self._stopped:
-            self._follow(self._judge.observe(state), state)
+            try:
+                self._follow(self._judge.observe(state), state)
+            except (Exception, SystemExit) as error:
+                return self.abort(f"the judge failed at step {state.step}: {describe_crash(error)}")
         return self._conclude() if state.end else self.verdict
 
     def abort(self, cause: str) -> Verdict:
@@ -100,7 +109,11 @@ class Scorer:
         return self.verdict
 
     def _follow(self, finding: Finding, state: SceneState) -> None:
-        if finding.is_final:
+        if not isinstance(finding, Finding) or not isinstance(finding.failure, Failure | None):
+            raise TypeError(
+                f"observe has to return a Finding with a Failure or None, not {finding}"
+            )
+        if finding.is_final and finding.failure:
             self._stopped = finding.failure
             return
         chain = self._judge.milestones
@@ -113,7 +126,7 @@ class Scorer:
         if state.end_reason:
             self._final_steps_seen += 1
             self._final_failure = self._final_failure or finding.failure
-            self._is_strict &= finding.strict
+            self._is_strict &= bool(finding.strict)
 
     def _conclude(self) -> Verdict:
         judge, seen = self._judge, self._final_steps_seen
@@ -123,12 +136,16 @@ class Scorer:
         verdict = replace(self.verdict, outcome="judged")
         if failure := self._stopped or self._final_failure:
             missing = judge.milestones[len(verdict.milestones) :]
-            is_short = missing and not self._stopped and failure.after not in verdict.milestones
+            is_short = (
+                missing and not self._stopped and failure.after not in (START, *verdict.milestones)
+            )
             kind = missing[0].failure if is_short else failure.kind
             self.verdict = replace(verdict, failure=kind, detail=failure.detail)
         else:
             won = replace(verdict, success=True, strict=self._is_strict)
-            self.verdict = replace(won, score=judge.success_points, detail=judge.success_detail)
+            self.verdict = replace(
+                won, score=float(judge.success_points), detail=judge.success_detail
+            )
         return self.verdict
 
 

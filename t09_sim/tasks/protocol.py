@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from t09_sim.common.errors import InputError, describe_unknown
 from t09_sim.scene.entities import Scene
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.judging import Judge
 
+PICK_BALL = "pick_ball"  # T09's name in results
 MAX_SEED = 2**63 - 1  # what a ROS parameter holds
 
 
@@ -49,15 +49,14 @@ class EpisodeSetup:
     agent: str = "external"
     privileged: bool = False
     mode: str = "lockstep"
+    task: str = PICK_BALL  # or the class of a user's own
+    variation: tuple[str, ...] = ()
+
+    @property
+    def is_standard(self) -> bool:
+        """Whether the fields of `t09_msgs/EpisodeSetup` describe its whole scene."""
+        return self.task == PICK_BALL and not self.variation
 
     @property
     def final_steps(self) -> int:
         return self.config.task.timing.final_steps
-
-
-def check_seed_and_layout(task: Task, seed: int, layout: int) -> None:
-    if not 0 <= seed <= MAX_SEED:
-        raise InputError(f"the seed must be from 0 to {MAX_SEED}, not {seed}")
-    if not 0 <= layout < len(task.layouts):
-        choices = [f"{index} ({name})" for index, name in enumerate(task.layouts)]
-        raise InputError(describe_unknown("layout", layout, choices))

@@ -13,6 +13,7 @@ from t09_sim.recording.entries import Entry
 from t09_sim.recording.folder import keyframe_path
 from t09_sim.recording.runs import COLUMNS, StoredRun
 from t09_sim.recording.stored_json import understanding
+from t09_sim.recording.sweep import SWEEP_COLUMNS, compare_conditions
 from t09_sim.recording.wording import describe_command, describe_ranking, describe_verdict
 from t09_sim.viewers.plots import subject_curve
 
@@ -34,6 +35,8 @@ def write_report(run: StoredRun) -> Path:
         caveats=run.caveats(),
         columns=COLUMNS,
         tables=run.totals(),
+        sweep_columns=SWEEP_COLUMNS,
+        conditions=compare_conditions(run),
         episodes=[_describe_episode(run, entry) for entry in run.entries],
     )
     write_bytes(run.path / "report.html", page.encode(errors="replace"))

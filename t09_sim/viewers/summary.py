@@ -7,14 +7,14 @@ from PIL import Image, ImageDraw
 from t09_sim.common.files import staged
 from t09_sim.env.episode import Episode
 from t09_sim.recording.folder import StoredEpisode
-from t09_sim.recording.ranking import list_changes
+from t09_sim.recording.ranking import changes_of
 from t09_sim.recording.results import result_to_json
 from t09_sim.recording.wording import describe_ranking, describe_verdict
 from t09_sim.tasks.judging import Verdict
+from t09_sim.tasks.variations import name_condition
 from t09_sim.viewers import views
 
 _TILE, _GAP, _HEADER, _CAPTION, _COLUMNS, _TILES = (400, 300), 8, 96, 30, 3, 6
-_PICTURED = ("hand_near_ball", "lifted", "standing_with_ball", "over_table")
 
 
 def draw_summary(run: Episode, verdict: Verdict | None) -> None:
@@ -26,7 +26,7 @@ def draw_summary(run: Episode, verdict: Verdict | None) -> None:
     moments = _choose_moments(verdict, last.step)
     states = episode.states_at({step for step, _ in moments})
     width = _COLUMNS * (_TILE[0] + _GAP) + _GAP
-    unranked = describe_ranking(list_changes(episode.config.to_dict(), setup.mode))
+    unranked = describe_ranking(changes_of(setup))
     header = _HEADER + 24 * bool(unranked)
     picture = Image.new("RGB", (width, header + 2 * (_TILE[1] + _CAPTION)), views.BACKGROUND)
     draw = ImageDraw.Draw(picture)
@@ -34,8 +34,9 @@ def draw_summary(run: Episode, verdict: Verdict | None) -> None:
     color = views.GOOD if verdict and verdict.success else views.BAD
     views.write(draw, (_GAP, 10), headline, 24, color, width=width)
     views.write(draw, (_GAP, 42), setup.instruction, 17)
+    varied = f", {name_condition(setup.variation)}" * bool(setup.variation)
     facts = (
-        f"seed {setup.seed}, layout {setup.layout}  |  {last.commands_used} commands, "
+        f"seed {setup.seed}, layout {setup.layout}{varied}  |  {last.commands_used} commands, "
         f"{last.steps_used} steps  |  {setup.backend}, {setup.policy}  |  agent: {setup.agent}"
     )
     views.write(draw, (_GAP, 67), facts, 15, views.FAINT, width=width)
@@ -59,8 +60,7 @@ def _choose_moments(verdict: Verdict | None, last_step: int) -> list[tuple[int, 
     moments = [(0, "start"), (last_step, "end")]
     moments += [
         (min(reached[name], last_step), name.replace("_", " "))
-        for name in _PICTURED
-        if name in reached
+        for name in list(reached)[len(reached) > _TILES - 2 :][: _TILES - 2]
     ]
     while len(moments) < _TILES:
         steps = sorted(step for step, _ in moments)

@@ -65,10 +65,10 @@ class Frames:
     def __init__(self, episode: StoredEpisode, changed: list[str]) -> None:
         self._unranked = describe_ranking(changed)
         self._episode, config, robot = episode, episode.config, load_description()
-        head, *wrists = make_cameras(config.robot.cameras, robot.links)
+        head, *others = make_cameras(config.robot.cameras, robot.links, episode.setup.scene.cameras)
         self._head = replace(head, width=_TILE[0], height=_TILE[1])
-        self._wrists = [replace(camera, width=_WRIST[0], height=_WRIST[1]) for camera in wrists]
-        self._renderer = SceneRenderer(robot, [self._head])
+        self._wrists = [replace(camera, width=_WRIST[0], height=_WRIST[1]) for camera in others[:2]]
+        self._renderer = SceneRenderer(robot)
         with understanding(episode.path / "judge_log.jsonl"):
             self._verdicts = [Verdict(**row) for row in episode.rows("judge_log.jsonl")]
         self._panel_text: list[tuple[str, str, int]] = []

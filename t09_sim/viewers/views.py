@@ -4,10 +4,11 @@ import math
 import textwrap
 from functools import cache
 
+import numpy as np
 from PIL import ImageDraw, ImageFont
 
 from t09_sim.backends.mujoco.renderer import SceneRenderer
-from t09_sim.common.geometry import Array, Pixels, Pose, rotation_from_rpy, vector
+from t09_sim.common.geometry import Array, Pixels, Pose, rotation_from_rpy, rotation_z, vector
 from t09_sim.robot.cameras import OPTICAL_AXES
 from t09_sim.scene.entities import Scene
 from t09_sim.scene.state import SceneState
@@ -22,8 +23,21 @@ def _looking_at(target: Array, offset: Array) -> Pose:
     return Pose.from_rotation(target + offset, rotation @ OPTICAL_AXES)
 
 
-def _kept_in_room(scene: Scene, target: Array, offset: Array) -> Array:
-    limit = vector(scene.room_size) / [2, 2, 1] - 0.1
+def _clear_offset(scene: Scene, target: Array, offset: Array) -> Array:
+    """`offset`, or the nearest turn of it from which the view stays in the room, and is free."""
+    limit, boxes = (
+        vector(scene.room_size) / [2, 2, 1] - 0.1,
+        [it for it in scene.entities if it.solid],
+    )
+    for turn in (0, 0.6, -0.6, 1.2, -1.2, 2, -2, math.pi):
+        turned = rotation_z(turn) @ offset
+        sight = target + np.linspace(0.3, 1, 6)[:, None] * turned
+        if (abs(sight[-1]) < limit).all() and not any(
+            abs(point[2] - box.position[2]) < box.size[2] / 2 and not box.distance_to(point)
+            for box in boxes
+            for point in sight.tolist()
+        ):
+            return turned
     return (target + offset).clip(-limit, limit) - target
 
 
@@ -33,8 +47,9 @@ def third_person(
     """The whole robot, from the side on which the subject started."""
     side = math.copysign(1, scene[scene.subject].position[1])
     subject = state.objects[scene.subject].pose.position
-    target = vector([*(0.75 * state.pelvis.position + 0.25 * subject)[:2], 0.58])
-    offset = _kept_in_room(scene, target, vector([-0.25, 2.1 * side, 0.7]))
+    towards = 0.25 * (subject - state.pelvis.position)[:2]
+    target = vector([*(state.pelvis.position[:2] + towards.clip(-0.55, 0.55)), 0.58])
+    offset = _clear_offset(scene, target, vector([-0.25, 2.1 * side, 0.7]))
     return renderer.render_view(_looking_at(target, offset), math.radians(43), *size)
 
 
@@ -43,7 +58,7 @@ def close_up(
 ) -> Pixels:
     """The subject, from the right."""
     target = state.objects[scene.subject].pose.position + vector([0, 0, 0.05])
-    offset = _kept_in_room(scene, target, vector([0.25, -0.6, 0.22]))
+    offset = _clear_offset(scene, target, vector([0.25, -0.6, 0.22]))
     return renderer.render_view(_looking_at(target, offset), math.radians(40), *size)
 
 

@@ -1,12 +1,18 @@
+from contextlib import closing
+
 import numpy as np
 import pytest
 
+from support.direct_agents import run_agent
 from support.episodes import placement
 from support.processes import read_json, t09
 from t09_sim.agents.blobs import WOOD, find_blobs
 from t09_sim.client import CameraView
 from t09_sim.common.geometry import norm
 from t09_sim.env.episode import Episode, make_setup
+from t09_sim.env.options import SimOptions
+from t09_sim.recording.audit import recompute_verdict
+from t09_sim.recording.folder import protocol_to_json, state_to_json
 
 COLORS = {"red", "blue", "green", "yellow", "purple"}
 
@@ -51,7 +57,22 @@ def test_the_scripted_agent_retries_a_missed_grasp_with_the_left_hand(tmp_path):
         commands.count('\\"side\\": \\"left\\", \\"close\\": 1.0') > 1
         and '\\"right\\"' not in commands
     )
-    assert "Missed the ball" in (tmp_path / "agent.log").read_text()
+    assert "Missed the object" in (tmp_path / "agent.log").read_text()
+
+
+@pytest.mark.parametrize(
+    ("agent", "variation"),
+    [("scripted", "all"), ("vision", "search"), ("vision", "distractors,objects")],
+)
+def test_the_agents_cope_with_variations(agent, variation):
+    with closing(
+        SimOptions(policy="holosoma", variation=variation).open_simulation()
+    ) as simulation:
+        states = []
+        verdict, robot = run_agent(simulation, agent, 103, 1, listeners=[states.append])
+    assert verdict.strict
+    audited = recompute_verdict(protocol_to_json(robot.setup), list(map(state_to_json, states)))
+    assert (audited["strict"], audited["milestones"]) == (True, verdict.milestones)
 
 
 @pytest.mark.slow

@@ -12,8 +12,9 @@ from support.pixels import color_mask, pixel_error
 from support.processes import t09
 from t09_sim.common.geometry import norm
 from t09_sim.env.episode import Episode, make_setup
+from t09_sim.robot.cameras import make_cameras
 from t09_sim.robot.joints import ARMS, FORCE_GROUPS, HANDS, JOINT_NAMES
-from t09_sim.scene.entities import Entity, Friction
+from t09_sim.scene.entities import CameraFlaws, Entity, Friction
 
 BACKENDS = ["mujoco", pytest.param("isaaclab", marks=pytest.mark.isaaclab)]
 STIR = [
@@ -143,7 +144,7 @@ def follow_ball(engine, position, velocity, spin, steps):
     episode = start(engine)
     scene = episode.setup.scene.moved("ball", position)
     body = engine.backend.read_body()
-    engine.backend.reset(scene, body.pelvis, body.joint_positions)
+    engine.backend.reset(scene, engine.cameras, body.pelvis, body.joint_positions)
     engine.backend.set_motion("ball", np.array(velocity, float), np.array(spin, float))
     way = []
     for _ in range(steps):
@@ -238,6 +239,28 @@ def test_each_object_is_drawn_where_it_is(engine):
     for name, color in (("cube", "red"), ("can", "yellow"), ("ball", "blue")):
         center = pose.to_local(episode.scene_state.objects[name].pose.position)
         assert pixel_error(image, color, engine.cameras[0].intrinsics, center) < 2, name
+
+
+def test_depth_agrees_with_the_geometry_within_5_mm(engine):
+    episode = start_in_clutter(engine)
+    body, scene = engine.backend.read_body(), episode.setup.scene
+    scene = replace(
+        scene, cameras={"cam_head": CameraFlaws((0.01, 0, 0.01), (0, 0.05, 0.05), 1.1, 1, 0, 0)}
+    )
+    settings = engine.config.robot.cameras.model_copy(update={"depth": True})
+    head, *_ = cameras = make_cameras(settings, engine.description.links, scene.cameras)
+    engine.backend.reset(scene, cameras, body.pelvis, body.joint_positions)
+    depth, pose = (
+        engine.backend.render()["cam_head/depth"],
+        head.pose_on(engine.backend.link_pose(head.link)),
+    )
+    assert (depth.dtype, depth.shape) == (np.float32, (480, 640))
+    floor, table, wall, crate = (1.2, 0.1, 0), (1.8, 0.4, 0.7), (4, 2.9, 0.5), (0.92, 0.66, 0.2)
+    for point, axis in ((floor, 2), (table, 2), (wall, 0), (crate, 2)):
+        pixel = np.rint((head.intrinsics @ (seen := pose.to_local(point)))[:2] / seen[2])
+        ray = pose.rotation @ np.linalg.solve(head.intrinsics, [*pixel, 1])
+        expected = (point[axis] - pose.position[axis]) / ray[axis]
+        assert depth[int(pixel[1]), int(pixel[0])] == pytest.approx(expected, abs=0.005), point
 
 
 def test_an_object_slides_as_far_as_its_own_friction_lets_it(engine):

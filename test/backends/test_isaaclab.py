@@ -29,7 +29,9 @@ def test_the_isaac_sim_profile_passes_isaac_labs_validation(isaac_simulation, wi
 
     setup = replace(isaac_simulation.engine, name="isaacsim", device="", window=window)
     profile, arguments = make_profile(setup)
-    profile.scene, _ = make_scene_config(setup, isaac_simulation.task.scene(0, 0), profile.renderer)
+    profile.scene, _ = make_scene_config(
+        setup, isaac_simulation.task.scene(0, 0), isaac_simulation.cameras, profile.renderer
+    )
     profile.validate()
     found, reasons_for_kit = validate_launch(profile, arguments)
     assert found.has_kit_physics and found.has_kit_camera and reasons_for_kit

@@ -12,7 +12,7 @@ from t09_sim.env.episode import Episode, make_setup
 from t09_sim.env.simulation import Simulation
 from t09_sim.env.trials import Trials
 from t09_sim.tasks.config import Config
-from t09_sim.tasks.pick_ball.task import PickBall
+from t09_sim.tasks.loading import LoadedTask
 
 DEEPEST_GRAZE = 0.01  # m into a link's convex hull, which is fatter than the link
 
@@ -122,7 +122,7 @@ class PoorTurner(HolosomaPolicy):
 def test_a_policy_that_barely_turns_on_the_spot_still_arrives(wz, duration):
     policy = PoorTurner(policy_file("holosoma"))
     config = Config.load()
-    simulation = Simulation(config, PickBall(config), policy, ("mujoco", "", False))
+    simulation = Simulation(config, LoadedTask(config), policy, ("mujoco", "", False))
     assert Trials(simulation).turn(wz, duration).passed
     if duration >= 1:  # the hips make up a shorter turn; these must fail without the shuffle
         policy.gait = HolosomaPolicy.gait

@@ -36,6 +36,10 @@ CASES = [
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="mounting a small disk needs root")
 
 
+def module_of(node):
+    return f"t09_sim.{'launching' if node == 'supervisor' else 'ros'}.{node}"
+
+
 @contextmanager
 def launched(out, agent, prefix=()):
     values = ["policy:=holosoma", "record:=true", "max_speed:=2", f"out:={out}", f"agent:={agent}"]
@@ -62,7 +66,7 @@ def test_a_signal_leaves_no_process_and_a_true_result(tmp_path, victim, name):
         target = (
             launch.process
             if victim == "launcher"
-            else launch.member(str(agent) if victim == "agent" else f"t09_sim.nodes.{victim}")
+            else launch.member(str(agent) if victim == "agent" else module_of(victim))
         )
         target.send_signal(getattr(signal, name))
         launch.process.communicate(timeout=60)
@@ -102,7 +106,7 @@ def test_a_lone_judge_notices_that_the_simulator_is_gone(tmp_path):
     def node(name, *parameters):
         flags = [word for each in (f"out:={tmp_path}", *parameters) for word in ("-p", each)]
         return Started(
-            [sys.executable, "-m", f"t09_sim.nodes.{name}", "--ros-args", *flags],
+            [sys.executable, "-m", module_of(name), "--ros-args", *flags],
             env={"ROS_DOMAIN_ID": str(domain)},
         )
 

@@ -7,7 +7,7 @@ import pytest
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, Reader, StoragePlugin, Writer
 
 from t09_sim.common.errors import InputError
-from t09_sim.recording.bag import find_bag_files, open_bag, recorded_namespace
+from t09_sim.recording.bag import find_bag_files, first_setup, open_bag
 
 RELEASED = Path(__file__).with_name("format_1") / "bag"
 
@@ -39,7 +39,7 @@ def test_every_storage_and_compression_gives_the_same_messages(tmp_path, storage
     folder, expected = made.rename(tmp_path / "run #1? 50%"), read(RELEASED)
     assert len(expected) > 150
     assert read(folder) == read(find_bag_files(folder)[0]) == expected
-    assert recorded_namespace(find_bag_files(folder)) == "/t09"
+    assert first_setup(find_bag_files(folder))[0] == "/t09/truth/episode"
 
 
 @pytest.mark.parametrize("storage", ["MCAP", "SQLITE3"])

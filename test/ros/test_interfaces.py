@@ -24,6 +24,6 @@ def test_every_type_keeps_the_hash_that_it_was_released_with():
 
 def test_a_cv_bridge_that_cannot_be_imported_harms_neither_client_nor_nodes():
     """As a system's, which is built for NumPy 1, beside NumPy 2."""
-    modules = ("client.robot", "nodes.simulator", "nodes.player", "nodes.image_decoder")
+    modules = ("client.robot", "ros.simulator.__main__", "ros.player", "ros.image_decoder")
     imports = ", ".join(f"t09_sim.{each}" for each in modules)
     run([sys.executable, "-c", f"import sys; sys.modules['cv_bridge'] = None; import {imports}"])

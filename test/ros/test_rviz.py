@@ -16,6 +16,7 @@ from visualization_msgs.msg import MarkerArray
 
 from support.live_graph import live_graph
 from support.processes import ROOT
+from t09_sim.launching.actions import rviz_file
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.pick_ball.layouts import draw_placement
 
@@ -37,7 +38,7 @@ def qos_of(topic):
 
 def test_every_topic_frame_and_mesh_resolves(tmp_path):
     manager = CONFIG["Visualization Manager"]
-    with live_graph(tmp_path) as graph:
+    with live_graph(tmp_path, depth=True) as graph:
         viewer, transforms, received = graph.truth, Buffer(), {}
         _listener = TransformListener(transforms, viewer.node)
         for display in manager["Displays"]:
@@ -59,13 +60,21 @@ def test_every_topic_frame_and_mesh_resolves(tmp_path):
         viewer.until(
             lambda: all(transforms.can_transform(fixed, frame, Time()) for frame in frames)
         )
-    assert len(received) == 3 and len(frames) > 50
+    assert len(received) == 4 and len(frames) > 50
     assert {marker.ns for marker in markers} == {"floor", "wall", "table", "goal", "ball", "score"}
     assert len({(marker.ns, marker.id) for marker in markers}) == len(markers)
     meshes = [urlparse(mesh.get("filename")) for mesh in robot.iter("mesh")]
     assert meshes and all(
         each.scheme == "file" and Path(unquote(each.path)).is_file() for each in meshes
     )
+
+
+def test_the_depth_display_is_on_only_with_depth():
+    for has_depth in (False, True):
+        displays = yaml.safe_load(rviz_file(has_depth).read_text())["Visualization Manager"][
+            "Displays"
+        ]
+        assert all(display["Enabled"] for display in displays) == has_depth
 
 
 def test_robot_ball_and_table_are_in_view_at_any_seed():

@@ -11,6 +11,7 @@ from t09_sim.env.episode import make_setup
 from t09_sim.recording.audit import recompute_verdict
 from t09_sim.recording.folder import protocol_to_json, state_to_json
 from t09_sim.tasks.judging import Scorer
+from t09_sim.tasks.loading import LoadedTask
 
 HAND = ("right_hand_thumb_2_link",)
 
@@ -186,3 +187,20 @@ def test_a_missing_step_is_an_error_and_no_score(judge, story, drop):
 
 def test_a_short_last_second_is_an_error(judge, story):
     assert judge(story, [story[-1]] * 24).outcome == "error"
+
+
+@pytest.mark.parametrize(
+    ("moves", "failure"), [("object_1", "wrong_object"), ("ball", "wrong_square")]
+)
+def test_a_wrong_choice_has_its_own_failure_class(episode, moves, failure):
+    task = LoadedTask(episode.setup.config, ("distractors",))
+    scene, start = task.scene(0, 0), episode.scene_state
+    lying = {each.name: replace(start.objects["ball"], pose=each.pose) for each in scene.free}
+    x, y, top = scene["square_1"].surface
+    held = replace(lying[moves], pose=at(x, y, top + 0.1), contacts=HAND)
+    placed = replace(held, pose=at(x, y, top + 0.04), contacts=("table",))
+    beside = replace(start, pelvis=at(x - 0.4, y, 0.75), right_palm=held.pose)
+    scorer = Scorer(task.judge(scene), 1)
+    scorer.observe(replace(beside, objects=lying | {moves: held}))
+    last = replace(beside, step=1, end=True, end_reason="done", objects=lying | {moves: placed})
+    assert scorer.observe(last).failure == failure

@@ -9,9 +9,8 @@ from t09_sim.common.errors import InputError
 from t09_sim.control.policies.holosoma import HolosomaPolicy
 from t09_sim.env.manual import manual_for, rules_for
 from t09_sim.tasks.config import Config
+from t09_sim.tasks.loading import LoadedTask
 from t09_sim.tasks.pick_ball.layouts import draw_placement
-from t09_sim.tasks.pick_ball.task import PickBall
-from t09_sim.tasks.protocol import check_seed_and_layout
 
 TASK = Config.load().task
 seeds = st.integers(0, 2**63 - 1)
@@ -61,7 +60,7 @@ def test_a_seed_means_the_same_in_every_release():
 )
 def test_bad_seed_or_layout_is_named(seed, layout, cause):
     with pytest.raises(InputError, match=cause):
-        check_seed_and_layout(PickBall(Config.load()), seed, layout)
+        LoadedTask(Config.load()).scene(seed, layout)
 
 
 def test_the_rules_end_in_the_instruction(episode):
@@ -76,7 +75,7 @@ def test_texts_take_their_numbers_from_the_config(episode):
         "task": {"table": {"height": 0.66}},
         "robot": {"grasp": {"ball_in_palm": [0.071, 0.062, 0]}},
     }
-    task = PickBall(config := Config.from_dict(changes))
+    task = LoadedTask(config := Config.from_dict(changes))
     rules = rules_for(task, replace(episode.setup, steps_max=1234))
     assert "1234 action steps" in rules and "0.66 m high" in rules
     assert "(0.071, 0.062, 0)" in manual_for(task, config, HolosomaPolicy.gait)

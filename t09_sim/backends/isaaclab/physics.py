@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from itertools import compress
 from typing import Any
 
+import cv2
 import numpy as np
 import torch
 import warp
@@ -16,11 +17,13 @@ from t09_sim.backends.isaaclab.rolling import braked_spin
 from t09_sim.backends.isaaclab.runtime import relaxed_timers, start_runtime
 from t09_sim.backends.protocol import EngineSetup, SceneReading
 from t09_sim.common.errors import T09Error
-from t09_sim.common.geometry import Array, Pixels, Pose, norm, vector
+from t09_sim.common.geometry import Array, Images, Pose, norm, vector
 from t09_sim.provision.environments import has_nvidia_gpu
+from t09_sim.robot.cameras import Camera
 from t09_sim.robot.joints import FORCE_GROUPS, JOINT_NAMES, force_group
+from t09_sim.robot.reports import DEPTH
 from t09_sim.robot.signals import BodyState, Gains
-from t09_sim.scene.entities import Entity, Scene
+from t09_sim.scene.entities import Entity, Light, Scene
 from t09_sim.scene.state import ObjectState
 
 _TOUCH_FORCE = 1e-3  # N
@@ -51,7 +54,7 @@ class IsaacLabBackend:
         self.name, self._setup = setup.name, setup
         self._substeps = setup.physics_rate // setup.control_rate
         self._control_period, self._window_drawn_at = 1 / setup.control_rate, 0.0
-        self._built: list[Entity] | None = None
+        self._built: list[object] | None = None
         self._calm = relaxed_timers if setup.name == "isaaclab" else nullcontext
         with self._calm():
             _prepare_libraries()
@@ -69,7 +72,7 @@ class IsaacLabBackend:
         self.close()
         renderer = self._profile.renderer
         self.sim = SimulationContext(self._profile.sim)
-        config, self._contact_names = make_scene_config(self._setup, scene, renderer)
+        config, self._contact_names = make_scene_config(self._setup, scene, self._cameras, renderer)
         self.scene = InteractiveScene(config)
         self.sim.reset()
         self._robot = self.scene["robot"]
@@ -81,17 +84,22 @@ class IsaacLabBackend:
         self._is_link = {name: np.isin(each, links) for name, each in self._contact_names.items()}
         if self.name == "isaaclab":  # the Warp renderer's own light would leave a table in shade
             sensor = self.sim.get_or_create_backend(renderer).newton_sensor
-            sensor.utils.create_default_light(False, warp.normalize(warp.vec3f(*_LIGHT)))
+            direction = _LIGHT if scene.light == Light() else scene.light.direction
+            sensor.utils.create_default_light(False, warp.normalize(warp.vec3f(*direction)))
         mass_center = _read(self._robot.data.body_com_pose_b)[0, :3]
         self._mass_center_speeds = np.cross(np.eye(3), mass_center)  # for a unit spin on each axis
         sensed = self.scene["link_contacts"].body_names
         self._force_sums = np.eye(len(FORCE_GROUPS))[:, [force_group(link) for link in sensed]]
 
-    def reset(self, scene: Scene, pelvis: Pose, joint_positions: Array) -> None:
+    def reset(
+        self, scene: Scene, cameras: list[Camera], pelvis: Pose, joint_positions: Array
+    ) -> None:
         from t09_sim.backends.isaaclab.scene import is_movable, key_of
         from t09_sim.backends.isaaclab.usd import linear_color
 
-        shapes = [each.unplaced() if is_movable(each) else each for each in scene.entities]
+        self._cameras, self._tint = cameras, scene.light.color
+        shapes: list[object] = [it.unplaced() if is_movable(it) else it for it in scene.entities]
+        shapes += [scene.light.direction, scene.cameras]
         if shapes != self._built:
             with self._calm():
                 self._build(scene)
@@ -160,13 +168,13 @@ class IsaacLabBackend:
     def link_pose(self, link: str) -> Pose:
         return _pose(_read(self._robot.data.body_link_pose_w)[self._robot.body_names.index(link)])
 
-    def render(self) -> dict[str, Pixels]:
+    def render(self) -> Images:
         if self.name == "isaaclab":
             return self._render_once()
         deadline, passes = time.monotonic() + _RTX_PATIENCE, 0
         while passes < _RTX_PASSES:
             images = self._render_once()
-            passes += any(image.any() for image in images.values())
+            passes += any(images[camera.name].any() for camera in self._cameras)
             if not passes and time.monotonic() > deadline:
                 raise T09Error(f"RTX gave only black frames for {_RTX_PATIENCE:g} s")
         return images
@@ -176,13 +184,19 @@ class IsaacLabBackend:
             self.sim.render()
             self._window_drawn_at = time.monotonic()
 
-    def _render_once(self) -> dict[str, Pixels]:
+    def _render_once(self) -> Images:
         if self.sim.is_rendering:
             self.sim.render()
-        images = {}
-        for camera in self._setup.cameras:
-            rgb = self._sense(camera.name).output["rgb"]
-            images[camera.name] = np.array(rgb.torch.cpu().numpy()[0], order="C")
+        images: Images = {}
+        for camera in self._cameras:
+            output = self._sense(f"camera_{camera.name}").output
+            rgb = np.array(output["rgb"].torch.cpu().numpy()[0], order="C")
+            images[camera.name] = cv2.transform(
+                rgb, np.diag(self._tint)
+            )  # Warp's light is always white
+            if camera.has_depth:
+                depth = output["distance_to_image_plane"].torch.cpu().numpy()[0, ..., 0]
+                images[camera.name + DEPTH] = np.where(depth > 0, depth, np.inf).astype(np.float32)
         return images
 
     def close(self) -> None:

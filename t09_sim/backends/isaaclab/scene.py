@@ -33,7 +33,7 @@ def key_of(name: str) -> str:
 
 
 def make_scene_config(
-    setup: EngineSetup, scene: Scene, renderer: Any
+    setup: EngineSetup, scene: Scene, cameras: list[Camera], renderer: Any
 ) -> tuple[InteractiveSceneCfg, dict[str, list[str]]]:
     """The configuration, and what the columns of each free entity's contact sensor are called."""
     usd, fixed = robot_usd(setup.robot), [each for each in scene.entities if not is_movable(each)]
@@ -55,7 +55,7 @@ def make_scene_config(
         "robot": _robot(setup, str(usd)),
         **movable,
         "link_contacts": ContactSensorCfg(prim_path=f"{ROOT}/Robot/.*"),
-        **{camera.name: _camera(camera, links[camera.link], renderer) for camera in setup.cameras},
+        **{f"camera_{it.name}": _camera(it, links[it.link], renderer) for it in cameras},
     }
     columns = {each.name: [name for name in touchable if name != each.name] for each in scene.free}
     for name, others in columns.items():
@@ -147,7 +147,7 @@ def _camera(camera: Camera, link_path: str, renderer: Any) -> CameraCfg:
         ),
         width=camera.width,
         height=camera.height,
-        data_types=["rgb"],
+        data_types=["rgb", *["distance_to_image_plane"] * camera.has_depth],
         update_latest_camera_pose=True,
         renderer_cfg=renderer,
     )

@@ -83,8 +83,10 @@ def room_usd(entities: list[Entity]) -> Path:
                 UsdPhysics.RigidBodyAPI.Apply(parent).CreateKinematicEnabledAttr(True)
                 UsdPhysics.CollisionAPI.Apply(shape.GetPrim())
             if texture := entity.texture:
-                Image.fromarray(texture.pixels(entity.size)).save(folder / f"{entity.name}.png")
-                _add_textured_top(stage, entity)
+                Image.fromarray(texture.pixels(*entity.face[1:])).save(
+                    folder / f"{entity.name}.png"
+                )
+                _add_textured_face(stage, entity)
         stage.Save()
 
     return cached_folder(_cache_name("room", entities), write) / "room.usda"
@@ -102,12 +104,12 @@ def _paint(shape: UsdGeom.Gprim, name: str) -> UsdShade.Input:
     return surface.CreateInput("diffuseColor", Sdf.ValueTypeNames.Color3f)
 
 
-def _add_textured_top(stage: Usd.Stage, box: Entity) -> None:
+def _add_textured_face(stage: Usd.Stage, box: Entity) -> None:
     name, corners = f"{box.name}_texture", [(0, 0), (1, 0), (1, 1), (0, 1)]
-    length, width, height = box.size
+    pose, length, width = box.face
     quad = UsdGeom.Mesh.Define(stage, f"/Room/trim/{name}")
-    points = [((u - 0.5) * length, (v - 0.5) * width, height / 2 + 0.0002) for u, v in corners]
-    quad.CreatePointsAttr([tuple(box.pose.apply(point).tolist()) for point in points])
+    points = [((u - 0.5) * length, (v - 0.5) * width, 0.0002) for u, v in corners]
+    quad.CreatePointsAttr([tuple(pose.apply(point).tolist()) for point in points])
     quad.CreateFaceVertexCountsAttr([4])
     quad.CreateFaceVertexIndicesAttr([0, 1, 2, 3])
     quad.CreateSubdivisionSchemeAttr(UsdGeom.Tokens.none)

@@ -5,6 +5,7 @@ import os
 
 import mujoco
 import numpy as np
+from numpy.typing import NDArray
 
 from t09_sim.common.errors import T09Error
 from t09_sim.common.geometry import Pixels
@@ -36,6 +37,13 @@ class Canvas:
         mujoco.mjr_render(viewport, scene, self._context)
         mujoco.mjr_readPixels(pixels, None, viewport, self._context)
         return pixels
+
+    def read_depth(self, width: int, height: int) -> NDArray[np.float32]:
+        """Of what was drawn last, bottom row first: 1 at the near plane, and 0 at the far one."""
+        depth = np.empty((height, width), np.float32)
+        self._context.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR
+        mujoco.mjr_readPixels(None, depth, mujoco.MjrRect(0, 0, width, height), self._context)
+        return depth
 
     def close(self) -> None:
         if self._gl:

@@ -8,7 +8,8 @@ import numpy as np
 from t09_sim.backends.mujoco.renderer import SceneRenderer
 from t09_sim.backends.mujoco.shapes import add_geom
 from t09_sim.backends.protocol import EngineSetup, SceneReading
-from t09_sim.common.geometry import Array, Pixels, Pose
+from t09_sim.common.geometry import Array, Images, Pose
+from t09_sim.robot.cameras import Camera
 from t09_sim.robot.joints import FORCE_GROUPS, JOINT_NAMES, force_group
 from t09_sim.robot.signals import BodyState, Gains
 from t09_sim.scene.entities import FLOOR, Entity, Scene
@@ -105,11 +106,13 @@ class MujocoBackend:
         for link in self._setup.robot.links:
             self._force_sums[force_group(link), model.body(link).id] = 1
 
-    def reset(self, scene: Scene, pelvis: Pose, joint_positions: Array) -> None:
+    def reset(
+        self, scene: Scene, cameras: list[Camera], pelvis: Pose, joint_positions: Array
+    ) -> None:
         solids = [it.unplaced() if it.is_free else it for it in scene.entities if it.solid]
         if solids != self._built:
             self._build(solids)
-        self._scene = scene
+        self._scene, self._cameras = scene, cameras
         mujoco.mj_resetData(self.model, self.data)
         self.data.qpos[:7] = pelvis.to_list()
         self.data.qpos[self._positions] = self.data.ctrl[:] = joint_positions
@@ -157,13 +160,13 @@ class MujocoBackend:
 
     @cached_property
     def renderer(self) -> SceneRenderer:
-        return SceneRenderer(self._setup.robot, self._setup.cameras)
+        return SceneRenderer(self._setup.robot)
 
-    def render(self) -> dict[str, Pixels]:
+    def render(self) -> Images:
         body = self.read_body()
         poses = {name: Pose.from_list(joint.qpos) for name, (joint, _) in self._free.items()}
         self.renderer.place(self._scene, body.pelvis, body.joint_positions, poses)
-        return self.renderer.render_cameras()
+        return self.renderer.render_cameras(self._cameras)
 
     def refresh_window(self) -> None:
         """It has none."""

@@ -1,7 +1,7 @@
 """Draws any state of the scene with MuJoCo's OpenGL renderer, whichever engine simulated it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import cv2
@@ -10,17 +10,19 @@ import numpy as np
 
 from t09_sim.backends.mujoco.gl import Canvas
 from t09_sim.backends.mujoco.shapes import add_geom, geom_size
-from t09_sim.common.geometry import Array, Pixels, Pose, vector
+from t09_sim.common.geometry import Array, Images, Pixels, Pose, vector
 from t09_sim.robot.cameras import Camera
 from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.joints import JOINT_NAMES
+from t09_sim.robot.reports import DEPTH
 from t09_sim.scene.entities import FLOOR, Entity, Scene
 from t09_sim.scene.state import SceneState
+from t09_sim.scene.textures import Texture
 
 _NEAR, _FAR = 0.01, 15.0
 _VIEW_SIZE = (640, 480)  # the largest outside view
 # direction, diffuse, ambient
-_LIGHTS = (((0.6, 0.3, -1), 0.42, 0.62), ((-0.5, -0.7, 0.25), 0.25, 0.0))
+_MAIN_LIGHT, _FILL_LIGHT = (0.42, 0.62), ((-0.5, -0.7, 0.25), 0.25, 0.0)
 _OPTICAL_TO_OPENGL = np.diag([1.0, -1.0, -1.0])
 
 
@@ -33,12 +35,13 @@ def build_visual_model(scene: Scene, robot: RobotDescription) -> mujoco.MjModel:
     spec.visual.quality.numquads = 1
     spec.visual.quality.numslices, spec.visual.quality.numstacks = 32, 20
     spec.visual.headlight.active = 0
-    for direction, diffuse, ambient in _LIGHTS:
+    tint = vector(scene.light.color)
+    for direction, diffuse, ambient in ((scene.light.direction, *_MAIN_LIGHT), _FILL_LIGHT):
         spec.worldbody.add_light(
             type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
             dir=direction,
-            diffuse=[diffuse] * 3,
-            ambient=[ambient] * 3,
+            diffuse=diffuse * tint,
+            ambient=ambient * tint,
             specular=[0, 0, 0],
             castshadow=False,
         )
@@ -47,8 +50,8 @@ def build_visual_model(scene: Scene, robot: RobotDescription) -> mujoco.MjModel:
         geom = add_geom(spec.worldbody, entity, name=str(index), rgba=(*entity.color, 1))
         geom.pos, geom.quat = entity.position, entity.pose.quat
         if entity.texture:
-            _add_top(spec, entity, entity.texture.pixels(entity.size))
-            geom.pos[2] -= 0.001  # keep the plain box's top face behind the texture
+            outwards = _add_face(spec, entity, entity.texture)
+            geom.pos -= 0.001 * outwards  # keep the plain box behind the texture
             if entity.name == FLOOR:  # its sides are never seen
                 spec.delete(geom)
     for geom in spec.geoms:
@@ -56,8 +59,10 @@ def build_visual_model(scene: Scene, robot: RobotDescription) -> mujoco.MjModel:
     return spec.compile()
 
 
-def _add_top(spec: mujoco.MjSpec, box: Entity, pixels: Pixels) -> None:
-    half, (height, width, _) = vector(box.size) / 2, pixels.shape
+def _add_face(spec: mujoco.MjSpec, box: Entity, look: Texture) -> Array:
+    """Returns the face's normal."""
+    pose, *size = box.face
+    half, (height, width, _) = vector(size) / 2, (pixels := look.pixels(*size)).shape
     texture = spec.add_texture(name=box.name, type=mujoco.mjtTexture.mjTEXTURE_2D)
     texture.width, texture.height, texture.nchannel = width, height, 3
     texture.data = pixels.tobytes()
@@ -65,18 +70,19 @@ def _add_top(spec: mujoco.MjSpec, box: Entity, pixels: Pixels) -> None:
     material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = box.name
     spec.worldbody.add_geom(
         type=mujoco.mjtGeom.mjGEOM_PLANE,
-        pos=box.surface,
-        quat=box.pose.quat,
+        pos=pose.position,
+        quat=pose.quat,
         size=(half[0], half[1], max(half)),
         material=box.name,
     )
+    return pose.rotation[:, 2]
 
 
 class SceneRenderer:
     """Draws states of scenes. Use it from one thread, to which its OpenGL context belongs."""
 
-    def __init__(self, robot: RobotDescription, cameras: list[Camera]) -> None:
-        self._robot, self._cameras = robot, cameras
+    def __init__(self, robot: RobotDescription) -> None:
+        self._robot, self._size = robot, _VIEW_SIZE
         self._canvas: Canvas | None = None
         self._built: list[Any] = []
         self._option, self._view = mujoco.MjvOption(), mujoco.MjvCamera()
@@ -85,9 +91,7 @@ class SceneRenderer:
     def _build(self, scene: Scene) -> None:
         self.close()
         self._model = model = build_visual_model(scene, self._robot)
-        model.vis.global_.offwidth = max(_VIEW_SIZE[0], *(each.width for each in self._cameras))
-        model.vis.global_.offheight = max(_VIEW_SIZE[1], *(each.height for each in self._cameras))
-        self._data, self._canvas = mujoco.MjData(model), Canvas(model)
+        self._data = mujoco.MjData(model)
         self._joints = [model.joint(name).qposadr[0] for name in JOINT_NAMES]
         self._drawn = mujoco.MjvScene(model, maxgeom=model.ngeom + 1)
         for flag in ("SHADOW", "REFLECTION", "SKYBOX", "HAZE"):
@@ -100,7 +104,10 @@ class SceneRenderer:
 
     def place(self, scene: Scene, pelvis: Pose, joints: Array, poses: Mapping[str, Pose]) -> None:
         """The same from its parts; `poses` are those of the free entities."""
-        fixed = [each if each.part_of or each.texture else each.shape for each in scene.entities]
+        fixed: list[Any] = [
+            each if each.part_of or each.texture else each.shape for each in scene.entities
+        ]
+        fixed.append(scene.light)
         if fixed != self._built:
             self._build(scene)
         model, data, self._built = self._model, self._data, fixed
@@ -115,8 +122,16 @@ class SceneRenderer:
                 turn = np.eye(3) if entity.shape == "sphere" else pose.rotation  # no facets flicker
                 data.geom_xpos[geom.id], data.geom_xmat[geom.id] = pose.position, turn.ravel()
 
-    def render_cameras(self) -> dict[str, Pixels]:
-        return {camera.name: self.render_camera(camera) for camera in self._cameras}
+    def render_cameras(self, cameras: Sequence[Camera]) -> Images:
+        images: Images = {}
+        for camera in cameras:
+            images[camera.name] = self.render_camera(camera)
+            if camera.has_depth:
+                assert self._canvas
+                share = self._canvas.read_depth(camera.width, camera.height)[::-1]
+                depth = _NEAR * _FAR / (_NEAR + share * (_FAR - _NEAR))
+                images[camera.name + DEPTH] = np.where(share > 0, depth, np.inf).astype(np.float32)
+        return images
 
     def render_camera(self, camera: Camera) -> Pixels:
         link = self._data.body(camera.link)
@@ -132,7 +147,11 @@ class SceneRenderer:
         model.geom_group[:] = np.where(self._in_view(optical, fovy, width / height), 0, 5)
         category = mujoco.mjtCatBit.mjCAT_STATIC.value | mujoco.mjtCatBit.mjCAT_DYNAMIC.value
         mujoco.mjv_updateScene(model, data, self._option, None, self._view, category, self._drawn)
-        assert self._canvas
+        if not self._canvas or width > self._size[0] or height > self._size[1]:
+            self.close()
+            self._size = max(width, self._size[0]), max(height, self._size[1])
+            model.vis.global_.offwidth, model.vis.global_.offheight = self._size
+            self._canvas = Canvas(model)
         return np.asarray(cv2.flip(self._canvas.draw(self._drawn, width, height), 0), np.uint8)
 
     def _in_view(self, optical: Pose, fovy: float, aspect: float) -> Array:
@@ -146,3 +165,4 @@ class SceneRenderer:
     def close(self) -> None:
         if self._canvas:
             self._canvas.close()
+            self._canvas = None

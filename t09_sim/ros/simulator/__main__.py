@@ -24,7 +24,6 @@ from t09_sim.ros.simulator.command_servers import CommandServers, Goal, JobQueue
 from t09_sim.ros.simulator.domain_split import SplitCheck
 from t09_sim.ros.simulator.episode_server import EpisodeServer
 from t09_sim.ros.supervised_run import run_around
-from t09_sim.tasks.protocol import check_seed_and_layout
 
 _IDLE_POLL = 0.1
 _BUSY = Feedback("busy", "busy", "another command is running; wait for its result, or cancel it")
@@ -142,7 +141,7 @@ class Simulator:
     async def _on_reset(self, request: Reset.Request, response: Reset.Response) -> Any:
         server = self._server
         try:
-            check_seed_and_layout(server.simulation.task, request.seed, request.layout)
+            server.simulation.task.check_episode(request.seed, request.layout)
         except InputError as error:
             response.message = str(error)
             return response

@@ -5,7 +5,7 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from t09_sim.backends.mujoco.renderer import SceneRenderer
-from t09_sim.common.geometry import Pixels
+from t09_sim.common.geometry import Images
 from t09_sim.env.episode import ImageSink
 from t09_sim.env.options import SimOptions
 from t09_sim.env.simulation import Simulation
@@ -25,7 +25,7 @@ class CameraFeed:
         self._topics = topics
         # In real time a thread draws, with MuJoCo: Isaac Lab's renderer cannot leave its own.
         self._thread = ThreadPoolExecutor(1) if options.mode == "realtime" else None
-        self._renderer = SceneRenderer(simulation.description, simulation.cameras)
+        self._renderer = SceneRenderer(simulation.description)
         self._orders: deque[Future[None]] = deque()
         rate = options.camera_rate or (_REALTIME_RATE if self._thread else 0.0)
         action_rate = simulation.config.task.timing.action_rate
@@ -35,7 +35,7 @@ class CameraFeed:
                 f"camera_rate {rate:g} is rounded to {actual:.3g}, so that frames are evenly "
                 f"spaced: one in {self._period} of the {action_rate} steps a second"
             )
-        self._shown: tuple[int, dict[str, Pixels]] = -1, {}
+        self._shown: tuple[int, Images] = -1, {}
 
     def show_if_due(self) -> bool:
         if due := bool(self._period) and self._topics.episode.step % self._period == 0:
@@ -47,7 +47,7 @@ class CameraFeed:
         topics, episode = self._topics, self._topics.episode
         time_ns, state = topics.time_ns, episode.scene_state
 
-        def deliver(images: dict[str, Pixels]) -> None:
+        def deliver(images: Images) -> None:
             if self._shown[0] != time_ns:
                 self._shown = time_ns, images
                 topics.cameras.publish(time_ns, images)
@@ -56,7 +56,11 @@ class CameraFeed:
 
         def draw() -> None:
             self._renderer.show(episode.setup.scene, state)
-            deliver(episode.add_noise(self._renderer.render_cameras(), state.step))
+            deliver(
+                episode.add_noise(
+                    self._renderer.render_cameras(episode.simulation.cameras), state.step
+                )
+            )
 
         topics.publish_motion()
         while self._orders and self._orders[0].done():

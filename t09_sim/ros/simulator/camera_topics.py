@@ -3,18 +3,22 @@
 import threading
 import time
 from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
 from t09_sim.client.messages import to_header
-from t09_sim.common.geometry import Pixels
+from t09_sim.common.geometry import Images
 from t09_sim.env.options import SimOptions
+from t09_sim.env.simulation import Simulation
 from t09_sim.recording.episode_log import encode_jpeg
 from t09_sim.robot.cameras import Camera
+from t09_sim.robot.reports import DEPTH
 from t09_sim.ros.simulator.latched_topic import LatchedTopic, RecorderCopy, ResendSchedule
 
 _BACKLOG = 10
@@ -26,62 +30,52 @@ def streams_frames(options: SimOptions) -> bool:
     return options.mode == "lockstep" and options.camera_rate > 0
 
 
-def image_to_message(header: Header, pixels: Pixels) -> Image:
-    height, width, _ = pixels.shape
-    data = array("B")
-    data.frombytes(pixels.data)  # assigning bytes takes 20 times as long, a list 600 times
-    return Image(
-        header=header, height=height, width=width, encoding="rgb8", step=3 * width, data=data
-    )
+def image_to_message(header: Header, pixels: NDArray[Any]) -> Image:
+    """From RGB, or from depth."""
+    (height, width, *_), data = pixels.shape, array("B")
+    data.frombytes(pixels.view(np.uint8).data)  # assigning bytes takes 20 times as long
+    encoding, step = "rgb8" if pixels.ndim == 3 else "32FC1", pixels[0].nbytes
+    return Image(header=header, height=height, width=width, encoding=encoding, step=step, data=data)
 
 
-def _jpeg_message(header: Header, pixels: Pixels) -> CompressedImage:
+def _calibration(header: Header, camera: Camera) -> CameraInfo:
+    k = camera.intrinsics
+    matrices = {"k": k.ravel(), "r": np.eye(3).ravel(), "p": np.c_[k, np.zeros(3)].ravel()}
+    size = {"width": camera.width, "height": camera.height}
+    return CameraInfo(header=header, distortion_model="plumb_bob", d=[0.0] * 5, **size, **matrices)
+
+
+def _jpeg_message(header: Header, pixels: NDArray[Any]) -> CompressedImage:
     data = array("B", encode_jpeg(pixels))
     return CompressedImage(header=header, format="rgb8; jpeg compressed bgr8", data=data)
 
 
 class _CameraTopic:
-    def __init__(
-        self, nodes: Sequence[Node], truth: Node, camera: Camera, options: SimOptions
-    ) -> None:
-        self._camera, self._resends = camera, ResendSchedule()
-        self._repeats, self._sent_at = options.rviz, 0.0
-        self._raw, self._compressed, self._info = (
-            LatchedTopic(
-                nodes,
-                kind,
-                f"{camera.name}/{topic}",
-                _BACKLOG if streams_frames(options) else 1,
-                self._resends.request,
-                RecorderCopy(truth, _BACKLOG, options.record and is_recorded),
-            )
-            for kind, topic, is_recorded in (
-                (Image, "image_raw", options.record_images == "raw"),
-                (CompressedImage, "image_raw/compressed", options.record_images == "jpeg"),
-                (CameraInfo, "camera_info", True),
-            )
-        )
-        self._calibration = CameraInfo(
-            width=camera.width,
-            height=camera.height,
-            distortion_model="plumb_bob",
-            d=[0.0] * 5,
-            k=camera.intrinsics.ravel(),
-            r=np.eye(3).ravel(),
-            p=np.hstack([camera.intrinsics, np.zeros((3, 1))]).ravel(),
-        )
+    def __init__(self, nodes: Sequence[Node], truth: Node, name: str, options: SimOptions) -> None:
+        self._resends, self._repeats, self._sent_at = ResendSchedule(), options.rviz, 0.0
+
+        def offer(kind: type, topic: str, is_recorded: bool) -> LatchedTopic:
+            copy = RecorderCopy(truth, _BACKLOG, options.record and is_recorded)
+            depth = _BACKLOG if streams_frames(options) else 1
+            return LatchedTopic(nodes, kind, f"{name}/{topic}", depth, self._resends.request, copy)
+
+        is_depth, is_raw = name.endswith(DEPTH), options.record_images == "raw"
+        self._info = offer(CameraInfo, "camera_info", True)
+        self._forms = {image_to_message: offer(Image, "image_raw", is_raw or is_depth)}
+        if not is_depth:
+            self._forms[_jpeg_message] = offer(CompressedImage, "image_raw/compressed", not is_raw)
         self._sending = threading.Lock()  # in real-time mode, frames come from another thread
-        self._latest: tuple[int, Pixels] | None = None
+        self._latest: tuple[int, Camera, NDArray[Any]] | None = None
 
-    def publish(self, time_ns: int, pixels: Pixels) -> None:
+    def publish(self, time_ns: int, camera: Camera, pixels: NDArray[Any]) -> None:
         with self._sending:
-            self._latest = time_ns, pixels
-            self._send(time_ns, pixels)
+            self._latest = time_ns, camera, pixels
+            self._send(*self._latest)
 
-    def _send(self, time_ns: int, pixels: Pixels) -> None:
-        self._calibration.header = header = to_header(time_ns, self._camera.frame)
-        self._info.publish(self._calibration)
-        for topic, make in ((self._raw, image_to_message), (self._compressed, _jpeg_message)):
+    def _send(self, time_ns: int, camera: Camera, pixels: NDArray[Any]) -> None:
+        header = to_header(time_ns, camera.frame)
+        self._info.publish(_calibration(header, camera))
+        for make, topic in self._forms.items():
             if topic.is_wanted:  # whoever subscribes later gets it from serve_newcomers
                 topic.offer(make(header, pixels))
         self._sent_at = time.monotonic()
@@ -98,13 +92,15 @@ class CameraTopics:
     """Publishes each camera's images, raw and as JPEG, with their `CameraInfo`."""
 
     def __init__(
-        self, nodes: Sequence[Node], truth: Node, cameras: Sequence[Camera], options: SimOptions
+        self, nodes: Sequence[Node], truth: Node, simulation: Simulation, options: SimOptions
     ) -> None:
-        self._topics = {each.name: _CameraTopic(nodes, truth, each, options) for each in cameras}
+        self._simulation, names = simulation, simulation.config.robot.cameras.streams
+        self._topics = {name: _CameraTopic(nodes, truth, name, options) for name in names}
 
-    def publish(self, time_ns: int, images: Mapping[str, Pixels]) -> None:
+    def publish(self, time_ns: int, images: Images) -> None:
+        cameras = {camera.name: camera for camera in self._simulation.cameras}
         for name, pixels in images.items():
-            self._topics[name].publish(time_ns, pixels)
+            self._topics[name].publish(time_ns, cameras[name.removesuffix(DEPTH)], pixels)
 
     def serve_newcomers(self) -> None:
         for topic in self._topics.values():

@@ -19,8 +19,9 @@ from t09_sim.ros.flow_control import QUEUE_DEPTH
 from t09_sim.ros.simulator.camera_topics import CameraTopics
 from t09_sim.ros.simulator.latched_topic import LatchedTopic, ResendSchedule
 from t09_sim.ros.simulator.motion_topics import MotionTopics
-from t09_sim.ros.truth_messages import fill_scene_state, setup_to_message
+from t09_sim.ros.truth_messages import fill_scene_state, others_to_messages, setup_to_message
 from t09_sim.scene.state import SceneState
+from t09_sim.tasks.protocol import EpisodeSetup
 
 _SECOND = 10**9
 _BURST_PERIOD = 0.05  # wall seconds
@@ -32,23 +33,26 @@ class SceneStream:
 
     def __init__(self, node: Node) -> None:
         self._topic = LatchedTopic([node], msg.SceneState, "truth/scene_state", QUEUE_DEPTH)
+        self._all = LatchedTopic([node], msg.SceneObjects, "truth/scene_objects", QUEUE_DEPTH)
         self._message = msg.SceneState()
         self._message.header.frame_id = WORLD_FRAME
-        self._unsent: list[tuple[str, int, SceneState]] = []
+        self._unsent: list[tuple[EpisodeSetup, int, SceneState]] = []
         self._sent_at = 0.0
 
-    def add(self, episode_id: str, time_ns: int, state: SceneState, *, urgent: bool) -> None:
-        self._unsent.append((episode_id, time_ns, state))
+    def add(self, setup: EpisodeSetup, time_ns: int, state: SceneState, *, urgent: bool) -> None:
+        self._unsent.append((setup, time_ns, state))
         is_due = time.monotonic() - self._sent_at >= _BURST_PERIOD
         if urgent or is_due or len(self._unsent) >= _LONGEST_BURST:
             self.flush()
 
     def flush(self) -> None:
         message, unsent, self._unsent = self._message, self._unsent, []
-        for episode_id, time_ns, state in unsent:
-            message.episode_id, message.header.stamp = episode_id, to_time(time_ns)
-            fill_scene_state(message, state)
+        for setup, time_ns, state in unsent:
+            message.episode_id, message.header.stamp = setup.episode_id, to_time(time_ns)
+            fill_scene_state(message, state, setup.scene.subject)
             self._topic.publish(message)
+            if others := others_to_messages(state, setup.scene.subject):
+                self._all.publish(msg.SceneObjects(state=message, others=others))
         self._sent_at = time.monotonic()
 
 
@@ -62,7 +66,7 @@ class EpisodeTopics:
         self._step_ns = _SECOND // simulation.config.task.timing.action_rate
         self.logger = truth.get_logger()
         self._is_dense = options.dense_tf or options.record or options.mode == "realtime"
-        self.cameras = CameraTopics(public, truth, simulation.cameras, options)
+        self.cameras = CameraTopics(public, truth, simulation, options)
         self._motion = MotionTopics(public, truth, simulation, options)
         self._resends = ResendSchedule()
         self._info = LatchedTopic(public, msg.Episode, "episode", 1, self._resends.request)
@@ -89,12 +93,13 @@ class EpisodeTopics:
         if self._episode:
             self._start_ns = (self.time_ns // _SECOND + 2) * _SECOND
         self._episode = episode
+        self._motion.publish_static()
         self._setup.publish(setup_to_message(episode.setup, self._start_ns))
 
     def publish_scene(self, state: SceneState) -> None:
         setup = self.episode.setup
         urgent = bool(state.end or state.error or setup.mode == "realtime")
-        self._scene.add(setup.episode_id, self.time_ns, state, urgent=urgent)
+        self._scene.add(setup, self.time_ns, state, urgent=urgent)
 
     def publish_motion(self) -> None:
         self._motion.publish(self.time_ns)

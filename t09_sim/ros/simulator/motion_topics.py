@@ -63,8 +63,8 @@ class MotionTopics:
             for joint in description.joints.values()
             if joint.axis is None
         ]
-        fixed += [_transform(each.link, each.frame, each.mount) for each in simulation.cameras]
-        self._static.publish(TFMessage(transforms=fixed))
+        self._fixed = fixed
+        self._static_sent: list[TransformStamped] = []
         self._description.publish(
             String(data=description.urdf_text(f"{description.mesh_folder.as_uri()}/"))
         )
@@ -108,6 +108,15 @@ class MotionTopics:
             )
         ]
         self._sent_at, self._time_ns = 0.0, -1
+
+    def publish_static(self) -> None:
+        """At the start of an episode, which can have moved the cameras."""
+        mounts = [
+            _transform(each.link, each.frame, each.mount) for each in self._simulation.cameras
+        ]
+        if mounts != self._static_sent:
+            self._static_sent = mounts
+            self._static.publish(TFMessage(transforms=self._fixed + mounts))
 
     def publish(self, time_ns: int) -> None:
         if time_ns != self._time_ns:

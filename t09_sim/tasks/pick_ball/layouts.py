@@ -2,13 +2,14 @@
 
 import math
 import random
-from dataclasses import asdict, dataclass
+from dataclasses import MISSING, dataclass, fields
 
-from t09_sim.scene.entities import Entity, Friction, Point, Scene
+from t09_sim.scene.entities import Entity, Friction, Point, Scene, Shape
 from t09_sim.scene.room import make_room, make_table, paint_square
 from t09_sim.tasks.task_config import TaskConfig
 
-BALL, GOAL = "ball", "goal"
+BALL, GOAL = "ball", "goal"  # the object to pick, whatever its shape, and the square for it
+SHAPES: dict[str, Shape] = {"ball": "sphere", "cube": "box", "can": "cylinder"}
 
 
 @dataclass(frozen=True)
@@ -22,23 +23,35 @@ class Placement:
     goal_edge: float
     goal_color: str
     ball_start: Point
-    ball_radius: float
+    ball_radius: float  # half its height
     ball_color: str
     robot_start: Point
     robot_start_yaw: float
+    # What only a variation changes. The last two are 0 for the configuration's own ball.
+    table_yaw: float = 0.0
+    ball_noun: str = "ball"
+    ball_yaw: float = 0.0
+    ball_width: float = 0.0
+    ball_mass: float = 0.0
+
+
+STANDARD_FACTS = [field.name for field in fields(Placement) if field.default is MISSING]
 
 
 def furnish(config: TaskConfig, at: Placement) -> Scene:
-    table, ball, across = make_table(**dict(config.table)), config.ball, 2 * at.ball_radius
+    (*_, height), sizes = at.table_center, (config.table.thickness, config.table.leg)
+    table = make_table(at.table_center, at.table_size, height, at.table_yaw, *sizes)
+    ball, across, colors = config.ball, at.ball_width or 2 * at.ball_radius, config.colors
     grip = Friction(ball.friction, ball.spin_friction, ball.rolling_friction, ball.angular_damping)
-    size, color = (across, across, across), config.colors[at.ball_color]
+    body = SHAPES[at.ball_noun], (across, across, 2 * at.ball_radius), at.ball_start
     entities = (
         *make_room(at.room_size, config.room.tile, shaded_by=table[0]),
         *table,
-        paint_square(GOAL, at.goal_center, at.goal_edge, config.colors[at.goal_color]),
-        Entity(BALL, "sphere", size, at.ball_start, color, mass=ball.mass, friction=grip),
+        paint_square(GOAL, at.goal_center, at.goal_edge, colors[at.goal_color], at.table_yaw),
+        Entity(BALL, *body, colors[at.ball_color], at.ball_yaw, at.ball_mass or ball.mass, grip),
     )
-    return Scene(entities, BALL, GOAL, at.robot_start, at.robot_start_yaw, asdict(at))
+    facts = {name: getattr(at, name) for name in STANDARD_FACTS}
+    return Scene(entities, BALL, GOAL, at.robot_start, at.robot_start_yaw, facts)
 
 
 def draw_placement(config: TaskConfig, seed: int, layout: int) -> Placement:

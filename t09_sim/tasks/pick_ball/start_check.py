@@ -22,10 +22,14 @@ def check_start(
     task, scene, ball = setup.config.task, setup.scene, state.objects[BALL]
     nearest, farthest = task.layouts[setup.layout].robot_distance
     distance = norm(offset := (ball.pose.position - state.pelvis.position)[:2])
-    yield f"the ball is {distance:.2f} m away", nearest - _SLACK <= distance <= farthest + _SLACK
     miss = abs(wrap_angle(math.atan2(offset[1], offset[0]) - state.pelvis.yaw))
-    legal = miss <= math.radians(task.start.heading_error_deg) + _SLACK
-    yield f"the heading misses it by {math.degrees(miss):.0f} degrees", legal
+    if is_in_view := "search" not in setup.variation:
+        yield (
+            f"the ball is {distance:.2f} m away",
+            nearest - _SLACK <= distance <= farthest + _SLACK,
+        )
+        legal = miss <= math.radians(task.start.heading_error_deg) + _SLACK
+        yield f"the heading misses it by {math.degrees(miss):.0f} degrees", legal
     at_rest = norm(ball.velocity) < task.judge.rest_speed
     yield f"it touches: {', '.join(ball.contacts)}", at_rest and ball.contacts == ("floor",)
     edge, room = scene[GOAL].size[0], -scene["table_top"].outside_by(scene[GOAL].position)
@@ -35,9 +39,15 @@ def check_start(
     height = state.pelvis.position[2]
     stands = not state.fallen and height > task.judge.standing_pelvis_height
     yield f"the pelvis is {height:.2f} m high", stands
+    if not is_in_view:
+        return
     point = pose.to_local(ball.pose.position)
     column, row = np.rint((head.intrinsics @ point)[:2] / point[2]).astype(int)
-    in_view = point[2] > 0 and 0 <= column < head.width and 0 <= row < head.height
-    seen, expected = vector(image[row, column] if in_view else [0, 0, 0]), vector(scene[BALL].color)
+    in_image = point[2] > 0 and 0 <= column < head.width and 0 <= row < head.height
+    seen, expected = (
+        vector(image[row, column] if in_image else [0, 0, 0]),
+        vector(scene[BALL].color),
+    )
+    expected *= scene.light.color
     agrees = seen @ expected > _COLOR_AGREEMENT * norm(seen) * norm(expected)
     yield "the head camera sees the ball", bool(agrees)

@@ -1,0 +1,88 @@
+"""Whether a scene from a user's task can be built, stored and started."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import fields
+from itertools import combinations
+
+from pydantic import ValidationError
+
+from t09_sim.common.errors import shorten
+from t09_sim.scene.entities import FLOOR, Entity, Scene
+from t09_sim.scene.state import SceneState
+
+MOST_ENTITIES, MOST_FREE = 500, 50
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
+_TAKEN = {"robot", "score", "Looks", *(field.name for field in fields(SceneState))}
+_TAKEN_ENDINGS = ("_link", "_velocity", "_spin", "_contacts")
+_ROBOT_SIZE = (0.3, 0.44, 1.3)  # m, without the hands
+
+
+def find_scene_problems(scene: object) -> Iterator[str]:
+    """Later checks rely on earlier ones, so only the first is to be taken."""
+    if not isinstance(scene, Scene):
+        yield f"scene has to return a Scene, not {shorten(scene)}"
+        return
+    if len(scene.entities) > MOST_ENTITIES:
+        yield f"the scene has {len(scene.entities)} entities, and the limit is {MOST_ENTITIES}"
+    try:
+        Scene.from_json(json.loads(json.dumps(scene.to_json(), allow_nan=False)))
+    except ValidationError as error:
+        first = error.errors()[0]
+        yield f"{'.'.join(map(str, first['loc']))} of the scene: {first['msg'].lower()}"
+    except (TypeError, ValueError) as error:
+        yield f"the scene holds something that is no finite number or text: {error}"
+    names = Counter(entity.name for entity in scene.entities)
+    for entity in scene.entities:
+        if names[entity.name] > 1:
+            yield f"two entities are named {entity.name!r}"
+        yield from (f"the entity {shorten(entity.name)} {it}" for it in _check_entity(entity))
+    if not {FLOOR, "ceiling"} <= names.keys():
+        yield "the scene has no room; begin its entities with make_room()"
+    free = [entity.name for entity in scene.free]
+    if len(free) > MOST_FREE:
+        yield f"the scene has {len(free)} free entities, and the limit is {MOST_FREE}"
+    if scene.subject not in free:
+        yield f"the subject {scene.subject!r} is none of the free entities: {', '.join(free)}"
+    if scene.destination not in names:
+        yield f"the destination {scene.destination!r} is no entity of the scene"
+    if clash := set(free) & {entity.part_of for entity in scene.entities}:
+        yield f"{min(clash)!r} names both a free entity and a whole of fixed parts"
+    yield from _check_start(scene)
+
+
+def _check_entity(entity: Entity) -> Iterator[str]:
+    for name in {entity.name, entity.contact_name}:
+        if not _NAME.fullmatch(name):
+            yield "needs a name of letters, digits and _, with a letter first"
+        if name in _TAKEN or name.endswith(_TAKEN_ENDINGS):
+            yield "has a name that the robot or the stored states use; choose another"
+    if not all(1e-4 <= edge <= 1000 for edge in entity.size):
+        yield f"has the size {entity.size}; give metres, from 0.0001 to 1000"
+    if len(set(entity.size[: {"box": 1, "cylinder": 2, "sphere": 3}[entity.shape]])) > 1:
+        yield f"is a {entity.shape}, and so cannot have the size {entity.size}"
+    if not all(0 <= part <= 1 for part in entity.color):
+        yield f"has the colour {entity.color}; give red, green and blue from 0 to 1"
+    if entity.mass and not 0.001 <= entity.mass <= 1000:
+        yield f"has the mass {entity.mass}; give kilograms from 0.001 to 1000, or 0 if it is fixed"
+    if entity.is_free and (entity.part_of or entity.texture or not entity.solid):
+        yield "has a mass, so it has to be solid, without a texture, and part of nothing"
+    if entity.texture and entity.shape != "box":
+        yield "has a texture, which only a box can have"
+
+
+def _check_start(scene: Scene) -> Iterator[str]:
+    x, y, _ = scene.robot_start
+    middle = (x, y, _ROBOT_SIZE[2] / 2)
+    robot = Entity("the robot", "box", _ROBOT_SIZE, middle, (0, 0, 0), scene.robot_start_yaw, 1.0)
+    length, width, height = scene.room_size
+    for entity in (robot, *scene.free):
+        x, y, z = entity.position
+        if abs(x) > length / 2 or abs(y) > width / 2 or not 0 < z < height:
+            yield f"{entity.name} starts outside the room, at {entity.position}"
+    solids = [robot, *(entity for entity in scene.entities if entity.solid)]
+    for first, second in combinations(solids, 2):
+        if (first.is_free or second.is_free) and first.overlaps(second):
+            yield f"{first.name} and {second.name} start inside each other"
