@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Protocol
 
 from t09_sim.agents.skills import Arm, GiveUpError, Grasp, checked
@@ -17,6 +18,8 @@ UP = vector([0, 0, 1])
 _HOVER = 0.09  # m above the object, before the hand comes down on it
 _CARRY, _LOWEST_CARRY = 0.13, 0.8  # m above the table top, and above the floor
 _REACH_SLACK = 0.13  # m that the object may be off its ideal spot, without a new stand
+_GOOD_STAND = 0.07  # m off that spot, for which another walk is not worth the risk
+_USUAL_TABLE = 0.7  # m high, until it has been seen
 _STEPS_TO_GRASP_AND_DELIVER = 590
 _MOST_LEGS = 14
 
@@ -47,11 +50,21 @@ class Senses(Protocol):
     def is_holding(self, arm: Arm) -> bool: ...
 
 
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Where to stand, for which target, and the map on which to get there."""
+
+    stand: Stand
+    target: Array
+    floor: FloorMap
+
+
 class Mission:
     """Fetches the object and puts it in the square, and tries again after a miss."""
 
     def __init__(self, robot: Robot, senses: Senses) -> None:
         self._robot, self._senses, self._grasp = robot, senses, Grasp(robot.episode.manual)
+        self._height = 0.0  # of the held object's centre, when it stood on the floor
 
     def run(self) -> None:
         try:
@@ -61,44 +74,47 @@ class Mission:
             say(f"Giving up: {reason}")
         self._robot.finish()
 
-    def _travel(self, plan: Callable[[FloorMap], tuple[Stand, Array, FloorMap]]) -> Stand:
-        """To the run-up of a stand. `plan` gives that, its target and the map for each leg."""
-        senses = self._senses
+    def _travel(self, make_plan: Callable[[], Plan]) -> Plan:
+        """To the run-up of a stand, with a new plan for each leg."""
+        looks = self._senses.longest_leg, self._senses.note_bump
         for _ in range(_MOST_LEGS):
-            stand, target, floor = plan(senses.map_floor())
-            run_up = stand.run_up_for(target)
-            if take_leg(
-                self._robot, floor, run_up, stand.heading, senses.longest_leg, senses.note_bump
-            ):
-                return stand
+            plan = make_plan()
+            run_up = plan.stand.run_up_for(plan.target)
+            if take_leg(self._robot, plan.floor, run_up, plan.stand.heading, *looks):
+                return plan
         raise GiveUpError("the way is blocked")
+
+    def _plan_to_pick(self) -> Plan:
+        senses = self._senses
+        floor, thing, goal = senses.map_floor(), senses.find_object(), senses.recall_goal()
+        stand = stand_to_pick(thing, floor, self._robot.state.pelvis, goal, self._grasp)
+        return Plan(stand, thing.position, floor.adding(thing.position))
+
+    def _plan_to_place(self, side: str) -> Plan:
+        senses = self._senses
+        floor, goal, table = senses.map_floor(), senses.find_goal(), senses.find_table()
+        stand = stand_to_place(goal, table, self._robot.state.pelvis, side, self._grasp)
+        return Plan(stand, goal, floor)
+
+    def _step_up(self, plan: Plan) -> bool:
+        """From the run-up to the stand. False if the object is out of reach: a foot can kick it."""
+        robot, stand = self._robot, plan.stand
+        for attempt in range(3):
+            position = self._senses.find_object().position
+            if norm((position - plan.target)[:2]) > 2 * _REACH_SLACK:
+                return False
+            if attempt and stand.miss(position, robot.state.pelvis) < _GOOD_STAND:
+                break
+            walk_to(robot, stand.place_for(position), stand.heading, tolerance=0.04)
+        return stand.miss(self._senses.find_object().position, robot.state.pelvis) <= _REACH_SLACK
 
     def _pick_up(self) -> Arm | None:
         robot, senses = self._robot, self._senses
-
-        def plan(floor: FloorMap) -> tuple[Stand, Array, FloorMap]:
-            thing, goal = senses.find_object(), senses.recall_goal()
-            stand = stand_to_pick(thing, floor, robot.state.pelvis, goal, self._grasp)
-            self._sought = thing.position
-            return stand, thing.position, floor.adding(thing.position)
-
         checked(robot.squat(0))
         senses.find_object()
-        stand = self._travel(plan)
-        arm = Arm(robot, stand.side, self._grasp)
-        for attempt in range(3):  # each walk can kick the object, and the arm makes up for a miss
-            position, pelvis = senses.find_object().position, robot.state.pelvis
-            if norm((position - self._sought)[:2]) > 2 * _REACH_SLACK:
-                return None
-            if attempt and self._off_spot(position, pelvis.position, pelvis.yaw, stand) < 0.07:
-                break
-            walk_to(robot, stand.place_for(position), stand.heading, tolerance=0.04)
-        pelvis = robot.state.pelvis
-        if (
-            self._off_spot(senses.find_object().position, pelvis.position, pelvis.yaw, stand)
-            > _REACH_SLACK
-        ):
+        if not self._step_up(plan := self._travel(self._plan_to_pick)):
             return None
+        arm, standing = Arm(robot, plan.stand.side, self._grasp), robot.state.pelvis
         arm.close(0)
         if checked(robot.squat(1)).status == "blocked":
             senses.note_bump(arm.pocket_position)
@@ -107,20 +123,13 @@ class Mission:
             if 0 < budget.steps_max < budget.steps_used + _STEPS_TO_GRASP_AND_DELIVER:
                 raise GiveUpError("too few steps are left to deliver the object")
             thing = senses.find_object()
-            is_near = (
-                self._off_spot(thing.position, pelvis.position, pelvis.yaw, stand)
-                < 1.5 * _REACH_SLACK
-            )
+            is_near = plan.stand.miss(thing.position, standing) < 1.5 * _REACH_SLACK
             if robot.state.crouch_level < 0.5 or not is_near:
                 break
             if self._grasp_at(arm, thing):
                 checked(robot.squat(0))
                 return arm if senses.is_holding(arm) else None
         return None
-
-    @staticmethod
-    def _off_spot(target: Array, position: Array, heading: float, stand: Stand) -> float:
-        return norm((target - position - rotation_z(heading) @ stand.spot)[:2])
 
     def _grasp_at(self, arm: Arm, thing: Thing) -> bool:
         arm.aim_at(thing)
@@ -137,28 +146,22 @@ class Mission:
 
     def _deliver(self, arm: Arm) -> bool:
         robot, senses = self._robot, self._senses
-
-        def plan(floor: FloorMap) -> tuple[Stand, Array, FloorMap]:
-            goal = senses.find_goal()
-            stand = stand_to_place(
-                goal, senses.find_table(), robot.state.pelvis, arm.side, self._grasp
-            )
-            return stand, goal, floor
-
         arm.turn = 0.0
         self._raise_hands(arm, senses.recall_goal())
         senses.find_goal()
-        stand = self._travel(plan)
+        stand = self._travel(lambda: self._plan_to_place(arm.side)).stand
         self._raise_hands(arm, senses.find_goal())
         for _ in range(3):
             if not senses.is_holding(arm):
                 return False
             walk_to(robot, stand.place_for(senses.find_goal()), stand.heading, tolerance=0.05)
             goal = senses.find_goal()
-            arm.move_pocket(above := goal + _CARRY * UP)
+            if arm.move_pocket(above := goal + _CARRY * UP).status == "blocked":
+                arm.raise_by(_HOVER)  # on a high table, the forearm can meet the edge
+                arm.move_pocket(above + _HOVER * UP)
             if math.dist(arm.pocket_position[:2], above[:2]) < 0.015:
                 break
-            stand = plan(senses.map_floor())[0]
+            stand = self._plan_to_place(arm.side).stand
         if not senses.is_holding(arm):
             return False
         # Aim a little low: the arm stops by itself when the object, or a finger, meets the table.
@@ -170,10 +173,8 @@ class Mission:
 
     def _raise_hands(self, arm: Arm, goal: Array | None) -> None:
         """Clear of the table top."""
-        pelvis, height = (
-            self._robot.state.pelvis,
-            max(_LOWEST_CARRY, _CARRY + (0.7 if goal is None else goal[2])),
-        )
+        pelvis = self._robot.state.pelvis
+        height = max(_LOWEST_CARRY, _CARRY + (_USUAL_TABLE if goal is None else goal[2]))
         if arm.pocket_position[2] < height - 0.03:
             ahead, aside = self._grasp.place_spot
             carry = pelvis.position + rotation_z(pelvis.yaw) @ arm.mirrored((0.8 * ahead, aside, 0))

@@ -32,6 +32,10 @@ class Stand:
     def run_up_for(self, target: Array) -> Array:
         return self.place_for(target) - RUN_UP * direction(self.heading)
 
+    def miss(self, target: Array, pelvis: Pose) -> float:
+        """How far the target is from its spot, m."""
+        return norm((target - pelvis.position - rotation_z(pelvis.yaw) @ self.spot)[:2])
+
 
 def stand_to_pick(
     thing: Thing, floor: FloorMap, pelvis: Pose, goal: Array | None, grasp: Grasp

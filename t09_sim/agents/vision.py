@@ -34,6 +34,7 @@ class CameraSenses:
         self._survey, self._looked_at = Survey(self._brief), -1
         self._target: ThingSighting | None = None
         self._bumps: list[Array] = []
+        self._viewed: set[int] = set()  # the table's sides, in the present search
         self._is_carrying = self._may_be_underfoot = False
 
     def find_object(self) -> Thing:
@@ -151,9 +152,10 @@ class CameraSenses:
         robot = self._robot
         yield
         checked(robot.squat(0))
-        for place in (None, *range(5)):
-            if place is not None:
-                goal, heading = self._choose_viewpoint(place)
+        self._viewed.clear()
+        for moves in range(6):
+            if moves:
+                goal, heading = self._choose_viewpoint()
                 for _ in range(5):
                     arrived = take_leg(
                         robot, self.map_floor(), goal, heading, self.longest_leg, self.note_bump
@@ -165,12 +167,10 @@ class CameraSenses:
                 turn_to(robot, robot.state.pelvis.yaw + _GLANCE)
                 yield
 
-    def _choose_viewpoint(self, number: int) -> tuple[Array, float]:
+    def _choose_viewpoint(self) -> tuple[Array, float]:
         """Before one side of the table after another, or if that has not shown, about the room."""
         floor, here = self.map_floor(), self._robot.state.pelvis.position
         table = self._survey.table() or Outline(np.zeros(3), np.zeros(2), 0.0)
-        if number == 0:
-            self._viewed: set[int] = set()
         places = {
             side: table.center * [1, 1, 0]
             + (table.size[side % 2] / 2 + _VIEWING_DISTANCE)

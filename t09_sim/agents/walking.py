@@ -64,26 +64,22 @@ def take_leg(
     pelvis = robot.state.pelvis
     waypoint = floor.next_waypoint(pelvis.position, goal)
     offset = (waypoint - pelvis.position) * [1, 1, 0]
-    way, length = bearing(offset), norm(offset)
+    way, length = bearing(offset), max(norm(offset), 1e-9)
     is_last = waypoint is goal and length < longest + _SIDESTEP
     if not is_last:
         waypoint = pelvis.position + offset * min(1.0, longest / length)
     turn = wrap_angle(heading - pelvis.yaw)
-    spare = floor.room_along(pelvis.position, waypoint) - ROOM_TO_PASS
-    is_one_arc = max(abs(turn), abs(wrap_angle(way - pelvis.yaw - turn / 2))) < _GENTLE
-    if is_last and (
-        length < _SIDESTEP or (is_one_arc and abs(turn) * length / 8 < max(spare, 0.05))
-    ):
+    # An arc that turns by an angle bulges from its chord by angle * length / 8.
+    widest_arc = 8 * max(floor.room_along(pelvis.position, waypoint) - ROOM_TO_PASS, 0.05) / length
+    gentlest, askew = min(_GENTLE, widest_arc), abs(wrap_angle(way - pelvis.yaw - turn / 2))
+    if is_last and (length < _SIDESTEP or (abs(turn) < gentlest and askew < _GENTLE)):
         if abs(turn) > _GENTLE:
             turn_to(robot, heading)
         is_free = walk_to(robot, goal, heading, tolerance=0.1)
     elif length < _SIDESTEP:
         is_free = walk_to(robot, waypoint, pelvis.yaw, tolerance=0)
     else:
-        if (
-            abs(wrap_angle(way - pelvis.yaw)) * length / 8 > max(spare, 0.05)
-            or abs(wrap_angle(way - pelvis.yaw)) > _GENTLE
-        ):
+        if abs(wrap_angle(way - pelvis.yaw)) > gentlest:
             turn_to(robot, way)
         is_free = walk_to(robot, waypoint, way, tolerance=0)
         if is_free and is_last and abs(wrap_angle(heading - way)) > 2 * _HEADING_TOLERANCE:

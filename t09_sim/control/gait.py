@@ -41,7 +41,7 @@ class Gait:
     assumed_arm: Array | None = None  # the right arm's pose, if it cannot cope with another
 
     # For the agent's manual.
-    wider_by: float = 0.0  # m more room that each foot needs than the manual's grasp leaves
+    foot_room: tuple[float, float] = (0, 0)  # m ahead and aside, beyond the manual's usual stand
     habits: str = "A walk of less than 2 s tends to fall short. Its feedback says by how much."
 
     def tracking_at(self, velocity: Array) -> Array:

@@ -1,6 +1,5 @@
 """The rules and the manual that an agent is given. Their numbers come from the configuration."""
 
-import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -48,8 +47,8 @@ def manual_for(task: LoadedTask, settings: Config, gait: Gait) -> str:
     config, action_rate, thing = settings.robot, settings.task.timing.action_rate, task.noun
     base, squat, eef, grasp = config.base, config.squat, config.eef, config.grasp
     x, y, z = grasp.ball_in_palm
-    ahead, aside = grasp.ball_from_pelvis
-    pick_spot = _listed((ahead, aside + math.copysign(gait.wider_by, aside)))
+    spot = np.array(grasp.ball_from_pelvis)
+    pick_spot = _listed(spot + np.copysign(gait.foot_room, spot))
     roll, pitch, yaw = grasp.palm_rpy
     carry_box = ", ".join(f"{low:g} to {high:g}" for low, high in base.carry_box)
     about = "about " * ("camera" in task.variation)

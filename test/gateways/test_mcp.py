@@ -67,7 +67,7 @@ def schemas(limits, strict=False):
 
 
 @pytest.mark.parametrize("strict", [False, True])
-@pytest.mark.parametrize("limits", [None, Config.load().robot.base])
+@pytest.mark.parametrize("limits", [None, Config.load().robot])
 def test_the_schemas_keep_to_what_hosted_apis_accept(limits, strict):
     def check(schema):
         allowed = (STRICT_KEYWORDS if strict else KEYWORDS)[schema["type"]]
