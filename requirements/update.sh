@@ -9,8 +9,9 @@ lock dev.in -c <(echo 'numpy==1.26.*') -o dev.txt "$@"
 lock base.in -c dev.txt -o base.txt "$@"
 python3 -c 'import tomllib; print(*tomllib.load(open("../t09_msgs/pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")' |
   lock - -o msgs-build.txt "$@"
+lock lerobot.in -o lerobot.txt "$@"
 lock colcon.in -o colcon.txt "$@"
-lock base.in isaaclab.in <(grep -E '^(pytest|hypothesis)' dev.in) --excludes isaaclab-unused.in \
+lock base.in isaaclab.in <(grep -E '^(pytest<|pytest-timeout|hypothesis)' dev.in) --excludes isaaclab-unused.in \
   --overrides <(echo 'usd-exchange==3.0.1') -o isaaclab.txt "$@"
 lock base.in isaacsim.in --python-platform x86_64-manylinux_2_35 --excludes isaaclab-unused.in \
   --excludes isaacsim-unused.in --overrides isaacsim-overrides.in -o isaacsim.txt "$@"

@@ -1,13 +1,15 @@
 """`t09 demo`."""
 
 import argparse
+import json
 import os
+from itertools import takewhile
 from pathlib import Path
 
 from t09_sim.cli.flags import ENGINE, SCENE, add_flags, add_switch, read_flags
 from t09_sim.cli.output import print_command, print_verdict
 from t09_sim.common.errors import InputError
-from t09_sim.common.files import read_json, read_json_lines
+from t09_sim.common.files import read_json
 from t09_sim.env.options import SimOptions
 from t09_sim.launching.launched_episode import launch_episode, render_video
 from t09_sim.launching.preparation import prepare_run
@@ -15,8 +17,8 @@ from t09_sim.recording.folder import record_from_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    agent = ("agent", "interface", "label", "noise", "bias")
-    limits = ("episode_timeout", "idle_timeout", "scale")
+    agent = ("agent", "interface", "label", "noise", "bias", "image_size", "chunk_steps")
+    limits = ("episode_timeout", "idle_timeout", "scale", "end_on_success")
     shown = ("record", "record_images", "rviz", "camera_rate", "max_speed", "out")
     add_flags(parser, SimOptions, (*SCENE, *ENGINE, *agent, *limits, *shown), agent="scripted")
     add_switch(parser, "video", "render the episode's video")
@@ -42,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 class _Narrator:
     def __init__(self, out: Path) -> None:
-        self._out, self._told = out, -1
+        self._out, self._told = out, -1  # bytes of the log
 
     def catch_up(self) -> None:
         log = self._out / "commands.jsonl"
@@ -50,6 +52,8 @@ class _Narrator:
             if self._told < 0:
                 print(read_json(self._out / "protocol.json")["instruction"], flush=True)
                 self._told = 0
-            for row in list(read_json_lines(log))[self._told :]:
-                print_command(record_from_json(row))
-                self._told += 1
+            with log.open("rb") as lines:
+                lines.seek(self._told)
+                for line in takewhile(lambda line: line.endswith(b"\n"), lines):
+                    print_command(record_from_json(json.loads(line)))
+                    self._told += len(line)

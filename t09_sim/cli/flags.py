@@ -23,7 +23,7 @@ def add_flags(
             "default": default,
             "help": f"{field.description}{shown}".replace("%", "%%"),
         }
-        if field.annotation is bool:
+        if field.annotation is bool or field.json_schema_extra == {"is_switch": True}:
             settings.update(nargs="?", const=True, metavar="0|1")
         parser.add_argument(f"--{name.replace('_', '-')}", **settings)
 

@@ -23,6 +23,7 @@ COMMANDS = {
     "audit": (False, "check a stored run's hashes, and work out its verdicts again"),
     "video": (False, "render a stored run's videos"),
     "report": (False, "write a stored run's HTML page"),
+    "export": (False, "write stored episodes as a LeRobot dataset"),
     "live": (True, "an episode for an agent that reads and writes files"),
     "mcp": (True, "an MCP server for the robot, on standard input and output"),
     "access": (False, "check, as an agent's user, what that agent can read"),
@@ -32,7 +33,7 @@ COMMANDS = {
     "assets": (False, "list or fetch the third-party files"),
     "test": (True, "run the checks and tests of a checkout"),
 }
-_DRAWING = ("demo", "run", "eval", "video", "live", "bench", "check")
+_DRAWING = ("demo", "run", "eval", "video", "export", "live", "bench", "check")
 
 
 class Parser(argparse.ArgumentParser):

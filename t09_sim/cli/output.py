@@ -4,15 +4,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from t09_sim.recording.stored_json import read_result
-from t09_sim.recording.wording import describe_command, describe_result
+from t09_sim.recording.wording import describe_command, describe_result, is_step
 from t09_sim.robot.reports import CommandRecord
 
 
 def print_command(record: CommandRecord) -> None:
     feedback, command = record.feedback, describe_command(record.command_json)
+    if is_step(record.command_json) and feedback.ok:  # a policy sends thousands
+        if record.start_step // 250 == (record.start_step + feedback.steps) // 250:
+            return
+        command = f"setpoints up to step {record.start_step + feedback.steps}"
     note = "" if feedback.ok and not feedback.clipped else f": {feedback.message}"
     outcome = f"{feedback.status}, {feedback.steps} steps{note}"
-    print(f"{record.index:4} {command} -> {outcome}", flush=True)
+    print(f"{record.index or '':4} {command} -> {outcome}", flush=True)
 
 
 def print_verdict(out: Path) -> int:

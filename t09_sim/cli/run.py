@@ -17,7 +17,12 @@ from t09_sim.viewers.summary import draw_summary
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cmds", type=Path, required=True, help="a JSON array, or JSON Lines")
-    add_flags(parser, SimOptions, (*SCENE, *ENGINE, "scale", "label", "out"), label="commands")
+    add_flags(
+        parser,
+        SimOptions,
+        (*SCENE, *ENGINE, "scale", "end_on_success", "label", "out"),
+        label="commands",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -27,7 +32,8 @@ def run(arguments: argparse.Namespace) -> int:
     out = Path(options.out)
     prepare_output(out)
     with closing(options.open_simulation()) as simulation:
-        setup = make_setup(simulation, options.seed, options.layout, agent=options.label)
+        given = {"agent": options.label, "end_on_success": options.ends_on_success}
+        setup = make_setup(simulation, options.seed, options.layout, **given)
         print(f"{options.backend}, {options.policy}: {setup.instruction}")
         draw_summary(*run_commands(simulation, setup, commands, out, print_command))
     return print_verdict(out)

@@ -12,6 +12,7 @@ ACTIONS: dict[str, Any] = {
     "squat": action.Squat,
     "eef": action.Eef,
     "hand": action.Hand,
+    "step": action.Step,
     "command": action.Command,
 }
 

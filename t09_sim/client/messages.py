@@ -13,6 +13,7 @@ from t09_msgs import msg
 from t09_sim.client.interface import WORLD_FRAME
 from t09_sim.client.observation import EpisodeInfo
 from t09_sim.common.geometry import Pose, vector
+from t09_sim.robot.joints import JOINT_NAMES
 from t09_sim.robot.reports import Budget, Feedback, RobotState, Vector
 
 _FEEDBACK_FIELDS = ("status", "reason", "message", "clipped", "steps")
@@ -83,7 +84,14 @@ def state_to_message(state: RobotState, episode_id: str, time_ns: int) -> msg.Ro
     return message
 
 
-def state_from_message(message: msg.RobotState) -> RobotState:
+def body_to_message(state: RobotState, time_ns: int) -> msg.RobotBody:
+    joints = list(state.joint_positions.values())
+    message = msg.RobotBody(header=to_header(time_ns), joint_positions=joints)
+    set_pose(message.footprint_pose, state.footprint or state.pelvis)
+    return message
+
+
+def state_from_message(message: msg.RobotState, body: msg.RobotBody | None = None) -> RobotState:
     budget = message.budget
     return RobotState(
         pelvis=get_pose(message.pelvis_pose),
@@ -99,6 +107,8 @@ def state_from_message(message: msg.RobotState) -> RobotState:
             budget.commands_used, budget.commands_max, budget.steps_used, budget.steps_max
         ),
         feedback=feedback_from_message(message.last_feedback),
+        footprint=body and get_pose(body.footprint_pose),
+        joint_positions=dict(zip(JOINT_NAMES, body.joint_positions, strict=True)) if body else {},
     )
 
 

@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self
@@ -20,11 +21,13 @@ from t09_sim.client.observation import EpisodeInfo, Observation
 from t09_sim.common.errors import InputError, T09Error, describe_error
 from t09_sim.common.faults import report_fault, withdraw_faults
 from t09_sim.robot.reports import DEPTH_NOTICE, ZERO, Feedback, RobotState
+from t09_sim.robot.requests import RejectedError, read_setpoints
 
 if TYPE_CHECKING:
     from t09_sim.client.cameras import CameraListener
 
 _LOST_AFTER = 2.0  # s without a server
+_KEPT_BODIES = 4
 _IMAGE_POLL = 0.01
 _INTERRUPT_POLL = 0.25  # s that Ctrl-C may take to be noticed
 
@@ -70,6 +73,8 @@ class Robot:
         self._cameras: CameraListener | None = None
         node.create_subscription(msg.Episode, "episode", self._keep_episode, latched())
         node.create_subscription(msg.RobotState, "robot_state", self._keep_state, latched())
+        self._bodies: deque[msg.RobotBody] = deque(maxlen=_KEPT_BODIES)
+        node.create_subscription(msg.RobotBody, "robot_body", self._keep_body, latched())
         node.create_subscription(msg.CommandRecord, "command_log", self._keep_record, latched(20))
         self._actions = {name: ActionClient(node, kind, name) for name, kind in ACTIONS.items()}
         self._finish = node.create_client(Trigger, "finish")
@@ -103,7 +108,7 @@ class Robot:
     @property
     def state(self) -> RobotState:
         self._catch_up()
-        return messages.state_from_message(self._state)
+        return self._complete(self._state)
 
     def observe(self) -> Observation:
         """The state, and the images that show it."""
@@ -131,7 +136,7 @@ class Robot:
         self._connection.wait(has_views, self.timeout, _IMAGE_POLL)
         if views is None:
             raise SimulatorUnavailableError(f"no images with TF came within {self.timeout:g} s")
-        return Observation(messages.state_from_message(state), views)
+        return Observation(self._complete(state), views)
 
     def base(self, vx: float = 0, vy: float = 0, wz: float = 0, duration: float = 1) -> Feedback:
         """Walk at `vx` m/s forwards and `vy` to the left, turning at `wz` rad/s."""
@@ -162,6 +167,15 @@ class Robot:
     def hand(self, side: str, close: float) -> Feedback:
         """Set the "left" or "right" hand between 0 (open) and 1 (closed)."""
         return self._run("hand", side=side, close=float(close))
+
+    def step(self, setpoints: ArrayLike) -> Feedback:
+        """Follow N x 20 setpoints, one for each action step. It costs steps, and no command."""
+        rows = np.asarray(setpoints, object).tolist()
+        try:
+            chunk = [msg.Setpoint(values=row) for row in read_setpoints(rows).tolist()]
+        except RejectedError as rejection:  # as the simulator would, but not all fits in a goal
+            return Feedback("rejected", rejection.reason, str(rejection))
+        return self._run("step", setpoints=chunk)
 
     def send(self, command: str | Mapping[str, Any]) -> Feedback:
         """Run a command given as JSON text or as a dictionary; {"done": true} finishes."""
@@ -213,6 +227,19 @@ class Robot:
         self._keep_state(result.state)
         return messages.feedback_from_message(result)
 
+    def _complete(self, state: msg.RobotState) -> RobotState:
+        """With the body of its stamp, or in real time the nearest one after that."""
+        stamp = messages.nanoseconds(state.header.stamp)
+
+        def find_body() -> msg.RobotBody | None:
+            bodies = {messages.nanoseconds(body.header.stamp): body for body in self._bodies}
+            if stamp in bodies or self._episode.mode == "lockstep":
+                return bodies.get(stamp)
+            return bodies.get(min((each for each in bodies if each >= stamp), default=-1))
+
+        self._wait(find_body)
+        return messages.state_from_message(state, find_body())
+
     def _wait(self, condition: Callable[[], object]) -> None:
         while not self._connection.wait(condition, _LOST_AFTER, _INTERRUPT_POLL):
             if not self._finish.service_is_ready():
@@ -257,6 +284,9 @@ class Robot:
         known = self._states.setdefault(message.episode_id, message)
         if age(message) >= age(known):
             self._states[message.episode_id] = message
+
+    def _keep_body(self, message: msg.RobotBody) -> None:
+        self._bodies.append(message)
 
     def _keep_record(self, record: msg.CommandRecord) -> None:
         if (goal_id := bytes(record.goal_id.uuid)) in self._logged:

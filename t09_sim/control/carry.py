@@ -17,7 +17,7 @@ from t09_sim.robot.joints import (
     WAIST,
     arm_for,
 )
-from t09_sim.robot.kinematics import Kinematics
+from t09_sim.robot.kinematics import Kinematics, moved_pose, pose_error
 from t09_sim.robot.signals import BodyState
 
 # Arms that answer the torso's every move, or swing far to do so, set the gait swinging too.
@@ -27,6 +27,7 @@ _RETURN_GAIN = 0.5
 _WAIST_TILT = slice(WAIST.start + 1, WAIST.stop)  # roll and pitch
 _WALKING_CLEARANCE = CLEARANCE + 0.01  # the legs move on before the arms can answer
 DRAW_IN_STEP = 0.012  # m in one action step
+_AIM_STEP, _AIM_TURN = 0.006, 0.03  # m and rad in one action step
 _FAR_OUT = 0.1  # m outside the carrying box
 
 
@@ -71,6 +72,26 @@ class Carry:
             side: (to_base @ (palm.position - origin), to_base @ palm.rotation)
             for side, palm in palms.items()
         }
+        self._to_footprint = to_base @ (origin - start.footprint.position)
+        self._has_new_aim = False
+
+    @property
+    def palms(self) -> dict[str, Pose]:
+        """Where they are held, in `base_footprint` as it is between two steps of the gait."""
+        return {
+            side: Pose.from_rotation(position + self._to_footprint, rotation)
+            for side, (position, rotation) in self._palms.items()
+        }
+
+    def aim(self, targets: dict[str, Pose]) -> None:
+        """Move those places one action step towards `targets`, gently enough for a gait."""
+        self._to_draw_in.clear()
+        for side, held in self.palms.items():
+            way = pose_error(targets[side], held)
+            share = min(1.0, 1 / max(norm(way[:3]) / _AIM_STEP, norm(way[3:]) / _AIM_TURN, 1e-9))
+            moved = moved_pose(held, share * way)
+            self._palms[side] = moved.position - self._to_footprint, moved.rotation
+            self._has_new_aim |= share < 1 or norm(way) > _AIM_STEP / 10
 
     def advance(self, body: BodyState, goal: Array) -> tuple[Array, Array]:
         """The arms' angles after those in `goal`, and the gravity torques on the body."""
@@ -83,6 +104,9 @@ class Carry:
         to_world, origin = rotation_z(body.pelvis.yaw), body.pelvis.position * [1, 1, 0]
         if self._to_draw_in:
             self._draw_in(joints[BODY])
+        elif self._has_new_aim:
+            self._stay_near(joints[BODY])
+            self._has_new_aim = False
         palms = {
             side: PalmGoal(
                 Pose.from_rotation(origin + to_world @ position, to_world @ rotation),

@@ -1,16 +1,21 @@
-"""The four commands, and the checks that turn a JSON object into one of them."""
+"""The commands, and the checks that turn a JSON object into one of them."""
 
-import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
+import numpy as np
+
 from t09_sim.common.errors import describe_unknown, shorten
+from t09_sim.common.geometry import Array, vector
 from t09_sim.robot.config import RobotConfig
 from t09_sim.robot.joints import SIDES
 from t09_sim.robot.reports import ZERO, Vector
-from t09_sim.robot.requests import JsonObject, RejectedError
+from t09_sim.robot.requests import JsonObject, RejectedError, read_number, read_setpoints
+from t09_sim.robot.setpoints import PALM, SETPOINT_NAMES, setpoint_bounds
+
+_ROUNDING = 1e-6  # of a limit that has been a float32
 
 
 @dataclass(frozen=True)
@@ -51,8 +56,21 @@ class Hand:
     close: float
 
 
-Command = Base | Squat | Eef | Hand
-KINDS: dict[str, type[Command]] = {"base": Base, "squat": Squat, "eef": Eef, "hand": Hand}
+@dataclass(frozen=True, eq=False)
+class Step:
+    """Follow setpoints, one row for each action step."""
+
+    setpoints: Array
+
+
+Command = Base | Squat | Eef | Hand | Step
+KINDS: dict[str, type[Command]] = {
+    "base": Base,
+    "squat": Squat,
+    "eef": Eef,
+    "hand": Hand,
+    "step": Step,
+}
 
 
 def check_command(request: Mapping[str, Any], config: RobotConfig) -> tuple[Command, list[str]]:
@@ -83,6 +101,8 @@ def check_command(request: Mapping[str, Any], config: RobotConfig) -> tuple[Comm
             duration=read.duration(),
             orient=read.choice("orient", ("hold", "free"), "hold"),
         )
+    elif kind == "step":
+        command = Step(read.setpoints(vector(config.base.max_speed)))
     else:
         command = Hand(read.choice("side", SIDES), read.clipped("close", 0, 1))
     return command, read.notes
@@ -102,14 +122,14 @@ class _Reader:
         return value
 
     def clipped(self, key: str, low: float, high: float) -> float:
-        value = _number(key, self._request.get(key, 0.0))
+        value = read_number(key, self._request.get(key, 0.0))
         kept = float(min(max(value, low), high))
         if kept != value:
             self.notes.append(f"{key} clipped from {value:g} to {kept:g}")
         return kept
 
     def duration(self, default: float = 0.0) -> float:
-        value = _number("duration", self._request.get("duration", default))
+        value = read_number("duration", self._request.get("duration", default))
         if value < 0:
             raise RejectedError("negative_duration", f"duration must be 0 or more, not {value:g}")
         return value
@@ -118,17 +138,22 @@ class _Reader:
         value = self._request.get(key, ZERO)
         if not isinstance(value, list | tuple) or len(value) != 3:
             raise RejectedError("not_a_vector", f"{key} must be 3 numbers, not {shorten(value)}")
-        x, y, z = (_number(f"{key}[{index}]", part) for index, part in enumerate(value))
+        x, y, z = (read_number(f"{key}[{index}]", part) for index, part in enumerate(value))
         return x, y, z
 
-
-def _number(key: str, value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        raise RejectedError("not_a_number", f"{key} must be a number, not {shorten(value)}")
-    try:
-        number = float(value)
-    except OverflowError:
-        number = math.inf
-    if not math.isfinite(number):
-        raise RejectedError("not_finite", f"{key} must be finite, not {number}")
-    return number
+    def setpoints(self, max_speed: Array) -> Array:
+        rows = read_setpoints(self._request.get("setpoints"))
+        for side in SIDES:
+            quats = rows[:, PALM[side]][:, 3:]
+            quats /= np.abs(quats).max(axis=1, keepdims=True)  # so that the squares stay finite
+            quats /= np.linalg.norm(quats, axis=1, keepdims=True)
+        kept = rows.clip(*setpoint_bounds(max_speed))
+        if len(beyond := np.argwhere(np.abs(kept - rows) > _ROUNDING)):
+            row, column = beyond[0]
+            self.notes.append(
+                f"setpoints[{row}][{column}] ({SETPOINT_NAMES[column]}) clipped from "
+                f"{rows[row, column]:g} to {kept[row, column]:g}"
+                + f", and {len(beyond) - 1} more"
+                * (len(beyond) > 1)
+            )
+        return kept

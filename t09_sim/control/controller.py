@@ -11,6 +11,7 @@ from t09_sim.control.policies.protocol import WalkingPolicy
 from t09_sim.control.stance import Stance, support_center
 from t09_sim.robot.config import RobotConfig
 from t09_sim.robot.description import RobotDescription
+from t09_sim.robot.fingers import Fingers
 from t09_sim.robot.joints import (
     ARMS,
     BODY,
@@ -22,9 +23,9 @@ from t09_sim.robot.joints import (
     PALM_LINK,
     SIDES,
     arm_for,
-    hand_for,
 )
 from t09_sim.robot.kinematics import ANKLE_HEIGHT, Kinematics
+from t09_sim.robot.setpoints import seen_from
 from t09_sim.robot.signals import BodyState, Gains
 
 _ARM_ARMATURE, _FINGER_ARMATURE = 0.01, 0.001
@@ -63,15 +64,13 @@ class Controller:
         self.measured = Kinematics(description)
         self._description = description
         self._stance_gains, self._walking_gains = _make_gains(config, policy)
-        self._open = {side: hand_for(side, config.hand.open) for side in SIDES}
-        self._stroke = {
-            side: hand_for(side, config.hand.closed) - self._open[side] for side in SIDES
-        }
+        self._fingers = {side: Fingers(config, side) for side in SIDES}
 
     def reset(self, floor_position: Array, heading: float) -> tuple[Pose, Array]:
         """Start standing there, and return the pose in which the engine has to put the robot."""
         arms = [arm_for(side, self.config.arm_rest) for side in SIDES]
-        joints = np.concatenate([self.policy.gait.standing_pose, *arms, *self._open.values()])
+        hands = [fingers.angles(0) for fingers in self._fingers.values()]
+        joints = np.concatenate([self.policy.gait.standing_pose, *arms, *hands])
         rotation = rotation_z(heading)
         self.measured.set(Pose.from_rotation(floor_position, rotation), joints)
         lift = ANKLE_HEIGHT - self.measured.pose(FOOT_LINK["left"]).position[2]
@@ -132,13 +131,25 @@ class Controller:
         position += self.policy.gait.look_ahead * self.body.linear_velocity
         return Pose(position, pelvis.quat)
 
+    @property
+    def ground(self) -> Array:
+        """Where the robot stands or walks: x and y between the ankles, and its heading."""
+        if self.stance:
+            return self.stance.ground.copy()
+        return vector([*self.measured.footprint.position[:2], self.body.pelvis.yaw])
+
+    def planned_palms(self) -> dict[str, Pose]:
+        """Where the palms should be, in `base_footprint`."""
+        if not self.stance:
+            return self.carry.palms
+        plan, footprint = self.stance.plan, self.stance.plan.footprint
+        return {side: seen_from(footprint, plan.pose(PALM_LINK[side])) for side in SIDES}
+
     def palm(self, side: str) -> Pose:
         return self.measured.pose(PALM_LINK[side])
 
     def measured_closure(self, side: str) -> float:
-        travel = self.body.joint_positions[HAND[side]] - self._open[side]
-        stroke = self._stroke[side]
-        return min(max(float(travel @ stroke / max(stroke @ stroke, 1e-9)), 0.0), 1.0)
+        return self._fingers[side].closure(self.body.joint_positions)
 
     def begin_walk(self, duration: float, velocity: Array) -> None:
         """From now until `stop`, the motion sets `self.velocity` before each step."""
@@ -154,7 +165,7 @@ class Controller:
         """Fix this action step's joint goals."""
         self._previous_goal, self._goal = self._goal, self._goal.copy()
         for side in SIDES:
-            self._goal[HAND[side]] = self._open[side] + self.closure[side] * self._stroke[side]
+            self._goal[HAND[side]] = self._fingers[side].angles(self.closure[side])
         if self.mode is Mode.STOPPING and self._time_in_mode >= _REGROUP_AFTER:
             self.regroup(Event.STUCK)
         elif self.stance and not self.stance.is_centered and norm(self.push) > _WEDGING_FORCE:
@@ -162,7 +173,7 @@ class Controller:
         elif self.stance and self._steps_in_mode and self.lean > _TIPPING_LEAN:
             self.regroup(Event.TIPPED)
         if self.stance is None:
-            self._goal[ARMS], self._torques[BODY] = self._carry.advance(self.body, self._goal)
+            self._goal[ARMS], self._torques[BODY] = self.carry.advance(self.body, self._goal)
             return
         self.stance.set_fingers(self._goal[HANDS])
         plan = self.stance.plan
@@ -185,7 +196,7 @@ class Controller:
             feed_forward[BODY] += self._push_torques @ push
         targets = self._previous_goal + fraction * change + feed_forward / gains.stiffness
         if self.stance is None:
-            trim = self._carry.waist_trim
+            trim = self.carry.waist_trim
             shown = replace(body, joint_positions=body.joint_positions - trim)
             walking = self.policy.step(shown, self.velocity) + trim[LOWER_BODY]
             targets[LOWER_BODY] = body.joint_positions[LOWER_BODY] if self.fallen else walking
@@ -230,7 +241,7 @@ class Controller:
     def _hand_to_policy(self, duration: float, velocity: Array) -> None:
         if self.stance:
             box, gait = vector(self.config.base.carry_box), self.policy.gait
-            self._carry = Carry(self._description, self.stance, gait, box)
+            self.carry = Carry(self._description, self.stance, gait, box)
             self.stance = None
             self.policy.reset()
         self.policy.begin_walk(duration, velocity)

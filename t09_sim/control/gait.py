@@ -27,6 +27,7 @@ class Gait:
     lead: float = 0.43  # a change of speed is asked for so long before it is wanted
     stopping_time: float = 0.57  # a route arrives so long before its walk ends
     lag: float = 0.0  # steering counts on motion that it asked for this recently, and has not seen
+    trailing: float = 0.4  # the same for setpoints, which give no notice of a change
 
     # How it is steered.
     steering_gains: Array = field(default_factory=lambda: vector([1.6, 2.0, 2.4]))  # 1/s

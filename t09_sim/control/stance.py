@@ -6,7 +6,7 @@ and stiff joints make the robot follow it.
 
 import numpy as np
 
-from t09_sim.common.geometry import Array, Pose, rotation_z, smoothstep, wrap_angle
+from t09_sim.common.geometry import Array, Pose, rotation_z, smoothstep, vector, wrap_angle
 from t09_sim.control.ik import Balance, BodyGoal, PalmGoal, solve_step
 from t09_sim.robot.config import RobotConfig
 from t09_sim.robot.description import RobotDescription
@@ -42,6 +42,7 @@ _LEEWAY = np.abs(
         }
     )
 )
+_NO_YAW = lower_body_pose({"hip_yaw": 1}) == 0
 # Feet carry the load as vertical force, if they can, rather than as shear or torque.
 _WRENCH_EASE = np.tile([0.05, 0.05, 1.0, 0.0002, 0.002, 0.0002], 2)
 
@@ -78,6 +79,7 @@ class Stance:
         twist = 0.0 if heading is None else wrap_angle(heading - feet_heading)
         self._heading = feet_heading + min(max(twist, -_MAX_TWIST), _MAX_TWIST)
         self.center = support_center([left, right])
+        self.ground = vector([*(left.position + right.position)[:2] / 2, self._heading])
         self._start_offset = start.center_of_mass[:2] - self.center
         self._start_turn = wrap_angle(start.pelvis.yaw - self._heading)
         self._soles = {side: foot.apply(SOLE_CENTER) for side, foot in self._feet.items()}
@@ -94,6 +96,11 @@ class Stance:
     def lean(self) -> float:
         """The most that a joint of legs or waist is off its posture, rad."""
         return float(np.abs(self.plan.joint_positions[LOWER_BODY] - self._posture()).max())
+
+    @property
+    def undoable_lean(self) -> float:
+        """The same without the hips' yaw, which stays for as long as the feet stand askew."""
+        return float(np.abs(self.plan.joint_positions[LOWER_BODY] - self._posture())[_NO_YAW].max())
 
     def set_fingers(self, angles: Array) -> None:
         self.plan.joint_positions[HANDS] = angles

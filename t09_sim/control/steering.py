@@ -46,6 +46,25 @@ class Odometer:
         return pose
 
 
+class Steering:
+    """Steers one walk, and counts on the motion that it has asked for and not yet seen."""
+
+    def __init__(self, gait: Gait) -> None:
+        self._gait, self._pending = gait, np.zeros(3)
+        self._expected = np.zeros(3)  # the velocity that the last command should give
+
+    def command(self, pose: Array, goal: Array, velocity: Array, elapsed: float) -> Array:
+        """As `steer`, `elapsed` s after the last command."""
+        gait = self._gait
+        if gait.lag:
+            self._pending += elapsed * (self._expected - self._pending / (gait.lag * _TURN_LAG))
+        predicted = pose + rotation_z(pose[2]) @ (self._pending + vector([gait.last_step, 0, 0]))
+        command = steer(gait, predicted, goal, velocity)
+        steps = norm(command) > gait.dead_zone.max()
+        self._expected = command * gait.tracking_at(command) * steps
+        return command
+
+
 class Route:
     """The arc of a command, timed to start and end at rest within `walking_time`."""
 
@@ -57,24 +76,17 @@ class Route:
         # A policy that does not turn on the spot does turn while it steps back and forth.
         self._shuffles = not gait.turns_on_the_spot and not velocity[:2].any()
         self._shuffle_rate = math.tau * max(1, round(walking_time / _SHUFFLE_PERIOD)) / walking_time
-        self._pending, self._time = np.zeros(3), 0.0  # motion that is asked for, but not yet made
-        self._expected = np.zeros(3)  # the velocity that the last command should give
+        self._steering, self._time = Steering(gait), 0.0
 
     def command(self, pose: Array, time: float) -> Array:
         """What to ask of the policy, at `pose` and `time`."""
-        gait, ahead = self._gait, time + self._gait.lead
-        if gait.lag:
-            made = self._pending / (gait.lag * _TURN_LAG)
-            self._pending += (time - self._time) * (self._expected - made)
+        ahead, elapsed, self._time = time + self._gait.lead, time - self._time, time
         rate = min(ahead, self._arrival - ahead, self._ramp) / self._ramp
         wanted = self._velocity * self._pace * max(rate, 0.0)
         if self._shuffles:
             wanted[0] += math.copysign(_SHUFFLE_SPEED, math.cos(self._shuffle_rate * time))
-        predicted = pose + rotation_z(pose[2]) @ (self._pending + vector([gait.last_step, 0, 0]))
-        command = steer(gait, predicted, arc(self._velocity, self._path_time(time)), wanted)
-        steps = norm(command) > gait.dead_zone.max()
-        self._expected, self._time = command * gait.tracking_at(command) * steps, time
-        return command
+        goal = arc(self._velocity, self._path_time(time))
+        return self._steering.command(pose, goal, wanted, elapsed)
 
     def _path_time(self, time: float) -> float:
         """How much of the command's duration is covered by then, on a trapezoid of speed."""

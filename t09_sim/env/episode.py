@@ -1,4 +1,4 @@
-"""The episode runner. The ROS node, `t09 run` and `t09 replay` all drive this one."""
+"""The episode runner. The ROS node, `t09 run`, `t09 replay` and Gymnasium drive this one."""
 
 import math
 import uuid
@@ -15,20 +15,24 @@ from t09_sim.control.motions.base import walk
 from t09_sim.control.motions.common import Job, Motion, Progress, with_detail
 from t09_sim.control.motions.drive import drive
 from t09_sim.control.motions.eef import move_palm
+from t09_sim.control.motions.following import Follower
 from t09_sim.control.motions.hand import move_hand
 from t09_sim.control.motions.squat import squat
+from t09_sim.control.motions.step import follow_setpoints
+from t09_sim.control.setpoint_trace import SetpointTrace
 from t09_sim.env.simulation import Simulation
 from t09_sim.recording.episode_log import EpisodeLog
 from t09_sim.recording.folder import episode_folder
-from t09_sim.robot.cameras import add_noise, degrade
-from t09_sim.robot.joints import SIDES
+from t09_sim.robot.cameras import with_noise
+from t09_sim.robot.joints import JOINT_NAMES, SIDES
 from t09_sim.robot.reports import Budget, CommandRecord, Feedback, RobotState
 from t09_sim.robot.requests import RejectedError, Request
 from t09_sim.scene.state import AGENT_UNAVAILABLE, SceneState
-from t09_sim.tasks.judging import Verdict
+from t09_sim.tasks.judging import Scorer, Verdict
 from t09_sim.tasks.protocol import EpisodeSetup
 
 ImageSink = Callable[[Images], None]
+SetpointSink = Callable[[Array], None]
 _MOTIONS: dict[type, Callable[..., Motion]] = {
     commands.Base: walk,
     commands.Squat: squat,
@@ -36,6 +40,7 @@ _MOTIONS: dict[type, Callable[..., Motion]] = {
     commands.Hand: move_hand,
 }
 _UNBUDGETED_STEPS = 2**30
+_CHUNK_GAP = 15  # steps for which the last setpoint holds in real time
 
 
 def make_setup(simulation: Simulation, seed: int, layout: int, **changes: Any) -> EpisodeSetup:
@@ -74,6 +79,7 @@ class Episode:
         listeners: Sequence[Callable[[SceneState], object]] = (),
         out: Path | None = None,
         photograph: Callable[[ImageSink | None], object] | None = None,
+        keep_setpoint: SetpointSink | None = None,
     ) -> None:
         self.simulation, self.setup, self._robot = simulation, setup, simulation.robot
         simulation.reset(setup.scene)
@@ -87,6 +93,14 @@ class Episode:
         self.is_over = False  # whether every listener has had the last state
         self._reported_step, self._has_had_request = -1, False
         self._driving: Generator[Progress, None, None] | None = None
+        self._follower: Follower | None = None
+        self._setpoint: Array | None = None  # that the next step follows
+        keep = keep_setpoint or (self.log and self.log.add_setpoint)
+        self._trace = SetpointTrace(self._robot, keep) if keep else None
+        self.scorer = None
+        if setup.end_on_success:
+            self.scorer = Scorer(simulation.task.judge(setup.scene), setup.final_steps)
+            self._listeners = [*self._listeners, self.scorer.observe]
 
     def begin(self) -> None:
         self._report()
@@ -115,8 +129,7 @@ class Episode:
         if self.log:
             self.log.add_command(self.record)
         self._take_pictures(self.record.index or None)
-        if self.is_broken:
-            self.end("physics")
+        self._end_if_decided()
 
     def interrupt(self, reason: str) -> None:
         """Stop the running command safely: "canceled", or why the episode is about to end."""
@@ -133,15 +146,19 @@ class Episode:
     def drive(self, velocity: Array | None) -> bool:
         """One step at (vx, vy, wz), or with None at rest. Returns whether the robot is driven."""
         self._velocity = velocity
-        if self._robot.fallen or self._robot.level > 0:
+        if self._follower and velocity is None and self.step < self._followed_at + _CHUNK_GAP:
+            self._follower.follow(self._last_setpoint)  # in real time, until the next chunk comes
+            self._setpoint = self._last_setpoint
+        elif self._follower:
+            self._stop_following()
+        elif self._robot.fallen or self._robot.level > 0:
             self._stop_driving()
         elif self._driving or velocity is not None:
             self._driving = self._driving or drive(self._robot, lambda: self._velocity)
             if next(self._driving, None) is None:
                 self._driving = None
         self._simulate_step()
-        if self.is_broken:
-            self.end("physics")
+        self._end_if_decided()
         return self._driving is not None
 
     def end(self, reason: str, error: str = "") -> None:
@@ -155,10 +172,12 @@ class Episode:
         if error:
             self.step = self._reported_step + 1
             return self._report(end=True, error=error)
-        self._robot.stop()
+        self._stop_following()
         steps = 1 if self.is_broken else self.setup.final_steps
         for step in range(1, steps + 1):
             self._simulate_step(end=step == steps)
+        if self._trace:
+            self._trace.flush()
         return self._take_pictures()
 
     def close(self, verdict: Verdict | None) -> None:
@@ -167,7 +186,7 @@ class Episode:
             self.log.close(verdict)
 
     def robot_state(self) -> RobotState:
-        robot, setup = self._robot, self.setup
+        robot, setup, joints = self._robot, self.setup, self._robot.body.joint_positions
         return RobotState(
             pelvis=robot.body.pelvis,
             start=self._start_pose,
@@ -177,6 +196,8 @@ class Episode:
             fallen=robot.fallen,
             budget=Budget(self.commands_used, setup.commands_max, self.steps_used, setup.steps_max),
             feedback=self.feedback,
+            footprint=robot.measured.footprint,
+            joint_positions=dict(zip(JOINT_NAMES, joints.tolist(), strict=True)),
         )
 
     def camera_poses(self) -> dict[str, Pose]:
@@ -184,14 +205,9 @@ class Episode:
         return {each.name: each.pose_on(link_pose(each.link)) for each in self.simulation.cameras}
 
     def add_noise(self, images: Images, step: int) -> Images:
-        """Depth is left exact."""
-        setup, noisy = self.setup, dict(images)
-        for index, name in enumerate(setup.config.robot.cameras.mounts):
-            key = (setup.seed, setup.layout, step, index)
-            if flaws := setup.scene.cameras.get(name):
-                noisy[name] = degrade(noisy[name], flaws, key)
-            noisy[name] = add_noise(noisy[name], setup.config.robot.cameras.noise, key)
-        return noisy
+        setup = self.setup
+        key = setup.seed, setup.layout, step
+        return with_noise(images, setup.config.robot.cameras, setup.scene, key)
 
     def capture(self) -> Images:
         """What the cameras see now."""
@@ -201,11 +217,12 @@ class Episode:
         setup = self.setup
         if isinstance(request.fields, RejectedError):  # no command at all, so it does not count
             raise request.fields
-        self.commands_used += 1
-        self.record = replace(self.record, index=self.commands_used)
+        if counts := not request.is_step:
+            self.commands_used += 1
+            self.record = replace(self.record, index=self.commands_used)
         if self._robot.fallen:
             raise RejectedError("fallen", "the robot has fallen; all that is left is to finish")
-        if setup.commands_max and self.commands_used > setup.commands_max:
+        if counts and setup.commands_max and self.commands_used > setup.commands_max:
             raise RejectedError("budget", f"all {setup.commands_max} commands are used up")
         if setup.steps_max and self.steps_used >= setup.steps_max:
             raise RejectedError("budget", f"all {setup.steps_max} action steps are used up")
@@ -218,7 +235,11 @@ class Episode:
         self, command: commands.Command, notes: list[str]
     ) -> Generator[tuple[int, Progress], None, Feedback]:
         job, steps = Job(self._duration_steps(command, notes)), 0
-        motion = _MOTIONS[type(command)](self._robot, command, job)
+        if is_step := isinstance(command, commands.Step):
+            motion = follow_setpoints(self._robot, command, job, self._follow)
+        else:
+            self._stop_following()
+            motion = _MOTIONS[type(command)](self._robot, command, job)
         progress = Progress("waiting", 0.0)
         while not (feedback := self._find_mishap()):
             yield steps, progress
@@ -231,7 +252,9 @@ class Episode:
                 break
             self._simulate_step()
             steps += 1
-        self._robot.stop()
+            self.interrupt("success" * self._has_succeeded)
+        if not (is_step and feedback.ok):  # a walk goes on into the next chunk
+            self._stop_following()
         if feedback.status == "canceled" and self._interruption != "canceled":
             feedback = replace(feedback, status="ended", reason=self._interruption)
         return replace(with_detail(feedback, "; ".join(notes)), clipped=bool(notes), steps=steps)
@@ -239,6 +262,8 @@ class Episode:
     def _duration_steps(self, command: commands.Command, notes: list[str]) -> int:
         left = self.setup.steps_max - self.steps_used if self.setup.steps_max else _UNBUDGETED_STEPS
         wanted = getattr(command, "duration", 0) / self._robot.step_time
+        if isinstance(command, commands.Step):
+            wanted = len(command.setpoints)
         if wanted >= left + 0.5:
             notes.append(f"duration cut to the {left} steps left")
             return left
@@ -248,6 +273,24 @@ class Episode:
         if self.is_broken:
             return Feedback("error", "physics", "the physics became unstable")
         return Feedback("fallen", "fallen", "the robot fell") if self._robot.fallen else None
+
+    @property
+    def _has_succeeded(self) -> bool:
+        return bool(self.scorer and self.scorer.has_succeeded)
+
+    def _end_if_decided(self) -> None:
+        if self.is_broken or self._has_succeeded:
+            self.end("physics" if self.is_broken else "success")
+
+    def _follow(self, setpoint: Array) -> set[str]:
+        self._follower = self._follower or Follower(self._robot)
+        self._setpoint = self._last_setpoint = setpoint
+        self._followed_at = self.step
+        return self._follower.follow(setpoint)
+
+    def _stop_following(self) -> None:
+        self._follower = None
+        self._robot.stop()
 
     def _stop_driving(self) -> None:
         if self._driving:
@@ -262,6 +305,9 @@ class Episode:
             self._photograph(keep)
 
     def _simulate_step(self, *, end: bool = False) -> None:
+        if self._trace:
+            self._trace.add(self._setpoint, self._velocity if self._driving else None)
+        self._setpoint = None
         if not self.is_broken:
             self.simulation.step()
         self.step += 1

@@ -106,6 +106,10 @@ near as it could get.
 {{"kind": "hand", "side": "right", "close": 1}}
   0 is open and 1 is closed. Takes {config.hand.steps} steps. The closure that you get back is \
 measured: it stays below {grasp.empty_closure:g} with the {thing} in the hand.
+{{"kind": "step", "setpoints": [[20 numbers], ...]}}
+  For programs that steer continuously: one row for each action step. A row is vx, vy, wz, the \
+crouch level, the left and then the right palm (x, y, z, qw, qx, qy, qz, from the floor between \
+the ankles, x forwards), and the left and right closure. It costs steps, and no command.
 {{"done": true}}
   Ends the episode.
 Feedback says how far a command ended from its target. A wrong key or value is rejected, and counts.

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, ValidationError
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 
 from t09_sim.backends.catalog import BACKENDS
@@ -13,6 +13,7 @@ from t09_sim.common.errors import InputError, describe_unknown, shorten
 from t09_sim.common.settings import NonNegative, Number, Positive, Settings, known_keys
 from t09_sim.control.policies.catalog import POLICIES, load_policy
 from t09_sim.recording.folder import default_output
+from t09_sim.robot.policy_inputs import USUAL_IMAGE_SIZE
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.loading import LoadedTask
 from t09_sim.tasks.variations import VARIATIONS, parse_variation
@@ -35,6 +36,17 @@ def _device(value: object) -> str:
     if not re.fullmatch(r"|cpu|cuda(:\d+)?", name):
         raise InputError(describe_unknown("device", value, ("cpu", "cuda:0")))
     return "cuda:0" if name == "cuda" else name
+
+
+def _switch_or_auto(value: object) -> str:
+    word = str(value).strip().lower()
+    if word in ("auto", ""):
+        return "auto"
+    try:
+        return str(TypeAdapter(bool).validate_python(word)).lower()
+    except ValidationError:
+        choices = ("true", "false", "auto")
+        raise InputError(describe_unknown("end_on_success", value, choices)) from None
 
 
 Variation = Annotated[str, BeforeValidator(lambda names: ",".join(parse_variation(str(names))))]
@@ -85,12 +97,28 @@ class RunOptions(Options):
     variation: Variation = Field("", description=f"all, or any of {', '.join(VARIATIONS)}")
     depth: bool = Field(False, description="add a depth image to each camera; unranked")
     scale: Positive = Field(1.0, description="multiplies the budget")
-    agent: Text = Field("", description="scripted, vision, null, a launch file or a command")
+    agent: Text = Field(
+        "", description="scripted, vision, null, a launch file, a command, or ws://HOST:PORT"
+    )
     interface: Annotated[str, one_of("interface", ("ros", "files", "mcp"))] = Field(
         "ros", description="how the agent reaches the robot: ros, files or mcp"
     )
     label: Text = Field("", description="the agent's name in the results")
     noise: NonNegative = Field(0.005, description="of the scripted agent's ground truth, m")
+    end_on_success: Annotated[str, BeforeValidator(_switch_or_auto)] = Field(
+        "auto",
+        description="end the episode once success has held for a second; auto: for policy servers",
+        json_schema_extra={"is_switch": True},
+    )
+    image_size: int = Field(
+        USUAL_IMAGE_SIZE,
+        ge=0,
+        le=4096,
+        description="the edge of a learned policy's square images; 0: as the cameras give them",
+    )
+    chunk_steps: int = Field(
+        0, ge=0, description="how many of a policy server's setpoints run before the next; 0: all"
+    )
     episode_timeout: NonNegative = Field(
         0.0, description="wall seconds for the agent; 0: the config's 3600"
     )
@@ -114,6 +142,15 @@ class RunOptions(Options):
     rviz: bool = Field(False, description="start rviz2")
     out: Text = Field("", description="the folder to write; by default a new one under ./runs")
     prepared_python: Text = ""  # set by `prepare_run`: the interpreter that has engine and policy
+
+    @property
+    def has_policy_server(self) -> bool:
+        return self.agent.strip().lower().startswith(("ws://", "wss://"))
+
+    @property
+    def ends_on_success(self) -> bool:
+        choice = self.end_on_success
+        return self.has_policy_server if choice == "auto" else choice == "true"
 
 
 class SimOptions(RunOptions):

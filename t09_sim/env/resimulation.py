@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from t09_sim.common.files import sha256_of
-from t09_sim.env.episode import Episode
+from t09_sim.env.episode import Episode, SetpointSink
 from t09_sim.env.simulation import Simulation
 from t09_sim.recording.folder import StoredEpisode, state_to_json
 from t09_sim.recording.manifest import current_commit, software_versions
@@ -30,9 +30,11 @@ class _DifferenceError(Exception):
     pass
 
 
-def resimulate(stored: StoredEpisode, simulation: Simulation) -> Comparison:
+def resimulate(
+    stored: StoredEpisode, simulation: Simulation, keep_setpoint: SetpointSink | None = None
+) -> Comparison:
     try:
-        return Comparison("reproduced", _run_again(stored, simulation))
+        return Comparison("reproduced", _run_again(stored, simulation, keep_setpoint))
     except _DifferenceError as difference:
         if causes := _list_other_conditions(stored, simulation):
             return Comparison(
@@ -43,7 +45,9 @@ def resimulate(stored: StoredEpisode, simulation: Simulation) -> Comparison:
         return Comparison("different", f"{difference}{hint * (then != now)}")
 
 
-def _run_again(stored: StoredEpisode, simulation: Simulation) -> str:
+def _run_again(
+    stored: StoredEpisode, simulation: Simulation, keep_setpoint: SetpointSink | None
+) -> str:
     rule = judge_rule_of(stored.result) if stored.result else JUDGE_RULE
     states, setup = stored.states, stored.setup
     is_own = setup.task != PICK_BALL
@@ -59,7 +63,7 @@ def _run_again(stored: StoredEpisode, simulation: Simulation) -> str:
         judge.observe(state)
         present_judge.observe(state)
 
-    episode = Episode(simulation, setup, [compare_step])
+    episode = Episode(simulation, setup, [compare_step], keep_setpoint=keep_setpoint)
     episode.begin()
     for record in stored.commands:
         why = record.feedback.reason if record.feedback.status == "ended" else "canceled"

@@ -35,6 +35,7 @@ class Simulation:
         self.description = robot = load_description()
         self.assets = {"robot": robot.urdf_path, "policy": policy.file}
         self.cameras = make_cameras(config.robot.cameras, robot.links, {})
+        self.drawn_cameras = list(config.robot.cameras.mounts)  # from the next reset on
         self.robot = Controller(config.robot, robot, policy, 1 / timing.action_rate)
         effort = robot.effort.copy()
         effort[LOWER_BODY] = np.minimum(effort[LOWER_BODY], policy.effort)
@@ -50,7 +51,8 @@ class Simulation:
         self.cameras = make_cameras(
             self.config.robot.cameras, self.description.links, scene.cameras
         )
-        self.backend.reset(scene, self.cameras, pelvis, joints)
+        drawn = [camera for camera in self.cameras if camera.name in self.drawn_cameras]
+        self.backend.reset(scene, drawn, pelvis, joints)
         self._body, self._gains = self.backend.read_body(), None
         for _ in range(_SETTLING_STEPS):
             self.step()

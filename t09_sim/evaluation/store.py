@@ -32,6 +32,9 @@ _DECISIVE = (
     "policy",
     "variation",
     "noise",
+    "end_on_success",
+    "image_size",
+    "chunk_steps",
     "episode_timeout",
     "idle_timeout",
 )

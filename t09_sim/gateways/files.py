@@ -80,9 +80,9 @@ def _put_observation(
         if view.depth is not None:
             files[f"{name}_depth.png"] = encode_depth(view.depth)
     files["obs.json"] = _json(observation_to_json(seen, robot.episode.instruction))
-    files["state.json"] = _json(
-        replace(seen.state, feedback=feedback or seen.state.feedback).to_json()
-    )
+    state = replace(seen.state, feedback=feedback or seen.state.feedback)
+    body = {"setpoint": state.as_setpoint().tolist(), "joint_positions": state.joint_positions}
+    files["state.json"] = _json(state.to_json() | body)
     live.put(f"obs_{number:04d}", files)
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import decode_text
-from t09_sim.robot.requests import MAX_COMMAND_BYTES, RejectedError, parse_object
+from t09_sim.robot.requests import MAX_CHUNK_BYTES, RejectedError, parse_object
 
 _WRITING_PATIENCE = 10.0  # s for which an unfinished command may stay as it is
 _LOCK_PATIENCE = 1.0  # s: a step script takes the lock for a moment, to see if we have it
@@ -77,12 +77,12 @@ class LiveFolder:
 
     def take_command(self, name: str) -> str | None:
         """The text of a command file, or None if it has yet to come. Raises RejectedError."""
-        self._sizes[name] = MAX_COMMAND_BYTES + 1
-        data = _read_plain_file(name, self._folder, MAX_COMMAND_BYTES + 1)
+        self._sizes[name] = MAX_CHUNK_BYTES + 1
+        data = _read_plain_file(name, self._folder, MAX_CHUNK_BYTES + 1)
         if data is None:
             return None
-        if len(data) > MAX_COMMAND_BYTES:
-            raise RejectedError("too_large", f"{name} has more than {MAX_COMMAND_BYTES} bytes")
+        if len(data) > MAX_CHUNK_BYTES:
+            raise RejectedError("too_large", f"{name} has more than {MAX_CHUNK_BYTES} bytes")
         try:
             parse_object(text := decode_text(data))
         except UnicodeDecodeError:

@@ -48,7 +48,7 @@ TIME_TO_WRITE = "20"  # s that a node gets to finish its files, before launch es
 _SIM_FIXED = {
     *("agent", "interface", "backend", "policy", "policy_path", "namespace", "truth_domain_id"),
     *("record", "record_images", "rviz", "device", "window"),
-    *("task", "depth"),
+    *("task", "depth", "end_on_success"),
 }
 _INCLUDE_HINT = (
     "An included launch file inherits launch configurations of the same name; pass this argument "

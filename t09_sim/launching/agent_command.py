@@ -5,13 +5,16 @@ import shlex
 import shutil
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from t09_sim.common.errors import InputError, describe_unknown
+from t09_sim.common.errors import InputError, describe_unknown, shorten
 from t09_sim.env.options import SimOptions
 
 BUILT_IN = ("scripted", "vision", "null")
 _LAUNCH_FILES = tuple(f"{mark}launch.{kind}" for mark in "._" for kind in ("py", "xml", "yaml"))
+LATENCY_LOG = "latency.txt"  # in the agent's folder
 _LABEL_LENGTH = 60
 
 
@@ -24,6 +27,10 @@ def agent_command(options: SimOptions, ros_arguments: Sequence[str] = ()) -> lis
         command = [sys.executable, "-m", "t09_sim.agents", options.agent]
         scripted = [f"--noise={options.noise}", f"--bias={options.bias}"]
         return command + scripted * (options.agent == "scripted")
+    if options.has_policy_server:
+        settings = (f"--image-size={options.image_size}", f"--chunk-steps={options.chunk_steps}")
+        command = [sys.executable, "-m", "t09_sim.agents", _server_address(options.agent)]
+        return [*command, *settings, f"--latency-log={LATENCY_LOG}"]
     try:
         words = shlex.split(options.agent) or [""]
     except ValueError as error:
@@ -38,7 +45,9 @@ def agent_command(options: SimOptions, ros_arguments: Sequence[str] = ()) -> lis
             return [sys.executable, program, *arguments]
     if not shutil.which(program):
         unknown = describe_unknown("agent", words[0], BUILT_IN)
-        raise InputError(f"{unknown}, or give a launch file or a command that exists")
+        raise InputError(
+            f"{unknown}, or give a launch file, ws://HOST:PORT or a command that exists"
+        )
     return [program, *arguments]
 
 
@@ -50,6 +59,14 @@ def agent_label(options: SimOptions) -> str:
 
 def runs_in_our_launcher(options: SimOptions) -> bool:
     return shlex.split(options.agent)[0].endswith(_LAUNCH_FILES)
+
+
+def _server_address(text: str) -> str:
+    with suppress(ValueError):
+        address = urlsplit(text.strip())
+        if address.hostname and address.port != 0 and len(text.split()) == 1:
+            return address.geturl()
+    raise InputError(f"write a policy server's address as ws://HOST:PORT, not {shorten(text)}")
 
 
 def _is_ros_node(words: list[str]) -> bool:

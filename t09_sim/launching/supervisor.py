@@ -25,9 +25,10 @@ from t09_sim.common.errors import InputError, T09Error, describe_error
 from t09_sim.common.faults import FaultLog, describe_exit, report_fault
 from t09_sim.common.lifetime import StopRequest, adopt_orphans, end_processes, owned_environment
 from t09_sim.env.options import SimOptions
-from t09_sim.launching.agent_command import agent_command, runs_in_our_launcher
+from t09_sim.launching.agent_command import LATENCY_LOG, agent_command, runs_in_our_launcher
 from t09_sim.launching.agent_interfaces import set_up_interface
 from t09_sim.provision.variables import anchored_paths, ros_can_log
+from t09_sim.recording.results import add_latency
 from t09_sim.ros.node_context import NodeContext, run_node
 from t09_sim.ros.supervised_run import TEMPORARY_FAILURE, SupervisedRun, absolute_rules
 from t09_sim.scene.state import AGENT_UNAVAILABLE
@@ -114,6 +115,8 @@ class Supervisor:
             self._wait(gateway_has_ended, _LINGER)
         if self._episode.end_reason == "done":
             self._wait(lambda: agent.poll() is not None, _LINGER)
+        if options.has_policy_server and (log := folder / LATENCY_LOG).exists():
+            add_latency(Path(options.out), [float(line) for line in log.read_text().split()])
 
     def _explain_agent(self, status: int | None) -> EndEpisode.Request:
         """`status` is the wrapper's, or None if the agent's time is up."""

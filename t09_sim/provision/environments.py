@@ -12,6 +12,12 @@ from pathlib import Path
 from t09_sim.common.errors import T09Error
 from t09_sim.common.paths import checkout_dir
 
+_NEEDS = {
+    "isaaclab": "Isaac Lab 3.0 or its torch",
+    "isaacsim": "Isaac Sim",
+    "lerobot": "lerobot 0.6",
+}
+
 
 def python_for(backend: str, packages: Iterable[str] = ()) -> str:
     """This interpreter if it has the engine and the packages, or else one of the checkout's."""
@@ -26,12 +32,12 @@ def python_for(backend: str, packages: Iterable[str] = ()) -> str:
 
 
 def prepare_environment(flavor: str) -> str:
-    """The interpreter of the checkout's environment for isaaclab or isaacsim, set up if need be."""
+    """The interpreter of the checkout's environment of that name, set up if need be."""
     root = checkout_dir()
     if root is None:
         raise T09Error(
-            "this needs Isaac Lab 3.0 or its torch, which this Python does not have. Install "
-            "t09_sim into an environment that has them, or run it from a checkout with ./t09."
+            f"this needs {_NEEDS[flavor]}, which this Python does not have. Install t09_sim "
+            "into an environment that has that, or run it from a checkout with ./t09."
         )
     done = subprocess.run([root / "t09", "--prepare", flavor], stdout=subprocess.PIPE, text=True)
     if done.returncode:

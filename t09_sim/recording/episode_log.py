@@ -12,7 +12,7 @@ import numpy as np
 
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import write_bytes, write_json
-from t09_sim.common.geometry import Images, Pixels
+from t09_sim.common.geometry import Array, Images, Pixels
 from t09_sim.recording.caps import IdleCommandCaps
 from t09_sim.recording.folder import StoredEpisode, keyframe_path, protocol_to_json, state_to_json
 from t09_sim.recording.manifest import Manifest
@@ -23,7 +23,7 @@ from t09_sim.tasks.judging import Verdict
 from t09_sim.tasks.protocol import EpisodeSetup
 
 _POINTS = ("left_palm", "right_palm", "pelvis")
-_STREAMS = ("states.jsonl", "commands.jsonl", "trajectory.csv")
+_STREAMS = ("states.jsonl", "commands.jsonl", "trajectory.csv", "setpoints.jsonl")
 
 
 def encode_jpeg(image: Pixels, quality: int = 85) -> bytes:
@@ -49,7 +49,7 @@ class EpisodeLog:
         self._ending: SceneState | None = None
         self.last_sound: SceneState | None = None
         self._open = ExitStack()
-        self._states, self._commands, self._trajectory = (
+        self._states, self._commands, self._trajectory, self._setpoints = (
             self._open.enter_context(closing(RowLog(folder / name))) for name in _STREAMS
         )
         self._caps, self._step = IdleCommandCaps(setup.commands_max), 0
@@ -69,6 +69,10 @@ class EpisodeLog:
         self._trajectory.add_csv([state.step, *(f"{value:.5f}" for value in numbers), contacts])
         self._ending = self._ending or (state if state.end_reason else None)
         self.last_sound = state if state.physics_ok else self.last_sound
+
+    def add_setpoint(self, setpoint: Array) -> None:
+        """Row n leads from state n to the next. Datasets hold float32, so more digits are noise."""
+        self._setpoints.add_json([round(it, 7) for it in setpoint.tolist()], separators=(",", ":"))
 
     def add_command(self, record: CommandRecord) -> None:
         if self._caps.admit(record):
@@ -116,7 +120,7 @@ def _list_events(
             "status": record.feedback.status,
             "steps": record.feedback.steps,
         }
-        for record in stored.commands
+        for record in stored.outline
     ]
     for name, step in verdict.milestones.items() if verdict else ():
         events.append({"step": step, "event": "milestone", "name": name})

@@ -14,6 +14,7 @@ from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_json, read_json_lines
 from t09_sim.common.geometry import Pose, vector
 from t09_sim.recording.stored_json import read_manifest, read_result, understanding
+from t09_sim.recording.wording import is_step
 from t09_sim.robot.reports import CommandRecord, Feedback
 from t09_sim.scene.entities import Scene
 from t09_sim.scene.state import ObjectState, SceneState
@@ -25,8 +26,9 @@ FORMAT = 1
 _RUN_NAMES = (
     *("protocol.json", "manifest.json", "result.json", "_result.json", "evaluation.json"),
     *("states.jsonl", "commands.jsonl", "judge_log.jsonl", "trajectory.csv", "events.json"),
-    *("summary.png", "keyframes", "bag"),
+    *("setpoints.jsonl", "summary.png", "keyframes", "bag"),
 )
+_SETPOINTS, _JOINED_STEPS = '{"kind": "step"}', 125
 _POSES = ("pelvis", "left_palm", "right_palm")
 
 
@@ -79,7 +81,7 @@ def setup_from_json(protocol: dict[str, Any]) -> EpisodeSetup:
     read = {"seed": facts.pop("seed"), "layout": facts.pop("layout"), "config": config}
     world, read["variation"] = protocol.get("world"), tuple(protocol.get("variation", ()))
     read["scene"] = Scene.from_json(world) if world else furnish(config.task, Placement(**facts))
-    protocol = {"task": PICK_BALL} | protocol | read
+    protocol = {"task": PICK_BALL, "end_on_success": False, **protocol, **read}
     return EpisodeSetup(**{field.name: protocol[field.name] for field in fields(EpisodeSetup)})
 
 
@@ -133,6 +135,23 @@ class StoredEpisode:
             return [record_from_json(row) for row in self.rows("commands.jsonl")]
 
     @cached_property
+    def outline(self) -> list[CommandRecord]:
+        """The commands for people to read: chunks of setpoints that went through are joined."""
+        joined: list[CommandRecord] = []
+        with understanding(self.path / "commands.jsonl"):
+            for record in map(record_from_json, read_json_lines(self.path / "commands.jsonl")):
+                if is_step(record.command_json):
+                    record = replace(record, command_json=_SETPOINTS)
+                last = joined[-1] if joined else None
+                if last and _goes_on(last, record):
+                    steps = last.feedback.steps + record.feedback.steps
+                    feedback = Feedback("ok", message="setpoints, in several chunks", steps=steps)
+                    joined[-1] = replace(last, feedback=feedback)
+                else:
+                    joined.append(record)
+        return joined
+
+    @cached_property
     def result(self) -> dict[str, Any] | None:
         """None if the episode is still running, or all its processes were killed."""
         return read_result(self.path) if (self.path / "result.json").exists() else None
@@ -161,6 +180,11 @@ class StoredEpisode:
         row |= {name: Pose.from_list(row[name]) for name in _POSES}
         row["joint_positions"] = vector(row["joint_positions"])
         return SceneState(objects=objects, **row)
+
+
+def _goes_on(last: CommandRecord, record: CommandRecord) -> bool:
+    are_chunks = all(it.command_json == _SETPOINTS and it.feedback.ok for it in (last, record))
+    return are_chunks and last.feedback.steps < _JOINED_STEPS
 
 
 def record_from_json(row: dict[str, Any]) -> CommandRecord:

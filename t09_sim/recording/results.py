@@ -8,8 +8,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+
 from t09_sim.common.errors import InputError
-from t09_sim.common.files import write_json
+from t09_sim.common.files import read_json, write_json
 from t09_sim.recording.folder import FORMAT, episode_folder, protocol_to_json
 from t09_sim.recording.ranking import changes_of, ranking
 from t09_sim.recording.row_log import RowLog
@@ -27,7 +29,8 @@ _RESERVED_BYTES = 64 * 1024
 def result_to_json(
     setup: EpisodeSetup, verdict: Verdict, last: SceneState | None
 ) -> dict[str, Any]:
-    names = ("seed", "layout", "task", "agent", "privileged", "backend", "policy")
+    names: tuple[str, ...] = ("seed", "layout", "task", "agent", "privileged", "backend", "policy")
+    names += ("end_on_success",)
     facts = {name: getattr(setup, name) for name in names} | {"variation": list(setup.variation)}
     return _result(facts | ranking(changes_of(setup)), verdict, last)
 
@@ -114,6 +117,14 @@ def write_result(out: Path, setup: EpisodeSetup, verdict: Verdict, last: SceneSt
             with suppress(InputError):  # an earlier episode's damage must not stop this one
                 results.append({"changed": result["changed"]} | read_result(file.parent))
         write_json(out / "_result.json", benchmark_result(results))
+
+
+def add_latency(folder: Path, seconds: Sequence[float]) -> None:
+    """Of a policy server's answers. It is known only once the judge has written its result."""
+    median, p95, most = (np.percentile(seconds, [50, 95, 100]) * 1000).round(2).tolist()
+    latency = {"requests": len(seconds), "median_ms": median, "p95_ms": p95, "max_ms": most}
+    for file in folder.glob("result*.json"):
+        write_json(file, read_json(file) | {"latency": latency})
 
 
 class LoggedJudge:

@@ -10,6 +10,13 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_json
 
+# Of an evaluation's protocol, with the values that earlier releases ran with.
+_NEWER_KEYS = {"task": "pick_ball", "task_sha256": None, "variation": ""} | {
+    "end_on_success": "auto",
+    "image_size": 224,
+    "chunk_steps": 0,
+}
+
 
 class _Shape(BaseModel):
     """The keys on which readers rely. A file can have more."""
@@ -104,7 +111,7 @@ def read_evaluation(folder: Path) -> dict[str, Any]:
         for name in ("episode_timeout", "idle_timeout"):
             timing[name] = protocol[name] or timing[name]
     protocol["episodes"] = [{"condition": ""} | each for each in protocol["episodes"]]
-    return {"task": "pick_ball", "task_sha256": None, "variation": ""} | protocol
+    return _NEWER_KEYS | protocol
 
 
 def read_left_out(folder: Path) -> dict[str, int]:

@@ -1,13 +1,21 @@
 """Commands and results in one line, for terminals, pictures and pages."""
 
 import json
+import re
 from typing import Any
 
 _LINE_LENGTH = 200
+_STEP = re.compile(r'"kind"\s*:\s*"step"')
+
+
+def is_step(command_json: str) -> bool:
+    return _STEP.search(command_json) is not None
 
 
 def describe_command(command_json: str) -> str:
     """Such as `base vx=0.3 duration=2`."""
+    if is_step(command_json):
+        return "step"
     try:
         fields = json.loads(command_json, parse_float=lambda text: round(float(text), 2) + 0.0)
         words = [str(fields.pop("kind", "base"))]

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from t09_sim.common.errors import InputError, describe_unknown
 from t09_sim.common.geometry import (
     Array,
+    Images,
     Pixels,
     Pose,
     rotation_from_rpy,
@@ -19,7 +20,7 @@ from t09_sim.common.geometry import (
     vector,
 )
 from t09_sim.robot.config import Cameras
-from t09_sim.scene.entities import CameraFlaws
+from t09_sim.scene.entities import CameraFlaws, Scene
 
 # The optical axes (x right, y down, z forwards) in a frame with x forwards and z up.
 OPTICAL_AXES = vector([[0, 0, 1], [-1, 0, 0], [0, -1, 0]])
@@ -70,6 +71,17 @@ def make_cameras(
         lens = math.radians(fovy), config.width, config.height, config.depth
         cameras.append(Camera(name, mount.link, Pose.from_rotation(position, axes), *lens))
     return cameras
+
+
+def with_noise(images: Images, config: Cameras, scene: Scene, key: tuple[int, ...]) -> Images:
+    """As the cameras give them; `key` is seed, layout and step. Depth is left exact."""
+    noisy = dict(images)
+    for index, name in enumerate(config.mounts):
+        if name in noisy:
+            if flaws := scene.cameras.get(name):
+                noisy[name] = degrade(noisy[name], flaws, (*key, index))
+            noisy[name] = add_noise(noisy[name], config.noise, (*key, index))
+    return noisy
 
 
 def degrade(image: Pixels, flaws: CameraFlaws, key: tuple[int, ...]) -> Pixels:

@@ -5,9 +5,10 @@ from functools import cache
 import mujoco
 import numpy as np
 
-from t09_sim.common.geometry import Array, Pose, rotation_z, vector
+from t09_sim.common.geometry import Array, Pose, vector
 from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.joints import BODY, FOOT_LINK, JOINT_NAMES, SIDES
+from t09_sim.robot.setpoints import footprint_of
 
 ANKLE_HEIGHT = 0.035  # of a flat foot's link, above the floor
 SOLE_CENTER = vector([0.035, 0, -ANKLE_HEIGHT])  # in the foot's link
@@ -77,6 +78,7 @@ class Kinematics:
         self._joints = np.array([model.joint(name).qposadr[0] for name in JOINT_NAMES])
         self._columns = np.concatenate([np.arange(6), self._joints[BODY] - 1])
         self._bodies = {link: model.body(link).id for link in description.links}
+        self._ankles = [self._bodies[link] for link in FOOT_LINK.values()]
         weight = -model.opt.gravity[2] * model.body("torso_link").subtreemass[0]
         effort = description.effort[JOINT_NAMES.index("waist_pitch_joint")]
         self._longest_lever = _WAIST_LOAD * effort / weight
@@ -101,9 +103,7 @@ class Kinematics:
 
     @property
     def footprint(self) -> Pose:
-        """REP 120's: on the floor midway between the ankles, level, and heading as the pelvis."""
-        x, y, _ = sum(self.pose(link).position for link in FOOT_LINK.values()) / vector(2)
-        return Pose.from_rotation([x, y, 0], rotation_z(self.pelvis.yaw))
+        return footprint_of(self._data.xpos[self._ankles], self.pelvis)
 
     @property
     def center_of_mass(self) -> Array:
@@ -166,6 +166,16 @@ def pose_error(goal: Pose, actual: Pose) -> Array:
     mujoco.mju_subQuat(local, goal.quat, actual.quat)
     mujoco.mju_rotVecQuat(error[3:], local, actual.quat)
     return error
+
+
+def moved_pose(pose: Pose, change: Array) -> Pose:
+    """The inverse of `pose_error`."""
+    turn, quat = np.empty(4), np.empty(4)
+    turn[:] = 1, 0, 0, 0
+    mujoco.mju_quatIntegrate(turn, change[3:], 1.0)
+    mujoco.mju_mulQuat(quat, turn, pose.quat)
+    mujoco.mju_normalize4(quat)
+    return Pose(pose.position + change[:3], quat)
 
 
 def blend_poses(start: Pose, end: Pose, fraction: float) -> Pose:

@@ -1,9 +1,14 @@
 """What the robot tells an agent. `t09_sim.client` makes most of these classes public."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from t09_sim.common.geometry import Pose
+import numpy as np
+from numpy.typing import NDArray
+
+from t09_sim.common.errors import T09Error
+from t09_sim.common.geometry import Array, Pose
+from t09_sim.robot.setpoints import make_setpoint, seen_from
 
 Vector = tuple[float, float, float]
 ZERO: Vector = (0.0, 0.0, 0.0)
@@ -50,6 +55,19 @@ class RobotState:
     fallen: bool
     budget: Budget
     feedback: Feedback
+    footprint: Pose | None = None  # of `base_footprint`
+    joint_positions: dict[str, float] = field(default_factory=dict)  # rad, by name
+
+    def as_setpoint(self) -> Array:
+        """The setpoint that holds the robot where it is."""
+        if self.footprint is None:
+            raise T09Error("this state has no footprint; take one from Robot.state")
+        palms = {side: seen_from(self.footprint, palm) for side, palm in self.palms.items()}
+        return make_setpoint(ZERO, self.crouch_level, palms, self.closures)
+
+    def as_vector(self) -> NDArray[np.float32]:
+        """What a learned policy is given: that setpoint, and then the 43 joint positions."""
+        return np.array([*self.as_setpoint(), *self.joint_positions.values()], np.float32)
 
     def to_json(self) -> dict[str, Any]:
         """As in the file interface's state.json."""

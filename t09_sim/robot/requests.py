@@ -1,14 +1,19 @@
 """What an agent sends, before it has been checked as a command."""
 
 import json
+import math
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from t09_sim.common.errors import InputError, shorten
+from t09_sim.common.geometry import Array, vector
+from t09_sim.robot.setpoints import MOST_SETPOINTS, PALM, SETPOINT_NAMES
 
 MAX_COMMAND_BYTES = 64 * 1024
+MAX_CHUNK_BYTES = 1024 * 1024  # of a command that has setpoints
+_SHORTEST_QUATERNION = 1e-6
 _MAX_DEPTH = 16
 
 
@@ -45,8 +50,12 @@ class Request:
     @classmethod
     def from_fields(cls, fields: Mapping[str, Any]) -> "Request":
         text = json.dumps(fields)
-        is_too_large = len(text) > MAX_COMMAND_BYTES
+        is_too_large = len(text) > _most_bytes(text)
         return cls.from_text(text) if is_too_large else cls(text, JsonObject([*fields.items()]))
+
+    @property
+    def is_step(self) -> bool:
+        return isinstance(self.fields, dict) and self.fields.get("kind") == "step"
 
     @property
     def means_done(self) -> bool:
@@ -56,8 +65,9 @@ class Request:
 
 def parse_object(text: str) -> JsonObject:
     """The JSON object in `text`. What is refused here is not a command, and is not counted."""
-    if len(text.encode(errors="replace")) > MAX_COMMAND_BYTES:
-        raise RejectedError("too_large", f"a command may have {MAX_COMMAND_BYTES} bytes at most")
+    if len(text.encode(errors="replace")) > (limit := _most_bytes(text)):
+        rows = f", and {MOST_SETPOINTS} setpoints," * (limit == MAX_CHUNK_BYTES)
+        raise RejectedError("too_large", f"a command may have {limit} bytes{rows} at most")
     too_deep = RejectedError("too_deep", f"a command may be nested {_MAX_DEPTH} deep at most")
     try:
         value = json.loads(text, parse_int=_parse_integer, object_pairs_hook=JsonObject)
@@ -70,6 +80,42 @@ def parse_object(text: str) -> JsonObject:
     if _is_deeper(value, _MAX_DEPTH):
         raise too_deep
     return value
+
+
+def read_number(key: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise RejectedError("not_a_number", f"{key} must be a number, not {shorten(value)}")
+    try:
+        number = float(value)
+    except OverflowError:
+        number = math.inf
+    if not math.isfinite(number):
+        raise RejectedError("not_finite", f"{key} must be finite, not {number}")
+    return number
+
+
+def read_setpoints(rows: object, key: str = "setpoints") -> Array:
+    """A chunk, from a list of lists. Raises RejectedError with the place of the first mistake."""
+    width = len(SETPOINT_NAMES)
+    if not isinstance(rows, list | tuple) or not 0 < len(rows) <= MOST_SETPOINTS:
+        found = f"{len(rows)} rows" if isinstance(rows, list | tuple) else shorten(rows)
+        wanted = f"1 to {MOST_SETPOINTS} rows of {width} numbers"
+        raise RejectedError("not_a_chunk", f"{key} must be {wanted}, not {found}")
+    for index, row in enumerate(rows):
+        if not isinstance(row, list | tuple) or len(row) != width:
+            found = str(len(row)) if isinstance(row, list | tuple) else shorten(row)
+            problem = f"{key}[{index}] must be a row of {width} numbers, not {found}"
+            raise RejectedError("not_a_setpoint", problem)
+        for column, value in enumerate(row):
+            if type(value) is not float or not math.isfinite(value):
+                read_number(f"{key}[{index}][{column}] ({SETPOINT_NAMES[column]})", value)
+        for side, part in PALM.items():
+            if max(map(abs, row[part][3:])) < _SHORTEST_QUATERNION:
+                place = f"{key}[{index}][{part.start + 3}:{part.stop}], the {side} palm's"
+                raise RejectedError(
+                    "zero_quaternion", f"{place} quaternion, is zero; it should have length 1"
+                )
+    return vector(rows)
 
 
 def object_to_text(pairs: Iterable[tuple[str, Any]]) -> str:
@@ -87,6 +133,10 @@ def as_it_ran(text: str, reason: str) -> str:
         if reason != "repeated_key" and len(request.pairs) > len(request):
             return json.dumps(request)
     return text
+
+
+def _most_bytes(text: str) -> int:
+    return MAX_CHUNK_BYTES if '"setpoints"' in text else MAX_COMMAND_BYTES
 
 
 def _parse_integer(digits: str) -> int | float:

@@ -41,6 +41,7 @@ _TYPES = {
     "/tf_static": "tf2_msgs/msg/TFMessage",
     "robot_description": "std_msgs/msg/String",
     "robot_state": "t09_msgs/msg/RobotState",
+    "robot_body": "t09_msgs/msg/RobotBody",
     "episode": "t09_msgs/msg/Episode",
     "command_log": "t09_msgs/msg/CommandRecord",
     "truth/episode": "t09_msgs/msg/EpisodeSetup",

@@ -37,6 +37,8 @@ def setup_to_message(setup: EpisodeSetup, time_ns: int) -> msg.EpisodeSetup:
     config, protocol, scene = setup.config.to_dict(), protocol_to_json(setup), setup.scene
     if not setup.is_standard:
         config["episode"] = {key: protocol[key] for key in ("task", "variation", "world")}
+    if setup.end_on_success:
+        config.setdefault("episode", {})["end_on_success"] = True
     message = msg.EpisodeSetup(
         header=to_header(time_ns),
         **_copied(setup, (*_SETUP_FIELDS, "seed", "layout")),

@@ -69,7 +69,11 @@ class Config:
             return cls.from_dict()
         from t09_sim.common.user_yaml import read_yaml  # slow to import, and rarely needed
 
-        changes = read_yaml(Path(path))
+        return cls.checked(read_yaml(Path(path)), str(path))
+
+    @classmethod
+    def checked(cls, changes: object, path: str) -> "Config":
+        """The same from its contents. Messages begin with `path`."""
         try:
             config = cls.from_dict(changes)
         except InputError as error:

@@ -83,7 +83,17 @@ class Scorer:
         self.last_state: SceneState | None = None
         self._stopped: Failure | None = None
         self._final_failure: Failure | None = None
-        self._final_steps_seen, self._is_strict = 0, True
+        self._final_steps_seen, self._is_strict, self._steps_of_success = 0, True, 0
+
+    @property
+    def has_succeeded(self) -> bool:
+        """Whether success has held for as long as it has to at the end."""
+        return self._steps_of_success >= self._final_steps and not self._stopped
+
+    @property
+    def is_frozen(self) -> bool:
+        """Whether nothing can change the score any more."""
+        return bool(self._stopped) or self.verdict.final
 
     def observe(self, state: SceneState) -> Verdict:
         if self.verdict.final:
@@ -116,6 +126,7 @@ class Scorer:
         if finding.is_final and finding.failure:
             self._stopped = finding.failure
             return
+        self._steps_of_success = 0 if finding.failure else self._steps_of_success + 1
         chain = self._judge.milestones
         for link in chain[len(self.verdict.milestones) :]:
             if link.name not in finding.milestones:

@@ -51,6 +51,7 @@ class EpisodeSetup:
     mode: str = "lockstep"
     task: str = PICK_BALL  # or the class of a user's own
     variation: tuple[str, ...] = ()
+    end_on_success: bool = False
 
     @property
     def is_standard(self) -> bool:

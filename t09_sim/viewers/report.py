@@ -8,9 +8,9 @@ from urllib.parse import quote
 import jinja2
 
 from t09_sim.common.errors import InputError
-from t09_sim.common.files import read_json, read_json_lines, write_bytes
+from t09_sim.common.files import read_json, write_bytes
 from t09_sim.recording.entries import Entry
-from t09_sim.recording.folder import keyframe_path
+from t09_sim.recording.folder import StoredEpisode, keyframe_path
 from t09_sim.recording.runs import COLUMNS, StoredRun
 from t09_sim.recording.stored_json import understanding
 from t09_sim.recording.sweep import SWEEP_COLUMNS, compare_conditions
@@ -77,17 +77,16 @@ def _describe_course(folder: Path, link: Callable[[Path], str | None]) -> dict[s
     height = f"{curve.label.capitalize()} height"
     series = {height: curve.heights, "Distance to the goal": curve.distances}
     plots = [_plot(name, list(curve.times), values) for name, values in series.items() if values]
-    with understanding(folder / "commands.jsonl"):
-        commands = [
-            {
-                "index": row["index"],
-                "text": describe_command(row["command_json"]),
-                "time": row["start_step"] / rate,
-                "feedback": {key: row["feedback"][key] for key in ("status", "steps", "message")},
-                "keyframe": link(keyframe_path(folder, row["index"])) if row["index"] else None,
-            }
-            for row in read_json_lines(folder / "commands.jsonl")
-        ]
+    commands = [
+        {
+            "index": record.index,
+            "text": describe_command(record.command_json),
+            "time": record.start_step / rate,
+            "feedback": record.feedback,
+            "keyframe": link(keyframe_path(folder, record.index)) if record.index else None,
+        }
+        for record in StoredEpisode(folder).outline
+    ]
     return {"instruction": instruction, "plots": plots, "commands": commands}
 
 

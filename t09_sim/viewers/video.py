@@ -120,7 +120,7 @@ class Frames:
         return panel
 
     def _describe(self, state: SceneState) -> list[tuple[str, str, int]]:
-        commands = self._episode.commands
+        commands = self._episode.outline
         begun = [record for record in commands if record.start_step < state.step]
         ended = [
             record for record in begun if record.start_step + record.feedback.steps <= state.step

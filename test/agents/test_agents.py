@@ -50,13 +50,10 @@ def test_the_vision_agent_does_the_hard_layout_unprivileged(tmp_path):
     assert (result["score"], result["privileged"]) == (100, False)
 
 
-def test_the_scripted_agent_retries_a_missed_grasp_with_the_left_hand(tmp_path):
+def test_the_scripted_agent_retries_a_missed_grasp(tmp_path):
     t09("demo", "--layout=1", "--bias=0.12", "--scale=0.5", "--policy=holosoma", "--out", tmp_path)
     commands = (tmp_path / "commands.jsonl").read_text()
-    assert (
-        commands.count('\\"side\\": \\"left\\", \\"close\\": 1.0') > 1
-        and '\\"right\\"' not in commands
-    )
+    assert commands.count('\\"close\\": 1.0') > 1
     assert "Missed the object" in (tmp_path / "agent.log").read_text()
 
 

@@ -60,15 +60,15 @@ def decode(content):
     return Image.open(io.BytesIO(base64.b64decode(content.data)))
 
 
-def schemas(limits, strict=False):
-    tools = asyncio.run(make_server(Robot, limits, strict=strict).list_tools())
+def schemas(config, strict=False):
+    tools = asyncio.run(make_server(Robot, config, strict=strict).list_tools())
     assert all(tool.description and re.fullmatch("[a-z_]{1,64}", tool.name) for tool in tools)
     return {tool.name: tool.input_schema for tool in tools}
 
 
 @pytest.mark.parametrize("strict", [False, True])
-@pytest.mark.parametrize("limits", [None, Config.load().robot])
-def test_the_schemas_keep_to_what_hosted_apis_accept(limits, strict):
+@pytest.mark.parametrize("config", [None, Config.load().robot])
+def test_the_schemas_keep_to_what_hosted_apis_accept(config, strict):
     def check(schema):
         allowed = (STRICT_KEYWORDS if strict else KEYWORDS)[schema["type"]]
         assert schema.keys() <= {"type", "description"} | allowed
@@ -77,7 +77,7 @@ def test_the_schemas_keep_to_what_hosted_apis_accept(limits, strict):
         if schema["type"] == "string":
             assert all(isinstance(choice, str) and choice for choice in schema["enum"])
 
-    found = schemas(limits, strict)
+    found = schemas(config, strict)
     assert len(found) <= 20  # Anthropic's limit for strict tools
     for schema in found.values():
         Draft202012Validator.check_schema(schema)
@@ -94,8 +94,9 @@ def test_the_schemas_keep_to_what_hosted_apis_accept(limits, strict):
 
 def test_the_schemas_say_what_the_simulator_takes():
     robot = Config.from_dict({"robot": {"base": {"max_speed": [0.3, 0.2, 0.1]}}}).robot
-    found = schemas(robot.base)
-    for kind, command in KINDS.items():
+    found = schemas(robot)
+    for kind in KINDS.keys() - {"step"}:
+        command = KINDS[kind]
         properties = found[kind]["properties"]
         assert list(properties) == [field.name for field in fields(command)]
         least = {"kind": kind} | dict.fromkeys(found[kind].get("required", ()), "left")

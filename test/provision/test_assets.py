@@ -161,7 +161,7 @@ def test_the_script_refuses_a_wrong_python_and_spares_a_users_environment(tmp_pa
         "not a Python 3.12"
         in run([tmp_path / "t09", "doctor"], status=1, env={"T09_PYTHON": "/bin/false"}).stderr
     )
-    (tmp_path / ".venv").mkdir()
+    (tmp_path / ".venv").mkdir(exist_ok=True)
     (tmp_path / ".venv/pyvenv.cfg").touch()
     assert "did not make" in run([tmp_path / "t09", "doctor"], status=1).stderr
     assert (tmp_path / ".venv/pyvenv.cfg").exists()

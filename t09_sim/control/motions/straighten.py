@@ -35,7 +35,7 @@ def straighten(
         return 0, None
     guard, steps = ContactGuard(robot, stance), max(_STEPS, round(far / DRAW_IN_STEP))
     for step in range(steps + _SPARE_STEPS):
-        if step >= steps and stance.lean < robot.policy.gait.max_lean:
+        if step >= steps and stance.undoable_lean < robot.policy.gait.max_lean:
             return step, None
         if step + 1 >= job.duration_steps:
             return step, _NOT_READY

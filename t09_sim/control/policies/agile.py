@@ -76,6 +76,9 @@ class AgilePolicy:
     def begin_walk(self, duration: float, velocity: Array) -> None:
         """It has no gait clock."""
 
+    def stopping_shift(self) -> Array | None:
+        return np.zeros(2)
+
     def make_input(self, body: BodyState, velocity: Array | None) -> NDArray[np.float32]:
         rotation = body.pelvis.rotation
         parts = [

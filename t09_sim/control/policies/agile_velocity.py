@@ -49,6 +49,7 @@ class AgileVelocityPolicy:
         lead=0.05,
         stopping_time=0.48,
         lag=0.35,
+        trailing=0.35,
         steering_gains=vector([1.6, 1.6, 2.4]),
         feet_share=0.75,
         look_ahead=0.1,
@@ -87,6 +88,9 @@ class AgileVelocityPolicy:
 
     def begin_walk(self, duration: float, velocity: Array) -> None:
         """It has no gait clock."""
+
+    def stopping_shift(self) -> Array | None:
+        return np.zeros(2)
 
     def step(self, body: BodyState, velocity: Array | None) -> Array:
         inputs = self._inputs

@@ -21,6 +21,7 @@ _ACTION_SCALE = 0.25
 _RATE = 50
 _CYCLES_PER_SECOND = (0.85, 1.25)  # it was trained around 1
 _LANDING = 0.08  # cycles, and then every half cycle: a foot is about to land
+_LAST_SHIFTS = vector([[0.008, 0.017], [-0.004, -0.02]])  # m, by the foot that lands last
 _TRIM = vector([0.0, 0.05, 0.0])  # without it, the policy creeps to the right
 _STANDING_PHASES = (math.pi, math.pi)
 
@@ -71,6 +72,12 @@ class HolosomaPolicy:
         self._phase_step = math.tau * float(pace) / _RATE
         leads_left = velocity[1] + 0.2 * velocity[2] > 0
         self._phase = math.pi if leads_left else 0.0
+
+    def stopping_shift(self) -> Array | None:
+        landings = (self._phase - math.tau * _LANDING) / math.pi
+        if abs(landings - round(landings)) * math.pi > 1.01 * self._phase_step:
+            return None
+        return _LAST_SHIFTS[round(landings) % 2]
 
     def step(self, body: BodyState, velocity: Array | None) -> Array:
         values = self._input[0]

@@ -44,5 +44,8 @@ class WalkingPolicy(Protocol):
     def begin_walk(self, duration: float, velocity: Array) -> None:
         """Announce a walk, so that a policy with a gait clock can end it on both feet."""
 
+    def stopping_shift(self) -> Array | None:
+        """How far the feet would yet move if it stopped now, m; None in the middle of a step."""
+
     def step(self, body: BodyState, velocity: Array | None) -> Array:
         """Targets for legs and waist, to walk at (vx, vy, wz), or with None to stand. At 50 Hz."""

@@ -61,6 +61,8 @@ class Goal:
         goal = handle.request
         values = {field: getattr(goal, field) for field in goal.get_fields_and_field_types()}
         values |= {field: get_xyz(each) for field, each in values.items() if hasattr(each, "x")}
+        if name == "step":
+            values["setpoints"] = [each.values.tolist() for each in goal.setpoints]
         is_text = name == "command"
         fields = {"kind": name, **values}
         self.request = Request.from_text(goal.json) if is_text else Request.from_fields(fields)
@@ -78,7 +80,7 @@ class Goal:
 
 
 class CommandServers:
-    """The five action servers.
+    """The action servers.
 
     `run` is called on the simulator's thread, and must call `release` before it tells anyone the
     result. `refuse` is called on the executor's thread, for a goal that came at a busy time.

@@ -71,6 +71,7 @@ class EpisodeTopics:
         self._resends = ResendSchedule()
         self._info = LatchedTopic(public, msg.Episode, "episode", 1, self._resends.request)
         self._state = LatchedTopic(public, msg.RobotState, "robot_state", 1, self._resends.request)
+        self._body = LatchedTopic(public, msg.RobotBody, "robot_body", 1, self._resends.request)
         self._log = LatchedTopic(public, msg.CommandRecord, "command_log", QUEUE_DEPTH)
         self._setup = LatchedTopic([truth], msg.EpisodeSetup, "truth/episode")
         self._scene = SceneStream(truth)
@@ -112,9 +113,10 @@ class EpisodeTopics:
     def publish_state(self) -> None:
         episode = self.episode
         self._scene.flush()  # the ground truth is never behind what an agent has been told
-        self.state = messages.state_to_message(
-            episode.robot_state(), episode.setup.episode_id, self.time_ns
-        )
+        state = episode.robot_state()
+        self.state = messages.state_to_message(state, episode.setup.episode_id, self.time_ns)
+        self._body_message = messages.body_to_message(state, self.time_ns)
+        self._body.publish(self._body_message)
         self._state.publish(self.state)
 
     def publish_info(self) -> None:
@@ -154,5 +156,6 @@ class EpisodeTopics:
         self._motion.repeat()
         self.cameras.serve_newcomers()
         if self._resends.is_due():
+            self._body.publish(self._body_message)
             self._state.publish(self.state)
             self._info.publish(self._info_message)

@@ -1,0 +1,99 @@
+"""Walks after the point that a stream of velocities leads over the floor."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from t09_sim.common.geometry import Array, norm, rotation_z, vector, wrap_angle
+from t09_sim.control.controller import Controller
+from t09_sim.control.modes import Mode
+from t09_sim.control.motions.base import ObstacleWatch
+from t09_sim.control.steering import Steering, arc
+
+_NO_END_IN_SIGHT = 1000.0  # s
+_AT_REST = vector([0.02, 0.02, 0.03])  # slower than this, the point only creeps
+_WORTH_A_WALK = vector([0.07, 0.07, 0.15])  # m and rad that it may creep off
+_LEASH = vector([0.4, 0.4, 0.9])  # it waits for a robot that is this far behind
+_ARRIVED, _ARRIVED_TURN = 0.007, 0.1  # m, and the rad that stance makes up for
+_SHORTEST_ARRIVAL, _LONGEST_ARRIVAL = 0.5, 2.5  # s after the point has stopped
+
+
+def top_velocity(robot: Controller, velocity: Array) -> Array:
+    return np.minimum(robot.config.base.max_speed, robot.policy.gait.top_speed(velocity))
+
+
+def lead_on(point: Array, velocity: Array, time: float) -> Array:
+    return vector(point + rotation_z(point[2]) @ arc(velocity, time))
+
+
+class Pursuit:
+    """The point is (x, y, heading) in the world. The feet come to stand where it stops."""
+
+    def __init__(self, robot: Controller) -> None:
+        self._robot, self._point, self._velocity = robot, robot.ground, np.zeros(3)
+        self._rested, self._is_moving, self._is_blocked = 0.0, False, False
+
+    @property
+    def wants_to_walk(self) -> bool:
+        is_far = (np.abs(self._way()) > _WORTH_A_WALK).any()
+        return self._robot.mode is not Mode.WALKING and bool(self._is_moving or is_far)
+
+    def advance(self, velocity: Array) -> set[str]:
+        """Move the point. Returns what was held back, as `steer` does."""
+        robot, top = self._robot, top_velocity(self._robot, velocity)
+        if robot.mode is Mode.REGROUPING:  # it steps away from something, and should stay away
+            self._point = robot.ground
+        self._velocity = velocity.clip(-top, top)
+        self._is_moving = bool((np.abs(velocity) > _AT_REST).any())
+        self._rested = 0.0 if self._is_moving else self._rested + robot.step_time
+        self._point = lead_on(self._point, self._velocity, robot.step_time)
+        way = self._way()
+        if is_leashed := (np.abs(way) > _LEASH).any():
+            self._point = robot.ground + rotation_z(robot.ground[2]) @ way.clip(-_LEASH, _LEASH)
+        return {"speed"} if is_leashed or (np.abs(velocity) > top + 1e-6).any() else set()
+
+    def set_off(self) -> None:
+        robot, gait, direction = self._robot, self._robot.policy.gait, self._direction()
+        self._obstacles = ObstacleWatch(robot, direction)
+        self._is_blocked = self._obstacles.block(direction)
+        if not self._is_blocked and robot.mode is not Mode.REGROUPING:
+            self._steering = Steering(replace(gait, lag=gait.trailing, last_step=0))
+            self._pressed, self._rested = 0, 0.0
+            robot.begin_walk(_NO_END_IN_SIGHT, direction)
+
+    def steer(self) -> set[str]:
+        robot = self._robot
+        if robot.mode is Mode.WALKING:
+            self._pressed = self._pressed + 1 if self._obstacles.block(self._direction()) else 0
+            self._is_blocked = self._pressed > 1  # one step of contact can be a thing, kicked
+        if self._is_blocked:
+            robot.stop()
+            self._point, self._is_blocked = robot.ground, False
+            return {"obstacle"}
+        if robot.mode is not Mode.WALKING:
+            return set()
+        way, pose = self._way(), robot.ground
+        if self._has_arrived(way):
+            robot.stop(self._point[2])
+            return set()
+        goal = pose + rotation_z(pose[2]) @ way
+        robot.velocity = self._steering.command(pose, goal, self._velocity, robot.step_time)
+        return set()
+
+    def _has_arrived(self, way: Array) -> bool:
+        shift = self._robot.policy.stopping_shift()
+        if self._rested < _SHORTEST_ARRIVAL or shift is None:
+            return False
+        slack = 1 + 3 * (self._rested / _LONGEST_ARRIVAL) ** 3
+        is_there = norm(way[:2] - shift) < slack * _ARRIVED and abs(way[2]) < _ARRIVED_TURN
+        return is_there or self._rested > _LONGEST_ARRIVAL
+
+    def _direction(self) -> Array:
+        return self._velocity if self._is_moving else self._way()
+
+    def _way(self) -> Array:
+        """From the robot to the point, along the robot's axes."""
+        ground = self._robot.ground
+        way = rotation_z(-ground[2]) @ (self._point - ground)
+        way[2] = wrap_angle(way[2])
+        return way

@@ -1,0 +1,172 @@
+"""The Gymnasium adapter over `Episode`; see docs/learned-policies.md."""
+
+from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import ArrayLike
+
+from t09_sim.common.errors import InputError, T09Error, describe_unknown
+from t09_sim.common.geometry import Pixels, vector
+from t09_sim.common.settings import known_keys
+from t09_sim.env.episode import Episode, make_setup
+from t09_sim.env.options import SimOptions
+from t09_sim.recording.folder import prepare_output
+from t09_sim.recording.results import LoggedJudge
+from t09_sim.robot.policy_inputs import fit_image
+from t09_sim.robot.requests import RejectedError, Request, read_setpoints
+from t09_sim.robot.setpoints import STATE_NAMES, setpoint_bounds
+from t09_sim.tasks.config import Config
+
+Observation = dict[str, Any]
+_LARGEST_STATE = 10.0  # m or rad
+_DRAWN_SEEDS = 2**31
+
+
+class BadActionError(InputError, ValueError):
+    """An action that is no setpoint. Nothing has moved, and the episode goes on."""
+
+
+class T09Env(gymnasium.Env[Observation, ArrayLike]):
+    """One setpoint for each step. The reward is the score gained, over 100."""
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 25}  # noqa: RUF012 (Gymnasium's own)
+
+    def __init__(
+        self,
+        *,
+        backend: str = "mujoco",
+        device: str = "",
+        policy: str = "auto",
+        variation: str | Sequence[str] | None = None,
+        task: str | None = None,
+        config: str | PathLike[str] | Mapping[str, Any] | None = None,
+        cameras: Sequence[str] | None = None,
+        image_size: int = 0,
+        out: str | PathLike[str] | None = None,
+        label: str = "gymnasium",
+        render_mode: str | None = None,
+    ) -> None:
+        names = variation if isinstance(variation, str) else ",".join(variation or ())
+        engine = {"backend": backend, "device": device, "policy": policy}
+        self._options = SimOptions.parse(
+            engine | {"variation": names, "task": task or "", "image_size": image_size}
+        )
+        if self._options.backend != "mujoco" and not find_spec("isaaclab"):
+            raise T09Error(
+                f"backend {backend} needs Isaac Lab, which this Python does not have. In a "
+                "checkout, `./t09 --prepare isaaclab` prints one that does."
+            )
+        is_given = isinstance(config, Mapping)
+        settings = Config.checked(config, "config") if is_given else Config.load(str(config or ""))
+        mounts = settings.robot.cameras.mounts
+        chosen = [cameras] if isinstance(cameras, str) else cameras
+        self._cameras = list(mounts if chosen is None else chosen)
+        if unknown := [name for name in self._cameras if name not in mounts]:
+            raise InputError(describe_unknown("camera", unknown[0], mounts))
+        self._simulation = self._options.open_simulation(settings)
+        self._simulation.drawn_cameras = self._cameras or list(mounts)
+        self._out, self._label, self.render_mode = Path(out) if out else None, label, render_mode
+        self._episode: Episode | None = None
+        self._judge: LoggedJudge | None = None
+        self._episodes, self._is_open = 0, False
+        self.metadata = self.metadata | {"render_fps": settings.task.timing.action_rate}
+        low, high = setpoint_bounds(vector(settings.robot.base.max_speed))
+        self.action_space = spaces.Box(low.astype(np.float32), high.astype(np.float32))
+        self.observation_space = self._make_observation_space(settings)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """`seed` is the scene's. Without one, the next is drawn from the last that was given."""
+        super().reset(seed=seed)
+        layout = known_keys(options or {}, {"layout": 0}, "options").get("layout", 0)
+        seed = int(self.np_random.integers(_DRAWN_SEEDS)) if seed is None else seed
+        numbers = SimOptions.parse({"seed": seed, "layout": layout})
+        self._simulation.task.check_episode(numbers.seed, numbers.layout)
+        self._finish("reset")
+        if self._out and not self._episodes:
+            prepare_output(self._out)
+        self._episodes += 1
+        given = {"agent": self._label, "episode_index": self._episodes, "end_on_success": True}
+        setup = make_setup(self._simulation, numbers.seed, numbers.layout, **given)
+        self._judge = judge = LoggedJudge(self._simulation.task, setup, self._out)
+        photograph = None if self._cameras else lambda _keep: None
+        self._episode = Episode(self._simulation, setup, [judge.observe], self._out, photograph)
+        self._episode.begin()
+        self._is_open, self._score = True, 0.0
+        return self._observe(self._episode), self._describe(self._episode, judge)
+
+    def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        episode, judge = self._episode, self._judge
+        if not (episode and episode.scorer and judge and self._is_open):
+            raise gymnasium.error.ResetNeeded("no episode is running; call reset")
+        try:
+            rows = read_setpoints([np.asarray(action, object).tolist()], "action").tolist()
+        except RejectedError as error:
+            raise BadActionError(str(error).replace("action[0]", "action")) from None
+        for _ in episode.run(Request.from_fields({"kind": "step", "setpoints": rows})):
+            pass
+        terminated = episode.is_over or episode.scorer.is_frozen
+        truncated = not terminated and episode.steps_used >= episode.setup.steps_max
+        if terminated or truncated:
+            self._finish("done")
+        if (score := judge.verdict.score) is None:
+            raise T09Error(f"the episode has no score: {judge.verdict.detail}")
+        reward, self._score = (score - self._score) / 100, score
+        return self._observe(episode), reward, terminated, truncated, self._describe(episode, judge)
+
+    def render(self) -> Pixels | None:
+        """The cameras, side by side."""
+        if self.render_mode is None or self._episode is None:
+            return None
+        images = self._episode.capture()
+        return np.hstack([images[name] for name in self._simulation.drawn_cameras])
+
+    def close(self) -> None:
+        self._finish("done")
+        self._simulation.close()
+
+    def _finish(self, reason: str) -> None:
+        if self._is_open and self._episode and self._judge:
+            self._is_open = False
+            if self._out or reason == "done":  # nobody would see a reset episode's last second
+                self._episode.end(reason)
+            self._episode.close(self._judge.verdict)
+
+    def _observe(self, episode: Episode) -> Observation:
+        state = np.nan_to_num(episode.robot_state().as_vector())
+        observation: Observation = {"agent_pos": state.clip(-_LARGEST_STATE, _LARGEST_STATE)}
+        if self._cameras:
+            if not episode.is_broken:  # that would leave no scene to draw
+                self._images = episode.capture()
+            size = self._options.image_size
+            observation["pixels"] = {it: fit_image(self._images[it], size) for it in self._cameras}
+        return observation
+
+    @staticmethod
+    def _describe(episode: Episode, judge: LoggedJudge) -> dict[str, Any]:
+        verdict = judge.verdict
+        return {
+            "instruction": episode.setup.instruction,
+            "score": verdict.score,
+            "is_success": verdict.success,
+            "failure": verdict.failure or "",
+            "held_back": episode.feedback.reason,
+        }
+
+    def _make_observation_space(self, config: Config) -> spaces.Dict:
+        size, cameras = self._options.image_size, config.robot.cameras
+        shape = (size or cameras.height, size or cameras.width, 3)
+        parts: dict[str, spaces.Space[Any]] = {
+            "agent_pos": spaces.Box(-_LARGEST_STATE, _LARGEST_STATE, (len(STATE_NAMES),))
+        }
+        if self._cameras:  # Gymnasium allows no empty Dict
+            images = {name: spaces.Box(0, 255, shape, np.uint8) for name in self._cameras}
+            parts["pixels"] = spaces.Dict(dict(images))
+        return spaces.Dict(parts)

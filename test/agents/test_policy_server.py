@@ -1,0 +1,123 @@
+import socket
+import sys
+import threading
+import time
+from contextlib import contextmanager
+
+import msgpack
+import numpy as np
+import pytest
+from websockets.sync.server import serve
+
+from support.processes import ROOT, Started, read_json, t09
+from t09_sim.agents.served import read_actions
+from t09_sim.common.array_messages import pack, unpack
+from t09_sim.recording.folder import StoredEpisode
+from t09_sim.robot.requests import RejectedError
+
+SHORT = ("--policy=holosoma", "--scale=0.02")  # 60 steps
+
+
+@contextmanager
+def serving(answer):
+    """`answer` gets each request and its number, and returns a frame, or None to hang up."""
+
+    def handle(client):
+        client.send(pack({}))
+        for number, request in enumerate(client):
+            if (frame := answer(unpack(request), number)) is None:
+                return
+            client.send(frame)
+
+    with serve(handle, "127.0.0.1", 0, max_size=None) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"ws://127.0.0.1:{server.socket.getsockname()[1]}"
+
+
+def walk_ahead(request):
+    chunk = np.tile(request["observation.state"][:20], (25, 1))
+    chunk[:, 0] = 0.2
+    return pack({"actions": chunk})
+
+
+def test_a_slow_server_gets_the_same_episode_as_the_example(tmp_path):
+    options = (*SHORT, "--image-size=64", "--chunk-steps=20")
+    with Started([sys.executable, ROOT / "examples/policy_server.py", "--port=0"]) as example:
+        address = example.process.stdout.readline().strip()
+        t09("demo", "--agent", address, *options, "--out", tmp_path / "quick")
+    requests = []
+
+    def slowly(request, _number):
+        requests.append(request)
+        time.sleep(0.3)
+        return walk_ahead(request)
+
+    with serving(slowly) as address:
+        t09("demo", "--agent", address, *options, "--record", "--out", tmp_path / "slow")
+    quick, slow = (StoredEpisode(tmp_path / name) for name in ("quick", "slow"))
+    assert quick.rows("states.jsonl") == slow.rows("states.jsonl")
+    assert slow.result["latency"]["requests"] == 3 and slow.result["latency"]["median_ms"] >= 300
+    assert (slow.result["steps"], slow.result["end_on_success"]) == (60, True)
+    assert requests[0].pop("prompt") == slow.setup.instruction
+    assert {key: value.shape for key, value in requests[0].items()} == {
+        "observation.state": (63,),
+        **{
+            f"observation.images.cam_{name}": (64, 64, 3)
+            for name in ("head", "left_wrist", "right_wrist")
+        },
+    }
+
+
+def test_a_server_that_is_down_is_an_error(tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"ws://127.0.0.1:{closed.getsockname()[1]}"
+        t09("demo", "--agent", address, *SHORT, "--out", tmp_path, status=1)
+    result = read_json(tmp_path / "result.json")
+    assert (result["outcome"], result["end_reason"]) == ("error", "agent_unavailable")
+    assert f"no policy server answers at {address}" in result["detail"]
+    assert "ws://HOST:PORT" in t09("demo", "--agent=ws://localhost:port", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("answer", "steps", "said"),
+    [
+        (lambda request, number: None if number else walk_ahead(request), 25, "went away"),
+        (lambda *_: pack({"action": np.zeros((1, 20))}), 0, "not the keys ['action']"),
+    ],
+    ids=["hangs up", "wrong key"],
+)
+def test_a_server_that_fails_is_judged_where_it_stands(tmp_path, answer, steps, said):
+    with serving(answer) as address:
+        t09("demo", "--agent", address, *SHORT, "--out", tmp_path)
+    result = read_json(tmp_path / "result.json")
+    assert (result["end_reason"], result["score"], result["steps"]) == ("agent_crashed", 0, steps)
+    assert said in (tmp_path / "agent.log").read_text()
+
+
+POINTERS = {b"__ndarray__": True, b"data": bytes(160), b"dtype": "|O", b"shape": (1, 20)}
+
+
+@pytest.mark.parametrize(
+    ("frame", "said"),
+    [
+        ("Traceback: out of memory", "out of memory"),
+        (b"\xc1", "not msgpack"),
+        (msgpack.packb({"actions": POINTERS}), "not msgpack"),
+        (pack([1]), 'the key "actions"'),
+        (pack({"actions": np.ones(20)}), r"shape \(1 to 1000, 20\), not \(20,\)"),
+        (pack({"actions": np.ones((1, 50, 20))}), r"not \(1, 50, 20\)"),
+        (pack({"actions": np.ones((0, 20))}), r"not \(0, 20\)"),
+        (pack({"actions": np.full((2, 20), np.inf)}), r"actions\[0\]\[0\] \(vx\) must be finite"),
+        (pack({"actions": np.zeros((2, 20))}), "quaternion, is zero"),
+    ],
+    ids=range(9),
+)
+def test_a_bad_answer_says_what_was_expected(frame, said):
+    with pytest.raises(RejectedError, match=said):
+        read_actions(frame)
+
+
+def test_arrays_are_encoded_as_openpi_does():
+    fields = {b"__ndarray__": True, b"data": b"\0\0\x80?", b"dtype": "<f4", b"shape": [1]}
+    assert msgpack.unpackb(pack(np.ones(1, np.float32))) == fields

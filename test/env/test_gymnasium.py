@@ -1,0 +1,95 @@
+import sys
+from functools import partial
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+from support.open_loop import play_open_loop
+from support.processes import ROOT, python_agent, read_json, run, t09
+from support.setpoint_streams import draw_stream
+from t09_sim.common.errors import InputError
+from t09_sim.env.demonstrations import read_actions
+from t09_sim.recording.folder import StoredEpisode
+
+make = partial(gymnasium.make, "t09_sim.env:T09-v0", policy="holosoma")
+
+
+@pytest.mark.filterwarnings("ignore:.*symmetric and normalized")
+@pytest.mark.parametrize("options", [{"cameras": ()}, {"cameras": ["cam_head"], "image_size": 32}])
+def test_it_passes_gymnasiums_checks(options):
+    with make(**options) as env:
+        check_env(env.unwrapped)
+
+
+def test_it_runs_in_worker_processes_without_ros():
+    script = """
+import sys, gymnasium
+envs = gymnasium.make_vec("t09_sim.env:T09-v0", 2, "async", policy="holosoma", image_size=64)
+seen, info = envs.reset(seed=[3, 4])
+seen, *_ = envs.step(seen["agent_pos"][:, :20])
+envs.close()
+images = seen["pixels"]["cam_right_wrist"]
+assert images.shape == (2, 64, 64, 3) and (images[0] != images[1]).any()
+assert info["instruction"][0] != info["instruction"][1]
+assert not {"rclpy", "t09_msgs"} & sys.modules.keys()
+"""
+    run([sys.executable, "-c", script], env={"PYTHONPATH": "", "LD_LIBRARY_PATH": ""})
+
+
+def test_the_scripted_agents_actions_win_again_open_loop(success, tmp_path):
+    actions = read_actions(StoredEpisode(success))
+    assert actions.dtype == np.float32
+    info, reward = play_open_loop(actions, 0, 0, policy="holosoma", out=tmp_path)
+    assert info["is_success"] and (info["score"], reward) == (100, pytest.approx(1))
+    result = read_json(tmp_path / "result.json")
+    assert (result["end_reason"], result["end_on_success"]) == ("success", True)
+    assert (result["commands"], result["ranked"]) == (0, True)
+    assert "passed, score 100" in t09("audit", tmp_path).stdout
+    assert t09("replay", tmp_path).stdout.startswith("reproduced")
+    assert len(StoredEpisode(tmp_path).outline) < 12
+
+
+def test_ros_and_a_list_and_gymnasium_give_the_same_states(tmp_path):
+    rows = draw_stream("jumping", 4, 90).astype(np.float32)
+    np.save(tmp_path / "rows.npy", rows)
+    agent = f"""
+import numpy as np
+for chunk in np.split(np.load("{tmp_path}/rows.npy"), [1, 40]):
+    assert robot.step(chunk).ok
+assert robot.step([[0] * 19]).reason == "not_a_setpoint"
+np.save("{tmp_path}/seen.npy", robot.state.as_vector())
+robot.finish()
+"""
+    flags = ("--policy=holosoma", "--seed=5")
+    t09("demo", *flags, "--agent", python_agent(tmp_path, agent), "--out", tmp_path / "ros")
+    t09("run", *flags, "--cmds", tmp_path / "ros/commands.jsonl", "--out", tmp_path / "list")
+    with make(cameras=(), out=tmp_path / "gym") as env:
+        env.reset(seed=5)
+        seen = [env.step(row)[0] for row in rows][-1]
+    assert np.array_equal(seen["agent_pos"], np.load(tmp_path / "seen.npy"))
+    for name in ("states.jsonl", "setpoints.jsonl"):
+        assert len({(tmp_path / way / name).read_text() for way in ("ros", "list", "gym")}) == 1
+
+
+def test_the_budget_truncates_and_a_bad_action_moves_nothing():
+    with make(cameras=(), config={"task": {"budget": {"steps": 3}}}) as env:
+        held = env.reset(seed=0)[0]["agent_pos"][:20]
+        for action, said in ((held[1:], "20 numbers, not 19"), (held * np.nan, r"action\[0\]")):
+            with pytest.raises(ValueError, match=said):
+                env.unwrapped.step(action)
+        ends = [env.step(held)[2:4] for _ in range(3)]
+        assert ends == [(False, False), (False, False), (False, True)]
+        with pytest.raises(gymnasium.error.ResetNeeded):
+            env.step(held)
+
+
+def test_it_takes_a_users_task_and_names_bad_options():
+    task = f"{ROOT}/examples/cube_into_bin.py:CubeIntoBin"
+    with make(cameras=(), task=task, variation=["camera"]) as env:
+        assert "bin" in env.reset(seed=1)[1]["instruction"]
+        with pytest.raises(InputError, match="unknown layout 2"):
+            env.reset(options={"layout": 2})
+    with pytest.raises(InputError, match="did you mean 'cam_head'"):
+        make(cameras=["cam_hed"])
