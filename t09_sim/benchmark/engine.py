@@ -4,21 +4,28 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from statistics import median
 from typing import Any
 
 import mujoco
+import numpy as np
 
-from t09_sim.backends.mujoco.renderer import build_visual_model
+from t09_sim.backends.mujoco.renderer import SceneRenderer, build_visual_model
 from t09_sim.common.geometry import Array
 from t09_sim.env.episode import Episode, make_setup
+from t09_sim.env.gymnasium_env import T09Env
 from t09_sim.env.simulation import Simulation
 from t09_sim.provision.assets import ROBOT
 from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.joints import JOINT_NAMES
+from t09_sim.robot.reports import DEPTH
+from t09_sim.scene.state import SceneState
 
-_STOCK_SAMPLES = 4
+_STOCK_SAMPLES, _STOCK_SHADOWS = 4, 1024
+_SAME_DEPTH = 0.002  # m
+_SMALL_IMAGES = {"robot": {"cameras": {"width": 224, "height": 224}}}
 
 
 def timed(job: Callable[[], object]) -> float:
@@ -58,13 +65,12 @@ def measure_control(
 
 
 def measure_rendering(simulation: Simulation, commands: Sequence[str]) -> dict[str, float]:
-    """After each command. The stock renderer gets the same room and lights, and no shadows."""
+    """After each command. The stock renderer gets the full model, with its own shadows."""
     cameras, ours, stock = simulation.cameras, [], []
     episode = Episode(simulation, make_setup(simulation, 0, 0))
-    model = build_visual_model(
-        episode.setup.scene, RobotDescription(ROBOT.fetch() / ROBOT.key_file)
-    )
-    model.vis.quality.offsamples = _STOCK_SAMPLES
+    model = build_visual_model(episode.setup.scene, _full_robot())
+    model.vis.quality.offsamples, model.vis.quality.shadowsize = _STOCK_SAMPLES, _STOCK_SHADOWS
+    model.light_castshadow[0] = True
     data, joints = mujoco.MjData(model), [model.joint(name).qposadr[0] for name in JOINT_NAMES]
     with closing(mujoco.Renderer(model, cameras[0].height, cameras[0].width)) as renderer:
 
@@ -85,3 +91,58 @@ def measure_rendering(simulation: Simulation, commands: Sequence[str]) -> dict[s
             ours.append(timed(episode.capture))
             stock.append(timed(render_stock))
     return {"render_speedup": median(stock) / median(ours), "three_frames_ms": 1000 * median(ours)}
+
+
+def measure_fidelity(simulation: Simulation, commands: Sequence[str]) -> dict[str, float]:
+    """The share of the robot's pixels, at the key frames, that are as deep as the full model's."""
+    episode = Episode(simulation, make_setup(simulation, 0, 0), photograph=lambda _keep: None)
+    cameras = [replace(camera, has_depth=True) for camera in simulation.cameras]
+    scene, right, pixels = episode.setup.scene, 0, 0
+
+    def depths(renderer: SceneRenderer, state: SceneState, *, with_robot: bool = True) -> Array:
+        renderer.shows_robot = with_robot
+        renderer.show(scene, state)
+        images = renderer.render_cameras(cameras)
+        return np.array([images[camera.name + DEPTH] for camera in cameras])
+
+    episode.begin()
+    states = [episode.scene_state]
+    for command in commands:
+        episode.execute(command)
+        states.append(episode.scene_state)
+    with closing(SceneRenderer(_full_robot())) as full:
+        for state in states:
+            room = depths(simulation.viewer, state, with_robot=False)
+            true, ours = depths(full, state), depths(simulation.viewer, state)
+            is_robot = np.minimum(true, ours) < room
+            right += np.count_nonzero(np.abs(true - ours)[is_robot] <= _SAME_DEPTH)
+            pixels += np.count_nonzero(is_robot)
+    return {"render_fidelity": right / pixels}
+
+
+def measure_stepping(simulation: Simulation, commands: Sequence[str]) -> dict[str, float]:
+    """Through Gymnasium, with the setpoints of the workload."""
+    actions: list[Array] = []
+    setup = make_setup(simulation, 0, 0)
+    episode = Episode(simulation, setup, photograph=lambda _: None, keep_setpoint=actions.append)
+    for command in commands:
+        episode.execute(command)
+    with closing(T09Env(policy=setup.policy, cameras=())) as env:
+        env.reset(seed=0)
+        steps, start = 0, time.perf_counter()
+        while steps < len(actions) and not any(env.step(actions[steps])[2:4]):
+            steps += 1
+        rate = steps / (time.perf_counter() - start)
+    with closing(T09Env(policy=setup.policy, config=_SMALL_IMAGES)) as env:
+        env.reset(seed=0)
+        times = [(timed(partial(env.step, it)), timed(env.draw)) for it in actions[:250]]
+    stepping, drawing = np.sum(times, axis=0)
+    return {
+        "step_rate_hz": rate,
+        "step_rate_cameras_hz": len(times) / stepping,
+        "step_rate_of_rendering": drawing / stepping,
+    }
+
+
+def _full_robot() -> RobotDescription:
+    return RobotDescription(ROBOT.fetch() / ROBOT.key_file)

@@ -7,8 +7,8 @@ from t09_sim.cli.output import print_table
 from t09_sim.common.errors import T09Error
 from t09_sim.control.policies.catalog import WALKERS, policy_file, resolve_policy
 from t09_sim.provision import assets
+from t09_sim.provision.drawn_meshes import drawn_mesh_folder
 from t09_sim.provision.environments import python_for
-from t09_sim.provision.light_robot import light_robot_folder
 from t09_sim.provision.ros import ros_environment
 
 _WARM_UP = """
@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if arguments.action == "fetch":
         ros_environment()
-        light_robot_folder()
+        drawn_mesh_folder()
         assets.HOLOSOMA.fetch()
     if arguments.action == "fetch" and (name := arguments.extra) in WALKERS:
         WALKERS[name].weights.asset.fetch()

@@ -53,6 +53,9 @@ def _measure(options: SimOptions, scratch: Path, *, quick: bool) -> dict[str, fl
         say("Measuring control and rendering")
         figures |= engine.measure_control(simulation, commands, rounds)
         figures |= engine.measure_rendering(simulation, commands)
+        figures |= engine.measure_fidelity(simulation, commands)
+        if options.backend == "mujoco":  # a process holds only one Isaac Lab
+            figures |= engine.measure_stepping(simulation, commands)
     say("Measuring idle nodes and real-time mode")
     figures |= ros.measure_idle() | ros.measure_realtime()
     if not quick:

@@ -12,7 +12,7 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike
 
 from t09_sim.common.errors import InputError, T09Error, describe_unknown
-from t09_sim.common.geometry import Pixels, vector
+from t09_sim.common.geometry import Images, Pixels, vector
 from t09_sim.common.settings import known_keys
 from t09_sim.env.episode import Episode, make_setup
 from t09_sim.env.options import SimOptions
@@ -125,8 +125,14 @@ class T09Env(gymnasium.Env[Observation, ArrayLike]):
         """The cameras, side by side."""
         if self.render_mode is None or self._episode is None:
             return None
-        images = self._episode.capture()
+        images = self.draw()
         return np.hstack([images[name] for name in self._simulation.drawn_cameras])
+
+    def draw(self) -> Images:
+        """The cameras' images now, at their own size."""
+        if self._episode is None:
+            raise gymnasium.error.ResetNeeded("no episode is running; call reset")
+        return self._episode.capture()
 
     def close(self) -> None:
         self._finish("done")

@@ -8,8 +8,8 @@ from t09_sim.common.errors import InputError, T09Error
 from t09_sim.control.policies.catalog import WALKERS, check_weights, policy_file, resolve_policy
 from t09_sim.env.options import SimOptions
 from t09_sim.launching.agent_command import agent_command
+from t09_sim.provision.drawn_meshes import drawn_mesh_folder
 from t09_sim.provision.environments import python_for
-from t09_sim.provision.light_robot import light_robot_folder
 from t09_sim.tasks.loading import split_task
 
 _NAMESPACE = re.compile(r"(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*)?|/", re.ASCII)
@@ -36,7 +36,7 @@ def prepare_run(options: SimOptions) -> SimOptions:
     weights = policy_file(policy, options.policy_path)
     python = python_for(options.backend, WALKERS[policy].weights.needs)
     check_weights(policy, weights, python)
-    light_robot_folder()
+    drawn_mesh_folder()
     fixed = {
         "policy": policy,
         "task": options.task and ":".join(split_task(options.task)),

@@ -9,6 +9,7 @@ import mujoco
 
 from t09_sim.common.geometry import Array, Pose, rotation_from_rpy, vector
 from t09_sim.provision.assets import ROBOT
+from t09_sim.provision.drawn_meshes import drawn_mesh_folder
 from t09_sim.provision.light_robot import light_robot_folder
 from t09_sim.robot.joints import BODY, JOINT_NAMES
 
@@ -29,8 +30,11 @@ class Joint:
 class RobotDescription:
     """The links, the joints and their limits, rad and N m, in the order of `JOINT_NAMES`."""
 
-    def __init__(self, urdf_path: Path) -> None:
-        self.urdf_path = urdf_path
+    def __init__(self, urdf_path: Path, drawn_meshes: Path | None = None) -> None:
+        self.urdf_path, self.drawn_meshes = (
+            urdf_path,
+            drawn_meshes or urdf_path.parents[1] / "meshes",
+        )
         root = ET.parse(urdf_path).getroot()
         elements = {joint.attrib["name"]: joint for joint in root.findall("joint")}
         self.joints = {name: _read_joint(element) for name, element in elements.items()}
@@ -62,7 +66,7 @@ class RobotDescription:
                 if shape.tag != keep:
                     link.remove(shape)
         options = {
-            "meshdir": str(self.mesh_folder),
+            "meshdir": str(self.drawn_meshes if keep == "visual" else self.mesh_folder),
             "discardvisual": "false",
             "fusestatic": "false",
         }
@@ -74,7 +78,7 @@ class RobotDescription:
 
 @cache
 def load_description() -> RobotDescription:
-    return RobotDescription(light_robot_folder() / ROBOT.key_file)
+    return RobotDescription(light_robot_folder() / ROBOT.key_file, drawn_mesh_folder())
 
 
 def _attribute(element: ET.Element, child: str, key: str, default: str = "0 0 0") -> str:

@@ -12,6 +12,23 @@ from t09_sim.ros.truth_messages import setup_to_message
 from t09_sim.tasks.judging import Scorer
 
 
+class ViewsOnDemand(dict):
+    """The agents look through one camera at a time, and drawing the others takes most of a run."""
+
+    def __init__(self, episode):
+        self._episode = episode
+
+    def __missing__(self, name):
+        episode, simulation = self._episode, self._episode.simulation
+        (camera,) = (each for each in simulation.cameras if each.name == name)
+        if simulation.backend.name == "mujoco":
+            simulation.viewer.show(episode.setup.scene, episode.scene_state)
+            images = episode.add_noise(simulation.viewer.render_cameras([camera]), episode.step)
+        else:
+            images = episode.capture()
+        return CameraView(images[name], camera.intrinsics, episode.camera_poses()[name])
+
+
 class DirectRobot:
     """The client's `Robot`, as far as the agents use it."""
 
@@ -30,12 +47,7 @@ class DirectRobot:
         return self._episode.robot_state()
 
     def observe(self):
-        images, poses = self._episode.capture(), self._episode.camera_poses()
-        views = {
-            each.name: CameraView(images[each.name], each.intrinsics, poses[each.name])
-            for each in self._episode.simulation.cameras
-        }
-        return Observation(self.state, views)
+        return Observation(self.state, ViewsOnDemand(self._episode))
 
     def send(self, **command):
         self.records.append(self._episode.execute(json.dumps(command, default=list)))

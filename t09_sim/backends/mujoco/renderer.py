@@ -9,13 +9,15 @@ import mujoco
 import numpy as np
 
 from t09_sim.backends.mujoco.gl import Canvas
+from t09_sim.backends.mujoco.shadows import ShadowCaster
 from t09_sim.backends.mujoco.shapes import add_geom, geom_size
+from t09_sim.backends.mujoco.smoothing import smooth_edges
 from t09_sim.common.geometry import Array, Images, Pixels, Pose, vector
 from t09_sim.robot.cameras import Camera
 from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.joints import JOINT_NAMES
 from t09_sim.robot.reports import DEPTH
-from t09_sim.scene.entities import FLOOR, Entity, Scene
+from t09_sim.scene.entities import FLOOR, TRIM, Entity, Scene
 from t09_sim.scene.state import SceneState
 from t09_sim.scene.textures import Texture
 
@@ -23,11 +25,14 @@ _NEAR, _FAR = 0.01, 15.0
 _VIEW_SIZE = (640, 480)  # the largest outside view
 # direction, diffuse, ambient
 _MAIN_LIGHT, _FILL_LIGHT = (0.42, 0.62), ((-0.5, -0.7, 0.25), 0.25, 0.0)
+_SHELL, _DARK_SHELL = (0.33, 0.35, 0.39), (0.1, 0.1, 0.11)
+_GLOW = 20.0  # so much more than the lights give, that all sides of a thing look the same
 _OPTICAL_TO_OPENGL = np.diag([1.0, -1.0, -1.0])
 
 
 def build_visual_model(scene: Scene, robot: RobotDescription) -> mujoco.MjModel:
     spec = robot.mujoco_spec("visual")
+    _paint_robot(spec)
     spec.stat.extent = 1.0
     spec.visual.map.znear, spec.visual.map.zfar = _NEAR, _FAR
     spec.visual.quality.offsamples = 0
@@ -42,12 +47,17 @@ def build_visual_model(scene: Scene, robot: RobotDescription) -> mujoco.MjModel:
             dir=direction,
             diffuse=diffuse * tint,
             ambient=ambient * tint,
-            specular=[0, 0, 0],
+            specular=diffuse * tint,
             castshadow=False,
         )
+    spec.add_material(name="matt", specular=0)
+    spec.add_material(name="flat", specular=0, emission=_GLOW)
     spec.worldbody.add_camera(name="view")
     for index, entity in enumerate(scene.entities):
         geom = add_geom(spec.worldbody, entity, name=str(index), rgba=(*entity.color, 1))
+        geom.material = "matt"
+        if entity.part_of == TRIM:  # a lit ledge that is thinner than a pixel would flicker
+            geom.material, geom.rgba[:3] = "flat", 0.8 / _GLOW * tint * entity.color
         geom.pos, geom.quat = entity.position, entity.pose.quat
         if entity.texture:
             outwards = _add_face(spec, entity, entity.texture)
@@ -59,6 +69,13 @@ def build_visual_model(scene: Scene, robot: RobotDescription) -> mujoco.MjModel:
     return spec.compile()
 
 
+def _paint_robot(spec: mujoco.MjSpec) -> None:
+    """In gunmetal, since the URDF's light grey is that of the floor."""
+    spec.add_material(name="shell", specular=0.9, shininess=0.25)
+    for geom in spec.geoms:
+        geom.rgba, geom.material = (*(_SHELL if geom.rgba[0] > 0.5 else _DARK_SHELL), 1), "shell"
+
+
 def _add_face(spec: mujoco.MjSpec, box: Entity, look: Texture) -> Array:
     """Returns the face's normal."""
     pose, *size = box.face
@@ -66,7 +83,7 @@ def _add_face(spec: mujoco.MjSpec, box: Entity, look: Texture) -> Array:
     texture = spec.add_texture(name=box.name, type=mujoco.mjtTexture.mjTEXTURE_2D)
     texture.width, texture.height, texture.nchannel = width, height, 3
     texture.data = pixels.tobytes()
-    material = spec.add_material(name=box.name, texrepeat=(1, 1))
+    material = spec.add_material(name=box.name, texrepeat=(1, 1), specular=0)
     material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = box.name
     spec.worldbody.add_geom(
         type=mujoco.mjtGeom.mjGEOM_PLANE,
@@ -85,13 +102,14 @@ class SceneRenderer:
         self._robot, self._size = robot, _VIEW_SIZE
         self._canvas: Canvas | None = None
         self._built: list[Any] = []
+        self.shows_robot = True
         self._option, self._view = mujoco.MjvOption(), mujoco.MjvCamera()
         self._view.type, self._view.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, 0
 
     def _build(self, scene: Scene) -> None:
         self.close()
         self._model = model = build_visual_model(scene, self._robot)
-        self._data = mujoco.MjData(model)
+        self._data, self._caster = mujoco.MjData(model), ShadowCaster(model)
         self._joints = [model.joint(name).qposadr[0] for name in JOINT_NAMES]
         self._drawn = mujoco.MjvScene(model, maxgeom=model.ngeom + 1)
         for flag in ("SHADOW", "REFLECTION", "SKYBOX", "HAZE"):
@@ -121,6 +139,7 @@ class SceneRenderer:
                 geom.rbound = math.hypot(*entity.size) / 2
                 turn = np.eye(3) if entity.shape == "sphere" else pose.rotation  # no facets flicker
                 data.geom_xpos[geom.id], data.geom_xmat[geom.id] = pose.position, turn.ravel()
+        self._shadows = self._caster.cast(scene, data)
 
     def render_cameras(self, cameras: Sequence[Camera]) -> Images:
         images: Images = {}
@@ -145,6 +164,7 @@ class SceneRenderer:
         model.cam_fovy[0] = math.degrees(fovy)
         # MuJoCo draws all that it is given, so hide what is out of view in a group that is off.
         model.geom_group[:] = np.where(self._in_view(optical, fovy, width / height), 0, 5)
+        model.geom_group[(model.geom_bodyid > 0) & (not self.shows_robot)] = 5
         category = mujoco.mjtCatBit.mjCAT_STATIC.value | mujoco.mjtCatBit.mjCAT_DYNAMIC.value
         mujoco.mjv_updateScene(model, data, self._option, None, self._view, category, self._drawn)
         if not self._canvas or width > self._size[0] or height > self._size[1]:
@@ -152,7 +172,8 @@ class SceneRenderer:
             self._size = max(width, self._size[0]), max(height, self._size[1])
             model.vis.global_.offwidth, model.vis.global_.offheight = self._size
             self._canvas = Canvas(model)
-        return np.asarray(cv2.flip(self._canvas.draw(self._drawn, width, height), 0), np.uint8)
+        pixels = self._canvas.draw(self._drawn, self._shadows, width, height)
+        return smooth_edges(np.asarray(cv2.flip(pixels, 0), np.uint8))
 
     def _in_view(self, optical: Pose, fovy: float, aspect: float) -> Array:
         """Whether each geom's bounding sphere reaches into the view's pyramid."""
