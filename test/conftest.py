@@ -10,7 +10,7 @@ from support.walkers import WALKERS
 from t09_sim.env.episode import Episode, make_setup
 from t09_sim.env.options import SimOptions
 
-pytest_plugins = ["support.stored_runs"]
+pytest_plugins = ["support.browser", "support.stored_runs"]
 settings.register_profile(
     "seeded", derandomize=True, max_examples=150, deadline=None, database=None
 )

@@ -1,12 +1,9 @@
-"""The agents' rates in docs/measurements.md, without the time that starting ROS takes.
+"""The agents' rates in docs/measurements.md, without the time that starting ROS takes."""
 
-./t09 exec python test/measure_agents.py AGENT POLICY CONDITION [CONDITION ...]
-"""
-
-import sys
+import argparse
 from collections import Counter
 from contextlib import redirect_stderr
-from functools import cache
+from functools import cache, partial
 from io import StringIO
 from itertools import product
 from multiprocessing import Pool
@@ -14,31 +11,31 @@ from multiprocessing import Pool
 from support.direct_agents import run_agent
 from t09_sim.env.options import SimOptions
 
-agent, policy, *conditions = sys.argv[1:]
-
 
 @cache
-def simulation(condition):
-    return SimOptions(policy=policy, variation=condition).open_simulation()
+def simulation(backend, policy, condition):
+    return SimOptions(backend=backend, policy=policy, variation=condition).open_simulation()
 
 
-def judge(condition, seed, layout):
+def judge(arguments, condition, seed, layout):
+    opened = simulation(arguments.backend, arguments.policy, condition)
     with redirect_stderr(StringIO()):
-        return run_agent(simulation(condition), agent, seed, layout)[0].failure
+        return run_agent(opened, arguments.agent, seed, layout, arguments.noise)[0].failure
 
 
 if __name__ == "__main__":
-    for condition in conditions:
-        episodes = list(product([condition], range(20), range(3)))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("agent")
+    parser.add_argument("policy")
+    parser.add_argument("conditions", nargs="+")
+    parser.add_argument("--backend", default="mujoco")
+    parser.add_argument("--seeds", type=int, default=20, help="how many, from 0")
+    parser.add_argument("--noise", type=float, default=0.005)
+    arguments = parser.parse_args()
+    episodes = list(product(range(arguments.seeds), range(3)))
+    for condition in arguments.conditions:
         with Pool() as pool:
-            failures = dict(zip(episodes, pool.starmap(judge, episodes, 1), strict=True))
-        lost = {episode[1:]: failure for episode, failure in failures.items() if failure}
-        print(
-            agent,
-            policy,
-            condition,
-            f"{60 - len(lost)} of 60",
-            Counter(lost.values()),
-            list(lost),
-            flush=True,
-        )
+            failures = pool.starmap(partial(judge, arguments, condition), episodes, 1)
+        lost = {episode: why for episode, why in zip(episodes, failures, strict=True) if why}
+        won = f"{len(episodes) - len(lost)} of {len(episodes)}"
+        print(arguments.agent, arguments.policy, condition, won, Counter(lost.values()), list(lost))

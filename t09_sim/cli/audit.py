@@ -49,7 +49,8 @@ def _audit(entry: Entry, task: str) -> bool:
     audit = check_episode(entry.folder, entry.changed, entry.damage, judge_own)
     write_json(entry.folder / "audit.json", audit | {"notes": entry.notes})
     with suppress(InputError):  # the audit has named the damage
-        plot_curves(entry.folder / "trajectories.png", [subject_curve(entry.folder)], "the goal")
+        curve = subject_curve(StoredEpisode(entry.folder))
+        plot_curves(entry.folder / "trajectories.png", [curve], "the goal")
     verdict = "FAILED"
     if audit["passed"] and audit["judge_rule"] is None:
         checked = "judged again by its task" if task else "its verdict is checked only with --task"

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shlex
 from itertools import takewhile
 from pathlib import Path
 
@@ -13,13 +14,24 @@ from t09_sim.common.files import read_json
 from t09_sim.env.options import SimOptions
 from t09_sim.launching.launched_episode import launch_episode, render_video
 from t09_sim.launching.preparation import prepare_run
+from t09_sim.launching.watching import watching
 from t09_sim.recording.folder import record_from_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     agent = ("agent", "interface", "label", "noise", "bias", "image_size", "chunk_steps")
     limits = ("episode_timeout", "idle_timeout", "scale", "end_on_success")
-    shown = ("record", "record_images", "rviz", "camera_rate", "max_speed", "out")
+    shown = (
+        "record",
+        "record_images",
+        "rviz",
+        "view",
+        "view_port",
+        "view_host",
+        "camera_rate",
+        "max_speed",
+        "out",
+    )
     add_flags(parser, SimOptions, (*SCENE, *ENGINE, *agent, *limits, *shown), agent="scripted")
     add_switch(parser, "video", "render the episode's video")
 
@@ -30,13 +42,18 @@ def run(arguments: argparse.Namespace) -> int:
     options = prepare_run(read_flags(arguments, SimOptions).with_output())
     out = Path(options.out)
     domain = os.environ.get("ROS_DOMAIN_ID")
-    with launch_episode(options, int(domain) if domain else None) as episode:
+    with (
+        watching(options) as launched,
+        launch_episode(launched, int(domain) if domain else None) as episode,
+    ):
         print(
             f"Seed {options.seed}, layout {options.layout}: {options.backend}, {options.policy}. "
             f"ROS domain {episode.domain}; ground truth on {episode.options.truth_domain_id}.",
             flush=True,
         )
         episode.wait(_Narrator(out).catch_up)
+    if options.view:
+        print(f"To watch it again: {shlex.join(['./t09', 'view', str(out)])}")
     if arguments.video:
         render_video(out)
     return print_verdict(out)

@@ -8,6 +8,7 @@ from t09_sim.common.errors import T09Error
 from t09_sim.evaluation.plan import EvalOptions
 from t09_sim.provision.ros import ros_environment
 from t09_sim.provision.variables import check_ros_variables, check_run_variables
+from t09_sim.recording.findings import state_findings
 from t09_sim.recording.runs import COLUMNS
 from t09_sim.recording.sweep import SWEEP_COLUMNS, compare_conditions
 
@@ -31,6 +32,7 @@ def run(arguments: argparse.Namespace) -> None:
     if conditions := compare_conditions(stored):
         print()
         print_table([SWEEP_COLUMNS, *(condition.cells() for condition in conditions)])
+    print("", *state_findings(stored), sep="\n")
     if caveats := stored.caveats():
         print("", *caveats, sep="\n")
     print(f"\nReport: {stored.path / 'report.html'}")

@@ -23,6 +23,8 @@ COMMANDS = {
     "audit": (False, "check a stored run's hashes, and work out its verdicts again"),
     "video": (False, "render a stored run's videos"),
     "report": (False, "write a stored run's HTML page"),
+    "compare": (False, "set evaluations side by side, and say whether they really differ"),
+    "view": (False, "show a stored run in 3D, in the browser"),
     "export": (False, "write stored episodes as a LeRobot dataset"),
     "live": (True, "an episode for an agent that reads and writes files"),
     "mcp": (True, "an MCP server for the robot, on standard input and output"),
@@ -33,7 +35,7 @@ COMMANDS = {
     "assets": (False, "list or fetch the third-party files"),
     "test": (True, "run the checks and tests of a checkout"),
 }
-_DRAWING = ("demo", "run", "eval", "video", "export", "live", "bench", "check")
+_DRAWING = ("demo", "run", "eval", "video", "view", "export", "live", "bench", "check")
 
 
 class Parser(argparse.ArgumentParser):

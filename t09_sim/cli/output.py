@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from t09_sim.common.files import read_json
 from t09_sim.recording.stored_json import read_result
 from t09_sim.recording.wording import describe_command, describe_result, is_step
 from t09_sim.robot.reports import CommandRecord
+
+_MOST_INCIDENTS = 12
 
 
 def print_command(record: CommandRecord) -> None:
@@ -26,6 +29,7 @@ def print_verdict(out: Path) -> int:
     print(
         f"{result['commands']} commands, {result['steps']} steps, ended by: {result['end_reason']}"
     )
+    _print_incidents(out)
     for title, pattern in (
         ("Summary", "summary.png"),
         ("Key frames", "keyframes"),
@@ -36,6 +40,17 @@ def print_verdict(out: Path) -> int:
         for path in out.glob(pattern):
             print(f"{title + ':':12}{path}")
     return int(result["outcome"] != "judged")
+
+
+def _print_incidents(out: Path) -> None:
+    file = out / "events.json"  # a simulator that was killed has written none
+    events = [event for event in (read_json(file) if file.exists() else ()) if "text" in event]
+    for event in events[:_MOST_INCIDENTS]:
+        command = f", command {event['index']}" * bool(event["index"])
+        text = "".join(filter(str.isprintable, event["text"]))
+        print(f"At {event['time']:.1f} s{command}: {text}")
+    if len(events) > _MOST_INCIDENTS:
+        print(f"{len(events) - _MOST_INCIDENTS} more events are in {file}")
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from t09_sim.common.errors import T09Error
+from t09_sim.common.errors import InputError, T09Error
 
 _DOMAINS = range(20, 102)  # from 102 on, DDS ports fall among Linux's ephemeral ones
 
@@ -42,6 +42,14 @@ def leased_domain() -> Iterator[int]:
     raise T09Error(
         f"all ROS domains from {_DOMAINS[0]} to {_DOMAINS[-1]} are in use; use fewer workers"
     )
+
+
+def require_free_port(host: str, port: int) -> None:
+    try:
+        socket.create_server((host, port), family=socket.getaddrinfo(host, None)[0][0]).close()
+    except (OSError, OverflowError) as error:
+        cause = str(getattr(error, "strerror", None) or error).partition(" (")[0]
+        raise InputError(f"cannot listen on {host}:{port}: {cause}") from error
 
 
 def _is_quiet(domain: int) -> bool:

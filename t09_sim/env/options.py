@@ -131,7 +131,7 @@ class RunOptions(Options):
         "realtime, 0 means 5",
     )
     max_speed: NonNegative = Field(
-        0.0, description="simulated seconds per wall second; 0: no limit, or 1 with rviz"
+        0.0, description="simulated seconds per wall second; 0: no limit, or 1 with rviz or view"
     )
     namespace: Text = Field("t09", description="of all names but /clock, /tf and /tf_static")
     truth_domain_id: int = Field(-1, ge=-1, le=232, description="a ROS domain for the ground truth")
@@ -162,6 +162,9 @@ class SimOptions(RunOptions):
         "lockstep", description="lockstep, or realtime, which has no budget and is unranked"
     )
     bias: Number = Field(0.0, description="shifts the scripted agent's pickup target along x, m")
+    view: bool = Field(False, description="show the episode in 3D in the browser, in real time")
+    view_port: int = Field(0, ge=0, le=65535, description="of that view; 0: a free one")
+    view_host: Text = Field("127.0.0.1", description="of that view; 0.0.0.0 lets others watch")
     dense_tf: bool = Field(False, description="publish TF and the clock at every step, for a bag")
     enable_stamped_cmd_vel: bool = Field(
         False, description="cmd_vel is a TwistStamped, not a Twist"

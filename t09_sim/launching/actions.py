@@ -31,6 +31,7 @@ from t09_sim.common.paths import cache_dir, share_dir
 from t09_sim.env.options import Options, ReplayOptions, SimOptions
 from t09_sim.launching.agent_command import agent_command, agent_label
 from t09_sim.launching.preparation import prepare_run, require_rviz
+from t09_sim.launching.watching import view_command
 from t09_sim.provision.mesh_package import install_mesh_package
 from t09_sim.provision.ros import discovery_settings, require_jazzy
 from t09_sim.provision.shared_memory import sweep_stale_segments
@@ -213,12 +214,13 @@ def sim_actions(options: SimOptions, context: LaunchContext) -> list[Action]:
     prepare_output(out)
     sweep_stale_segments()
     fixed = options.changed() | options.model_dump(include=_SIM_FIXED) | {"out": str(out)}
+    fixed = {name: value for name, value in fixed.items() if not name.startswith("view")}
     simulator = fixed | {
         "label": agent_label(options),
         "privileged": options.agent == "scripted",
         "readers": "judge,recorder" if options.record else "judge",
     }
-    if options.rviz and not options.max_speed:
+    if (options.rviz or options.view) and not options.max_speed:
         simulator["max_speed"] = 1.0
     ours = ProcessGroup()
     actions = [
@@ -227,6 +229,11 @@ def sim_actions(options: SimOptions, context: LaunchContext) -> list[Action]:
         ours.node("ros.judge", namespace, {"out": str(out), "task": options.task}, truth),
         *viewers,
     ]
+    if options.view:
+        words, settings = view_command(options, out)
+        actions.append(
+            ExecuteProcess(cmd=words, name="view", output="screen", additional_env=settings)
+        )
     if options.record:
         recorder = {"out": str(out), "record_images": options.record_images}
         recorder["cameras"] = ",".join(cameras.streams)

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from t09_sim.common.errors import InputError, T09Error
+from t09_sim.common.leases import require_free_port
 from t09_sim.control.policies.catalog import WALKERS, check_weights, policy_file, resolve_policy
 from t09_sim.env.options import SimOptions
 from t09_sim.launching.agent_command import agent_command
@@ -30,6 +31,8 @@ def prepare_run(options: SimOptions) -> SimOptions:
         raise InputError(f"device {options.device} needs backend isaaclab or isaacsim")
     if options.agent:
         agent_command(options)
+    if options.view:
+        require_free_port(options.view_host, options.view_port)
     if options.rviz:
         require_rviz()
     policy = resolve_policy(options.policy, options.policy_path)

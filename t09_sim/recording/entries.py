@@ -37,6 +37,9 @@ class Entry:
     is_overturned: bool = False  # a success by an earlier judge rule, and none by the present one
     damage: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    seed: int | None = None
+    layout: int | None = None
+    wall_time: float | None = None  # s from its first step to its last
 
     @property
     def has_started(self) -> bool:
@@ -45,6 +48,10 @@ class Entry:
     @property
     def is_judged(self) -> bool:
         return self.result is not None and self.result["outcome"] == "judged"
+
+    @property
+    def is_success(self) -> bool:
+        return bool(self.result and self.result["success"])
 
     def read(self, planned: dict[str, Any], changed: Sequence[str] = ()) -> "Entry":
         """`planned` and `changed` are what an evaluation knows of the episode beforehand."""
@@ -66,6 +73,8 @@ class Entry:
         if is_judged:
             self._inspect(result, planned)
         changes += [*result.get("changed", ()), *["judge"] * self.is_overturned]
+        known = result | planned
+        self.seed, self.layout = known.get("seed"), known.get("layout")
         self.changed = sorted(set(changes))
         self.result = result | ranking(changes) if result else None
         return self
@@ -74,7 +83,8 @@ class Entry:
         if any(result[key] != planned.get(key, result[key]) for key in ("seed", "layout")):
             self.damage.append(f"{self.folder} holds the episode of another seed or layout")
         with self._noting_damage("manifest.json"):
-            if read_manifest(self.folder)["files"] is None:
+            self.wall_time = (manifest := read_manifest(self.folder)).get("wall_time")
+            if manifest["files"] is None:
                 self.damage.append(f"the simulator stopped before it had sealed {self.folder}")
         with self._noting_damage("events.json"):
             if any((left_out := read_left_out(self.folder)).values()):

@@ -15,6 +15,7 @@ from t09_sim.common.files import write_bytes, write_json
 from t09_sim.common.geometry import Array, Images, Pixels
 from t09_sim.recording.caps import IdleCommandCaps
 from t09_sim.recording.folder import StoredEpisode, keyframe_path, protocol_to_json, state_to_json
+from t09_sim.recording.incidents import IncidentFinder
 from t09_sim.recording.manifest import Manifest
 from t09_sim.recording.row_log import RowLog
 from t09_sim.robot.reports import DEPTH, CommandRecord
@@ -52,6 +53,7 @@ class EpisodeLog:
         self._states, self._commands, self._trajectory, self._setpoints = (
             self._open.enter_context(closing(RowLog(folder / name))) for name in _STREAMS
         )
+        self._incidents = IncidentFinder(setup)
         self._caps, self._step = IdleCommandCaps(setup.commands_max), 0
         points = [f"{name}_{axis}" for name in (self._subject, *_POINTS) for axis in "xyz"]
         self._trajectory.add_csv(
@@ -61,6 +63,7 @@ class EpisodeLog:
     def add_state(self, state: SceneState) -> None:
         self._states.add_json(state_to_json(state), separators=(",", ":"))
         self._step = state.step
+        self._incidents.observe(state)
         subject = state.objects[self._subject]
         poses = (subject.pose, *(getattr(state, name) for name in _POINTS))
         numbers = [value for pose in poses for value in pose.position.tolist()]
@@ -98,7 +101,9 @@ class EpisodeLog:
         """`verdict` is None if no judge took part."""
         self._open.close()
         stored = StoredEpisode(self.folder)
-        events = _list_events(stored, verdict, self._ending) + self._caps.events(self._step)
+        events = _list_events(stored, verdict, self._ending)
+        events += map(asdict, self._incidents.finish(stored.commands))
+        events = sorted(events, key=lambda event: event["step"]) + self._caps.events(self._step)
         write_json(
             self.folder / "events.json",
             [{"time": round(event["step"] * self._step_time, 6), **event} for event in events],
@@ -126,4 +131,4 @@ def _list_events(
         events.append({"step": step, "event": "milestone", "name": name})
     if ending:
         events.append({"step": ending.step - 1, "event": "end", "reason": ending.end_reason})
-    return sorted(events, key=lambda event: event["step"])
+    return events

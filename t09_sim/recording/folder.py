@@ -81,7 +81,7 @@ def setup_from_json(protocol: dict[str, Any]) -> EpisodeSetup:
     read = {"seed": facts.pop("seed"), "layout": facts.pop("layout"), "config": config}
     world, read["variation"] = protocol.get("world"), tuple(protocol.get("variation", ()))
     read["scene"] = Scene.from_json(world) if world else furnish(config.task, Placement(**facts))
-    protocol = {"task": PICK_BALL, "end_on_success": False, **protocol, **read}
+    protocol = {"task": PICK_BALL, "end_on_success": False, "bias": 0.0, **protocol, **read}
     return EpisodeSetup(**{field.name: protocol[field.name] for field in fields(EpisodeSetup)})
 
 
@@ -118,13 +118,13 @@ class StoredEpisode:
     @cached_property
     def states(self) -> list[SceneState]:
         with understanding(self.path / "states.jsonl"):
-            return [self._read_state(row) for row in self.rows("states.jsonl")]
+            return [self.read_state(row) for row in self.rows("states.jsonl")]
 
     def states_at(self, steps: Collection[int]) -> dict[int, SceneState]:
         """Without the time and memory that all states of a long episode take."""
         with (self.path / "states.jsonl").open("rb") as lines:
             return {
-                step: self._read_state(json.loads(line))
+                step: self.read_state(json.loads(line))
                 for step, line in enumerate(lines)
                 if step in steps
             }
@@ -167,7 +167,7 @@ class StoredEpisode:
     def rows(self, name: str) -> list[dict[str, Any]]:
         return list(read_json_lines(self.path / name)) if (self.path / name).exists() else []
 
-    def _read_state(self, row: dict[str, Any]) -> SceneState:
+    def read_state(self, row: dict[str, Any]) -> SceneState:
         objects = {
             name: ObjectState(
                 Pose.from_list(row.pop(name)),

@@ -2,6 +2,7 @@
 
 import platform
 import subprocess
+import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -43,7 +44,7 @@ class Manifest:
     """Written when a run starts, and again with the files' hashes when it ends."""
 
     def __init__(self, folder: Path, assets: Mapping[str, Path], device: str = "cpu") -> None:
-        self._folder = folder
+        self._folder, self._started_at = folder, time.monotonic()
         self._content: dict[str, Any] = {
             "format": FORMAT,
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -57,6 +58,7 @@ class Manifest:
         write_json(folder / "manifest.json", self._content)
 
     def seal(self, files: Iterable[Path]) -> None:
+        self._content["wall_time"] = round(time.monotonic() - self._started_at, 2)
         self._content["files"] = {
             str(file.relative_to(self._folder)): sha256_of(file) for file in files
         }

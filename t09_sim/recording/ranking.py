@@ -32,7 +32,7 @@ def list_changes(
     standard = _standard_values()
     changed = set() if mode == "lockstep" else {"budget", mode}
     changed |= set() if task == PICK_BALL else {"task"}
-    for key, value in _flatten(config):
+    for key, value in flatten(config):
         if value != standard.get(key) and not (key in _MAY_BE_SHORTER and value < standard[key]):
             parts = (name for part, name in _NAMES.items() if f"{key}.".startswith(f"{part}."))
             changed.add(next(parts, key.partition(".")[0]))
@@ -50,12 +50,12 @@ def ranking(changed: list[str]) -> dict[str, Any]:
 
 @cache
 def _standard_values() -> dict[str, Any]:
-    return dict(_flatten(Config.from_dict().to_dict()))
+    return dict(flatten(Config.from_dict().to_dict()))
 
 
-def _flatten(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flatten(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in section.items():
         if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{name}.")
+            yield from flatten(value, f"{prefix}{name}.")
         else:
             yield f"{prefix}{name}", value

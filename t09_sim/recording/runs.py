@@ -3,20 +3,19 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from math import sqrt
 from pathlib import Path
-from statistics import NormalDist, fmean
+from statistics import fmean
 from typing import Any
 
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import write_json
 from t09_sim.recording.entries import Entry
+from t09_sim.recording.pairing import wilson_interval
 from t09_sim.recording.ranking import list_changes
 from t09_sim.recording.results import benchmark_result
 from t09_sim.recording.stored_json import read_evaluation, understanding
 from t09_sim.tasks.variations import name_condition, parse_variation
 
-_Z_95 = NormalDist().inv_cdf(0.975)
 _EPISODE_NAME = re.compile(
     r"((?P<condition>[a-z]+)/)?(bias_(?P<bias>-?\d+(\.\d+)?(e-\d+)?)/)?(repeat_\d+/)?s\d+_l\d+"
 )
@@ -24,7 +23,7 @@ _EPISODE_NAME = re.compile(
 
 @dataclass(frozen=True)
 class Totals:
-    """One row of a table of results. Errors are counted, and are in no rate and no mean."""
+    """One row of a table of results. Errors and unfinished episodes are in no rate or mean."""
 
     title: str
     judged: int
@@ -32,10 +31,12 @@ class Totals:
     strict: int
     mean_score: float | None
     errors: int
+    unfinished: int
     failures: dict[str, int]
 
     @classmethod
-    def of(cls, title: str, results: list[dict[str, Any]]) -> "Totals":
+    def of(cls, title: str, entries: list[Entry]) -> "Totals":
+        results = [entry.result for entry in entries if entry.result]
         judged = [result for result in results if result["outcome"] == "judged"]
         return cls(
             title=title,
@@ -44,6 +45,7 @@ class Totals:
             strict=sum(result["strict"] for result in judged),
             mean_score=fmean(result["score"] for result in judged) if judged else None,
             errors=len(results) - len(judged),
+            unfinished=len(entries) - len(results),
             failures=dict(
                 Counter(each["failure"] for each in judged if each["failure"]).most_common()
             ),
@@ -52,11 +54,7 @@ class Totals:
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95 % interval of the success rate."""
-        count, hits, square = self.judged, self.successes, _Z_95**2
-        spread = _Z_95 * sqrt(hits * (count - hits) / max(count, 1) + square / 4)
-        center = hits + square / 2
-        low, high = (center - spread) / (count + square), (center + spread) / (count + square)
-        return max(low, 0), min(high, 1)
+        return wilson_interval(self.successes, self.judged)
 
     def cells(self) -> list[str]:
         """In the order of `COLUMNS`."""
@@ -69,11 +67,21 @@ class Totals:
             str(self.strict),
             "-" if self.mean_score is None else f"{self.mean_score:.1f}",
             str(self.errors),
+            str(self.unfinished),
             ", ".join(f"{name} {count}" for name, count in self.failures.items()) or "-",
         ]
 
 
-COLUMNS = ("Episodes", "Successes", "Rate (95 %)", "Strict", "Score", "Errors", "Failures")
+COLUMNS = (
+    "Episodes",
+    "Successes",
+    "Rate (95 %)",
+    "Strict",
+    "Score",
+    "Errors",
+    "Unfinished",
+    "Failures",
+)
 
 
 def planned_facts(
@@ -140,13 +148,12 @@ class StoredRun:
         """For each bias: one row for each layout, and one for all."""
         tables = {}
         for bias in dict.fromkeys(entry.bias for entry in self.entries):
-            results = self.results(bias)
+            entries = [entry for entry in self.entries if entry.bias == bias]
+            layouts = sorted({entry.layout for entry in entries if entry.layout is not None})
             tables[bias] = [
-                Totals.of(
-                    f"layout {layout}", [each for each in results if each["layout"] == layout]
-                )
-                for layout in sorted({result["layout"] for result in results} - {None})
-            ] + [Totals.of("all", results)]
+                Totals.of(f"layout {layout}", [each for each in entries if each.layout == layout])
+                for layout in layouts
+            ] + [Totals.of("all", entries)]
         return tables
 
     def conditions(self) -> dict[str, list[dict[str, Any]]]:

@@ -39,6 +39,7 @@ class _Result(_Shape):
     success: bool
     strict: bool
     score: float | None
+    milestones: dict[str, int]
     failure: str | None
     detail: str
     end_reason: str
@@ -49,6 +50,7 @@ class _Result(_Shape):
 class _Manifest(_Shape):
     versions: dict[str, str]
     commit: str | None = None
+    wall_time: float | None = None
     assets: dict[str, str]
     files: dict[str, str] | None
 

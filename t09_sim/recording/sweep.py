@@ -1,20 +1,25 @@
-"""A sweep's conditions, each against the standard task."""
+"""An evaluation's conditions or biases, each against the first, which is the standard."""
 
 from dataclasses import dataclass
-from statistics import fmean
-from typing import Any
 
+from t09_sim.recording.entries import Entry
+from t09_sim.recording.pairing import Paired, rates_by_key
 from t09_sim.recording.runs import COLUMNS, StoredRun, Totals
 
 SWEEP_COLUMNS = ("Condition", *COLUMNS[1:3], "Drop", *COLUMNS[4:])
+SeedAndLayout = tuple[int | None, int | None]
 
 
 @dataclass(frozen=True)
 class Condition:
-    """One condition's totals, and by how much its rate is below that of the standard task."""
+    """One condition's totals, and its episodes paired with the standard's, which is side a."""
 
     totals: Totals
-    drop: float | None  # on the seeds and layouts that both have a score for
+    paired: Paired[SeedAndLayout] | None  # None for the standard, or with nothing in common
+
+    @property
+    def drop(self) -> float | None:
+        return self.paired.difference if self.paired else None
 
     def cells(self) -> list[str]:
         """In the order of `SWEEP_COLUMNS`."""
@@ -24,19 +29,25 @@ class Condition:
 
 
 def compare_conditions(run: StoredRun) -> list[Condition]:
-    results = run.conditions()
-    standard, conditions = _rates(results.get("none", [])), []
-    for name, own in results.items():
-        drops = [standard[key] - rate for key, rate in _rates(own).items() if key in standard]
-        drop = fmean(drops) if drops and name != "none" else None
-        conditions.append(Condition(Totals.of(name, own), drop))
-    return conditions
+    """Nothing unless it is a sweep."""
+    names = dict.fromkeys(entry.condition for entry in run.entries if entry.condition)
+    order = sorted(names, key=lambda name: name != "none")
+    return _compare({name: [it for it in run.entries if it.condition == name] for name in order})
 
 
-def _rates(results: list[dict[str, Any]]) -> dict[tuple[int, int], float]:
-    """By seed and layout, over their repeats."""
-    outcomes: dict[tuple[int, int], list[bool]] = {}
-    for result in results:
-        if result["outcome"] == "judged":
-            outcomes.setdefault((result["seed"], result["layout"]), []).append(result["success"])
-    return {key: fmean(successes) for key, successes in outcomes.items()}
+def compare_biases(run: StoredRun) -> list[Condition]:
+    biases = dict.fromkeys(entry.bias for entry in run.entries)
+    groups = {f"bias {bias:g}": [it for it in run.entries if it.bias == bias] for bias in biases}
+    return _compare(groups) if len(groups) > 1 else []
+
+
+def _compare(groups: dict[str, list[Entry]]) -> list[Condition]:
+    rates = [
+        rates_by_key(((it.seed, it.layout), it.is_success) for it in entries if it.is_judged)
+        for entries in groups.values()
+    ]
+    pairs = [Paired.of(rates[0], own if own is not rates[0] else {}) for own in rates]
+    return [
+        Condition(Totals.of(name, entries), paired if paired.rates else None)
+        for (name, entries), paired in zip(groups.items(), pairs, strict=True)
+    ]

@@ -37,8 +37,9 @@ def setup_to_message(setup: EpisodeSetup, time_ns: int) -> msg.EpisodeSetup:
     config, protocol, scene = setup.config.to_dict(), protocol_to_json(setup), setup.scene
     if not setup.is_standard:
         config["episode"] = {key: protocol[key] for key in ("task", "variation", "world")}
-    if setup.end_on_success:
-        config.setdefault("episode", {})["end_on_success"] = True
+    for name in ("end_on_success", "bias"):
+        if protocol[name]:
+            config.setdefault("episode", {})[name] = protocol[name]
     message = msg.EpisodeSetup(
         header=to_header(time_ns),
         **_copied(setup, (*_SETUP_FIELDS, "seed", "layout")),

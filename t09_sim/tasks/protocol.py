@@ -52,6 +52,7 @@ class EpisodeSetup:
     task: str = PICK_BALL  # or the class of a user's own
     variation: tuple[str, ...] = ()
     end_on_success: bool = False
+    bias: float = 0.0  # that the scripted agent was given, m
 
     @property
     def is_standard(self) -> bool:

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from t09_sim.common.files import read_json_lines, staged
-from t09_sim.common.geometry import vector
+from t09_sim.common.files import staged
 from t09_sim.recording.folder import StoredEpisode
-from t09_sim.recording.stored_json import understanding
 
 
 @dataclass(frozen=True)
@@ -30,14 +28,12 @@ class Curve:
         return [math.dist(position[:2], self.target[:2]) for position in self.positions]
 
 
-def subject_curve(folder: Path) -> Curve:
+def subject_curve(stored: StoredEpisode) -> Curve:
     """The way of a stored episode's subject towards its destination."""
-    stored = StoredEpisode(folder)
     scene, rate = stored.setup.scene, stored.config.task.timing.action_rate
-    with understanding(file := folder / "states.jsonl"):
-        rows = [row for row in read_json_lines(file) if row["physics_ok"]]
-        positions = [vector(row[scene.subject][:3]).tolist() for row in rows]
-        times = [row["step"] / rate for row in rows]
+    states = [state for state in stored.states if state.physics_ok]
+    positions = [state.objects[scene.subject].pose.position.tolist() for state in states]
+    times = [state.step / rate for state in states]
     return Curve(scene.subject, times, positions, scene[scene.destination].surface)
 
 

@@ -1,26 +1,22 @@
-"""One HTML page for a run. It needs no network, and links the pictures and videos beside it."""
+"""The HTML pages. They need no network, and link the files beside them."""
 
-from collections.abc import Callable
+import os
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import jinja2
 
-from t09_sim.common.errors import InputError
-from t09_sim.common.files import read_json, write_bytes
-from t09_sim.recording.entries import Entry
-from t09_sim.recording.folder import StoredEpisode, keyframe_path
+from t09_sim.common.files import write_bytes
+from t09_sim.recording.comparison import Comparison, Key, Side
+from t09_sim.recording.findings import state_findings
 from t09_sim.recording.runs import COLUMNS, StoredRun
-from t09_sim.recording.stored_json import understanding
 from t09_sim.recording.sweep import SWEEP_COLUMNS, compare_conditions
-from t09_sim.recording.wording import describe_command, describe_ranking, describe_verdict
-from t09_sim.viewers.plots import subject_curve
+from t09_sim.viewers.episode_page import describe_episode, read_run_flags
 
-_PLOT_POINTS = 240
+_REPORT = "report.html"
 
 
-def write_report(run: StoredRun) -> Path:
+def _write_page(template: str, file: Path, **values: object) -> Path:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("t09_sim.viewers"),
         autoescape=True,
@@ -28,73 +24,47 @@ def write_report(run: StoredRun) -> Path:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    page = templates.get_template(template).render(columns=COLUMNS, **values)
+    write_bytes(file, page.encode(errors="replace"))
+    return file
+
+
+def write_report(run: StoredRun) -> Path:
     results = sorted(run.results(), key=lambda result: result["outcome"] != "judged")
-    page = templates.get_template("report.html").render(
+    flags = read_run_flags(run)
+    episodes = [describe_episode(run, entry, flags) for entry in run.entries]
+    filters = {
+        name: list(dict.fromkeys(episode[name] for episode in episodes))
+        for name in ("condition", "layout", "outcome")
+    }
+    return _write_page(
+        "report.html",
+        run.path / _REPORT,
         title=run.path.absolute().name,
         first=results[0] if results else None,
+        findings=state_findings(run),
         caveats=run.caveats(),
-        columns=COLUMNS,
         tables=run.totals(),
         sweep_columns=SWEEP_COLUMNS,
         conditions=compare_conditions(run),
-        episodes=[_describe_episode(run, entry) for entry in run.entries],
+        filters=filters,
+        episodes=episodes,
     )
-    write_bytes(run.path / "report.html", page.encode(errors="replace"))
-    return run.path / "report.html"
 
 
-def _describe_episode(run: StoredRun, entry: Entry) -> dict[str, Any]:
-    def link(file: Path | None) -> str | None:
-        return quote(str(file.relative_to(run.path))) if file and file.exists() else None
+def write_comparison(comparison: Comparison, file: Path) -> Path:
+    """A run's report is written too, if it has none and its folder takes one."""
 
-    folder, result = entry.folder, entry.result
-    episode: dict[str, Any] = {
-        "name": "episode" if entry.name == "." else entry.name,
-        "result": result,
-        "verdict": describe_verdict(result) if result else "Not finished",
-        "unranked": describe_ranking(entry.changed),
-        "damage": entry.damage,
-        "notes": entry.notes,
-        "summary": link(folder / "summary.png"),
-        "video": link(next(folder.glob("episode=*.mp4"), None)),
-        "instruction": "",
-        "plots": [],
-        "commands": [],
-    }
-    try:
-        episode |= _describe_course(folder, link) if entry.has_started else {}
-    except InputError as error:
-        episode["damage"] = list(dict.fromkeys([*entry.damage, str(error)]))
-    return episode
+    def link(side: Side, key: Key, *, won: bool) -> dict[str, str]:
+        entry = min(side.episodes[key], key=lambda each: each.is_success != won)
+        if (report := side.run.path / _REPORT).exists():
+            target, place = report, "#" + urlencode({"episode": entry.name})
+        else:
+            target, place = entry.folder / "result.json", ""
+        outcome = (entry.result or {})["failure"] or "success"
+        return {"href": quote(os.path.relpath(target, file.parent)) + place, "text": outcome}
 
-
-def _describe_course(folder: Path, link: Callable[[Path], str | None]) -> dict[str, Any]:
-    with understanding(folder / "protocol.json"):
-        protocol = read_json(folder / "protocol.json")
-        rate = protocol["config"]["task"]["timing"]["action_rate"]
-        instruction = protocol["instruction"]
-    curve = subject_curve(folder)
-    height = f"{curve.label.capitalize()} height"
-    series = {height: curve.heights, "Distance to the goal": curve.distances}
-    plots = [_plot(name, list(curve.times), values) for name, values in series.items() if values]
-    commands = [
-        {
-            "index": record.index,
-            "text": describe_command(record.command_json),
-            "time": record.start_step / rate,
-            "feedback": record.feedback,
-            "keyframe": link(keyframe_path(folder, record.index)) if record.index else None,
-        }
-        for record in StoredEpisode(folder).outline
-    ]
-    return {"instruction": instruction, "plots": plots, "commands": commands}
-
-
-def _plot(title: str, times: list[float], values: list[float]) -> dict[str, Any]:
-    """The points are in per cent of the plot's width and height."""
-    duration, top = max(times[-1], 0.1), max(*values, 0.1)
-    chosen = [*range(0, len(times), max(1, len(times) // _PLOT_POINTS)), -1]
-    points = (
-        f"{100 * times[at] / duration:.1f},{100 - 100 * values[at] / top:.1f}" for at in chosen
-    )
-    return {"title": title, "duration": duration, "top": top, "points": " ".join(points)}
+    for side in comparison.sides:
+        if not (side.run.path / _REPORT).exists() and os.access(side.run.path, os.W_OK):
+            write_report(side.run)
+    return _write_page("comparison.html", file, comparison=comparison, link=link)

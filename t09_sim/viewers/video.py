@@ -14,16 +14,16 @@ from t09_sim.common.errors import InputError, T09Error
 from t09_sim.common.files import staged
 from t09_sim.common.geometry import Pixels
 from t09_sim.recording.folder import StoredEpisode
-from t09_sim.recording.stored_json import understanding
-from t09_sim.recording.wording import describe_command, describe_ranking
+from t09_sim.recording.wording import describe_ranking
 from t09_sim.robot.cameras import make_cameras
 from t09_sim.robot.description import load_description
 from t09_sim.scene.state import SceneState
-from t09_sim.tasks.judging import Verdict
 from t09_sim.viewers import views
+from t09_sim.viewers.captions import Captions
 
 _TILE, _WRIST = (640, 480), (256, 192)
 _MARGIN, _LABEL_WIDTH = 14, 100
+_LINES = {"Feedback": 3, "Posture": 1}
 
 
 def video_name(episode: StoredEpisode) -> str:
@@ -69,9 +69,8 @@ class Frames:
         self._head = replace(head, width=_TILE[0], height=_TILE[1])
         self._wrists = [replace(camera, width=_WRIST[0], height=_WRIST[1]) for camera in others[:2]]
         self._renderer = SceneRenderer(robot)
-        with understanding(episode.path / "judge_log.jsonl"):
-            self._verdicts = [Verdict(**row) for row in episode.rows("judge_log.jsonl")]
-        self._panel_text: list[tuple[str, str, int]] = []
+        self._captions = Captions(episode)
+        self._panel_text: dict[str, str] = {}
 
     def draw(self, state: SceneState) -> Pixels:
         renderer, scene = self._renderer, self._episode.setup.scene
@@ -87,7 +86,7 @@ class Frames:
         self._renderer.close()
 
     def _draw_panel(self, state: SceneState) -> Pixels:
-        if (text := self._describe(state)) != self._panel_text:
+        if (text := self._captions.at(state)) != self._panel_text:
             self._panel_text, self._panel = text, self._draw_text(text)
         panel = self._panel.copy()
         seconds = state.step / self._episode.config.task.timing.action_rate
@@ -102,10 +101,11 @@ class Frames:
             panel.paste(Image.fromarray(self._renderer.render_camera(camera)), corner)
         return np.asarray(panel)
 
-    def _draw_text(self, text: list[tuple[str, str, int]]) -> Image.Image:
+    def _draw_text(self, text: dict[str, str]) -> Image.Image:
         panel, setup = Image.new("RGB", _TILE, views.BACKGROUND), self._episode.setup
         draw, top = ImageDraw.Draw(panel), _MARGIN
-        for label, content, lines in [*text, ("Posture", "", 1)]:
+        for label, content in (text | {"Posture": ""}).items():
+            lines = _LINES.get(label, 2)
             views.write(draw, (_MARGIN, top), label, 15, views.FAINT)
             views.write(
                 draw, (_LABEL_WIDTH, top), content, 15, width=_TILE[0] - _LABEL_WIDTH, lines=lines
@@ -118,29 +118,3 @@ class Frames:
         )
         views.write(draw, (43, _TILE[1] - 21), note, 12, views.FAINT)
         return panel
-
-    def _describe(self, state: SceneState) -> list[tuple[str, str, int]]:
-        commands = self._episode.outline
-        begun = [record for record in commands if record.start_step < state.step]
-        ended = [
-            record for record in begun if record.start_step + record.feedback.steps <= state.step
-        ]
-        command = f"{begun[-1].index}: {describe_command(begun[-1].command_json)}" if begun else "-"
-        feedback = (
-            f"{ended[-1].index}: {ended[-1].feedback.status}, {ended[-1].feedback.message}"
-            if ended
-            else "-"
-        )
-        known = [verdict for verdict in self._verdicts if verdict.step <= state.step]
-        judge = "-"
-        if known and (verdict := known[-1]).score is not None:
-            reached = [name.replace("_", " ") for name in verdict.milestones][-1:]
-            judge = (
-                f"score {verdict.score:g}: {verdict.detail or ''.join(reached) or 'nothing yet'}"
-            )
-        return [
-            ("Instruction", self._episode.setup.instruction, 2),
-            ("Command", f"ended: {state.end_reason}" if state.end_reason else command, 2),
-            ("Feedback", feedback, 3),
-            ("Judge", judge, 2),
-        ]

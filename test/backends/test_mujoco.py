@@ -41,10 +41,10 @@ def test_a_ball_casts_its_shadow_away_from_the_light(episode):
         renderer.show(replace(scene, light=Light(direction)), episode.scene_state)
         image = renderer.render_view(above, 2 * np.arctan(0.5), 100, 100)  # 5 mm to a pixel
         offset = round(1.6 * radius / 0.005)
-        return image[50, [50 - offset, 50 + offset]].mean(axis=1)
+        return image[[50 + offset, 50 - offset], 50].mean(axis=1)
 
-    west, east = beside_the_ball((1, 0, -1)) / beside_the_ball((-1, 0, -1))
-    assert east < 0.8 and west > 1.25
+    south, north = beside_the_ball((0, 1, -1)) / beside_the_ball((0, -1, -1))
+    assert north < 0.8 and south > 1.25
 
 
 def test_smoothing_takes_the_stairs_out_of_an_edge_and_leaves_a_straight_one_sharp():

@@ -8,6 +8,7 @@ from scipy.stats import binomtest
 from t09_sim.common.errors import InputError
 from t09_sim.common.leases import leased_domain
 from t09_sim.evaluation.plan import EvalOptions, parse_numbers, plan_episodes
+from t09_sim.recording.entries import Entry
 from t09_sim.recording.runs import Totals
 
 
@@ -63,7 +64,9 @@ def test_intervals_are_wilsons_and_errors_are_left_out(hits, count):
         }
         for index in range(count)
     ]
-    totals = Totals.of("", [*results, {"outcome": "error"}])
+    totals = Totals.of(
+        "", [Entry("", None, result=it) for it in (*results, {"outcome": "error"}, None)]
+    )
     assert totals.interval == pytest.approx(
         tuple(binomtest(hits, count).proportion_ci(method="wilson")), abs=1e-9
     )

@@ -1,10 +1,11 @@
 """Fixtures: runs that the tests of several layers read."""
 
+import json
 import shutil
 
 import pytest
 
-from support.processes import ROOT, python_agent, t09
+from support.processes import ROOT, python_agent, read_json, t09
 
 
 @pytest.fixture(scope="session")
@@ -71,4 +72,25 @@ def held(tmp_path_factory):
         ROOT / "test/recording/held_above_table.jsonl",
     )
     t09("run", "--cmds", commands, "--policy=holosoma", "--out", out)
+    return out
+
+
+def assemble_evaluation(out, outcomes, episode, label="mine"):
+    """Copies of one short episode, whose results say what `outcomes` has.
+
+    Its keys are condition and seed, and may go on with a repeat. The layout is the seed's parity.
+    """
+    planned, result = [], read_json(episode / "result.json")
+    for (condition, seed, *repeat), success in outcomes.items():
+        name = "/".join([condition, *(f"repeat_{it}" for it in repeat), f"s{seed}_l{seed % 2}"])
+        place = {"seed": seed, "layout": seed % 2}
+        planned.append({"folder": name, "bias": 0.0, "condition": condition, **place})
+        left_out = shutil.ignore_patterns("bag", "*.mp4", "*.png", "*.html", "*.csv", "setp*")
+        shutil.copytree(episode, out / name, ignore=left_out)
+        own = place | {"agent": label, "variation": sorted({condition} - {"none"})}
+        own |= {"success": True, "score": 100.0, "failure": None} if success else {}
+        (out / name / "result.json").write_text(json.dumps(result | own))
+    protocol = read_json(ROOT / "test/recording/release_0_1_0/evaluation/evaluation.json")
+    protocol |= {"agent": "scripted", "label": label, "episodes": planned}
+    (out / "evaluation.json").write_text(json.dumps(protocol))
     return out

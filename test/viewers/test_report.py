@@ -4,34 +4,16 @@ import imageio_ffmpeg
 import numpy as np
 import pytest
 
+from support.browser import lowest_contrast
 from support.pixels import color_mask
 from support.processes import read_json, t09
+from support.stored_runs import assemble_evaluation
 
 
 @pytest.fixture(scope="module")
 def video(failure):
     t09("video", failure)
     return failure / "episode=s0_l0-success=0-score=5.0.mp4"
-
-
-@pytest.fixture
-def page():
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("needs Chromium: sudo apt-get install chromium")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
-        opened = browser.new_page(offline=True)
-        opened.problems = []
-        for event in ("pageerror", "dialog"):
-            opened.on(event, lambda problem: opened.problems.append(problem))
-        opened.on(
-            "request",
-            lambda request: (
-                request.url.startswith(("file:", "data:")) or opened.problems.append(request)
-            ),
-        )
-        yield opened
-        browser.close()
 
 
 def test_the_video_has_a_frame_for_each_step_and_the_ball_in_its_views(failure, video):
@@ -55,11 +37,73 @@ def test_a_click_seeks_the_video_and_text_stays_text(failure, video, page):
     )
     page.wait_for_function("[...document.images].every(image => image.naturalWidth > 0)")
     assert page.locator("polyline").count() == 2
-    page.locator("tr[data-time] code").last.click()
+    page.locator(".commands code").last.click()
     page.wait_for_function("(v = document.querySelector('video')).readyState >= 2 && !v.seeking")
     assert page.evaluate("document.querySelector('video').currentTime") == pytest.approx(3.8)
     page.locator("svg").first.click(position={"x": 1, "y": 20})
     assert page.evaluate("document.querySelector('video').currentTime") < 0.2
+    assert float(page.get_attribute(".playhead", "d").split()[0][1:]) < 4
+    assert page.problems == []
+
+
+@pytest.fixture(scope="module")
+def sweep(failure, tmp_path_factory):
+    """60 episodes, of which `table` loses 8 of 20, `camera` 2, and one is unfinished."""
+    out, losses = tmp_path_factory.mktemp("sweep") / "a #1", {"none": 0, "table": 8, "camera": 2}
+    outcomes = {
+        (condition, seed): seed >= lost for condition, lost in losses.items() for seed in range(20)
+    }
+    assemble_evaluation(out, outcomes, failure)
+    shutil.rmtree(out / "camera/s19_l1")
+    (out / "table/s0_l0/agent.log").write_text("</pre><script>alert(2)</script>")
+    (out / "table/s1_l1/states.jsonl").write_text("{oops\n")
+    t09("report", out)
+    return out / "report.html"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("width", "scheme"), [(400, "dark"), (1400, "light")])
+def test_a_sweeps_report_leads_from_the_finding_to_the_fault(sweep, page, width, scheme):
+    page.set_viewport_size({"width": width, "height": 900})
+    page.emulate_media(color_scheme=scheme)
+    page.goto(sweep.as_uri())
+    findings = page.inner_text("#findings")
+    assert "With table it really does worse, by 40 points (8 never_reached)" in findings
+    assert "With camera, any difference could be chance" in findings
+    assert "1 of the 60 episodes did not finish" in findings
+    page.select_option("[name=outcome]", "no success")
+    assert page.inner_text("#shown") == "11 of 60 shown"
+    page.select_option("[name=condition]", "table")
+    page.select_option("[name=layout]", "0")
+    assert page.locator("details:visible").count() == 4
+
+    page.focus("[name=outcome]")
+    for key in ("Tab", "Enter"):
+        page.keyboard.press(key)
+    assert "It got no further" in page.inner_text(".marked")
+    assert "Reached: walked to ball" in page.inner_text(".moments")
+    assert page.inner_text(".log") == "</pre><script>alert(2)</script>"
+    assert "demo --agent=scripted --seed=0 --layout=0" in page.locator(".repeat").last.inner_text()
+    for key in ("Tab", "End"):
+        page.keyboard.press(key)
+    assert float(page.get_attribute(".playhead", "d").split()[0][1:]) > 98
+    page.locator(".marked").scroll_into_view_if_needed()
+    media, commands = (page.locator(name).bounding_box() for name in (".media", ".commands"))
+    assert (
+        media["x"] + media["width"] < commands["x"] or media["y"] + media["height"] < commands["y"]
+    )
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert lowest_contrast(page) >= 4.5
+
+    page.locator(".files a").first.scroll_into_view_if_needed()
+    top = page.evaluate("scrollY")
+    page.click(".files >> text=result.json")
+    assert "never_reached" in page.content()
+    page.go_back()
+    assert page.locator("details[open]").get_attribute("data-name") == "table/s0_l0"
+    assert page.input_value("[name=condition]") == "table"
+    assert page.evaluate("scrollY") == pytest.approx(top, abs=5)
+    assert "[damaged]" in page.text_content("[data-name='table/s1_l1'] summary")
     assert page.problems == []
 
 

@@ -32,7 +32,7 @@ _OPTICAL_TO_OPENGL = np.diag([1.0, -1.0, -1.0])
 
 def build_visual_model(scene: Scene, robot: RobotDescription) -> mujoco.MjModel:
     spec = robot.mujoco_spec("visual")
-    _paint_robot(spec)
+    paint_robot(spec)
     spec.stat.extent = 1.0
     spec.visual.map.znear, spec.visual.map.zfar = _NEAR, _FAR
     spec.visual.quality.offsamples = 0
@@ -69,7 +69,7 @@ def build_visual_model(scene: Scene, robot: RobotDescription) -> mujoco.MjModel:
     return spec.compile()
 
 
-def _paint_robot(spec: mujoco.MjSpec) -> None:
+def paint_robot(spec: mujoco.MjSpec) -> None:
     """In gunmetal, since the URDF's light grey is that of the floor."""
     spec.add_material(name="shell", specular=0.9, shininess=0.25)
     for geom in spec.geoms:

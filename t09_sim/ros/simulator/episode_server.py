@@ -71,7 +71,7 @@ class EpisodeServer:
         self._episodes += 1
         options = self._options
         given = {"agent": options.label or "external", "privileged": options.privileged}
-        given["end_on_success"] = options.ends_on_success
+        given |= {"end_on_success": options.ends_on_success, "bias": options.bias}
         setup = make_setup(
             self.simulation, seed, layout, episode_index=self._episodes, mode=options.mode, **given
         )

@@ -1,0 +1,80 @@
+"""The robot and a scene's entities in the browser's 3D view."""
+
+import mujoco
+import numpy as np
+import viser
+
+from t09_sim.backends.mujoco.renderer import paint_robot
+from t09_sim.common.geometry import Pose, vector
+from t09_sim.robot.description import RobotDescription
+from t09_sim.robot.kinematics import Kinematics
+from t09_sim.scene.entities import FLOOR, TRIM, WALL, Entity, Scene
+from t09_sim.scene.state import SceneState
+
+_WALL_OPACITY = 0.12
+
+
+def _to_bytes(color: object) -> tuple[int, int, int]:
+    red, green, blue = (255 * vector(color)[:3]).astype(int).tolist()
+    return red, green, blue
+
+
+def _move(node: viser.SceneNodeHandle, pose: Pose) -> None:
+    node.position, node.wxyz = pose.position, pose.quat
+
+
+class Stage:
+    """Shows one state at a time."""
+
+    def __init__(self, api: viser.SceneApi, robot: RobotDescription) -> None:
+        self._api, self._kinematics = api, Kinematics(robot)
+        self._entities: dict[str, viser.SceneNodeHandle] = {}
+        self._links: list[tuple[str, viser.SceneNodeHandle]] = []
+        paint_robot(spec := robot.mujoco_spec("visual"))
+        model = spec.compile()
+        for geom in map(model.geom, range(model.ngeom)):
+            if geom.type[0] == mujoco.mjtGeom.mjGEOM_MESH.value:
+                mesh, mount = model.mesh(geom.dataid[0]), Pose(geom.pos, geom.quat)
+                points = model.mesh_vert[mesh.vertadr[0] :][: mesh.vertnum[0]]
+                node = api.add_mesh_simple(
+                    f"/robot/{geom.id}",
+                    (points @ mount.rotation.T + mount.position).astype(np.float32),
+                    model.mesh_face[mesh.faceadr[0] :][: mesh.facenum[0]],
+                    color=_to_bytes(geom.rgba),
+                    flat_shading=True,
+                )
+                self._links.append((model.body(geom.bodyid[0]).name, node))
+
+    def set_scene(self, scene: Scene) -> None:
+        for node in self._entities.values():
+            node.remove()
+        self._entities = {
+            entity.name: self._add(f"/scene/{index}", entity)
+            for index, entity in enumerate(scene.entities)
+            if entity.name != "ceiling" and entity.part_of != TRIM
+        }
+        length, width, _ = scene[FLOOR].size
+        self._api.add_grid("/grid", width=length, height=width, position=(0, 0, 0.002))
+
+    def show(self, state: SceneState) -> None:
+        self._kinematics.set(state.pelvis, state.joint_positions)
+        for link, node in self._links:
+            _move(node, self._kinematics.pose(link))
+        for name, each in state.objects.items():
+            _move(self._entities[name], each.pose)
+
+    def _add(self, path: str, entity: Entity) -> viser.SceneNodeHandle:
+        color, (width, _, height) = _to_bytes(entity.color), entity.size
+        node: viser.SceneNodeHandle
+        if entity.shape == "sphere":
+            node = self._api.add_icosphere(path, width / 2, color)
+        elif entity.shape == "cylinder":
+            node = self._api.add_cylinder(path, width / 2, height, color)
+        else:
+            is_wall = entity.part_of == WALL
+            opacity = _WALL_OPACITY if is_wall else None
+            node = self._api.add_box(
+                path, color, entity.size, opacity=opacity, cast_shadow=not is_wall
+            )
+        _move(node, entity.pose)
+        return node
