@@ -16,7 +16,7 @@ _LINTERS = (
     ("mypy",),
     ("lint-imports",),
 )
-_NO_TESTS_SELECTED = 5
+_NO_TESTS_SELECTED, _MOST_WORKERS = 5, 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,14 +36,20 @@ def run(arguments: argparse.Namespace) -> int:
     def pytest(marks: str, python: str = sys.executable) -> list[str]:
         return [python, "-m", "pytest", "-m", marks, *arguments.pytest]
 
+    subprocess.run([root / "t09", "assets", "fetch"], check=True)  # some suites have no network
     steps: list[list[str]] = []
     if not arguments.isaaclab:
         steps += [] if arguments.pytest else map(list, _LINTERS)
-        steps.append(pytest("not ray and not isaaclab" + " and not slow" * (not arguments.all)))
+        marks = "not ray and not isaaclab" + " and not slow" * (not arguments.all)
+        if arguments.pytest:
+            steps.append(pytest(marks))
+        else:
+            workers = f"--numprocesses={min(len(os.sched_getaffinity(0)), _MOST_WORKERS)}"
+            steps.append([*pytest(f"{marks} and not realtime"), workers, "--dist=loadfile"])
+            steps.append(pytest(f"{marks} and realtime"))
     if arguments.all:
         steps.append(_isolated(pytest("ray")))
     if arguments.all or arguments.isaaclab:
-        subprocess.run([root / "t09", "assets", "fetch"], check=True)  # there is no network later
         steps.append(_isolated(pytest("isaaclab", prepare_environment("isaaclab"))))
     statuses = [subprocess.run(step).returncode for step in steps]
     if not (arguments.all or arguments.isaaclab):

@@ -24,6 +24,11 @@ OUR_ENVIRONMENT = (
     "FASTRTPS_DEFAULT_PROFILES_FILE",
 )
 LOCKS = ROOT / "requirements"
+ONE_GYMNASIUM_STEP = """
+import gymnasium
+with gymnasium.make("t09_sim.env:T09-v0", policy="holosoma") as env:
+    assert env.step(env.reset(seed=0)[0]["agent_pos"][:20])[0]["pixels"]["cam_head"].any()
+"""
 
 
 @pytest.fixture
@@ -80,16 +85,10 @@ def test_built_wheels(source, tmp_path):
     )["url"]
     shutil.rmtree(source)
     python = new_environment(tmp_path / "env")
-    uv(
-        "pip",
-        "install",
-        "--python",
-        python,
-        "-c",
-        LOCKS / "base.txt",
-        wheel,
-        f"t09-msgs @ {messages}",
-    )
+    install = ("pip", "install", "--python", python, "-c", LOCKS / "base.txt")
+    uv(*install, "--only-binary=:all:", wheel)
+    run([python, "-c", ONE_GYMNASIUM_STEP])
+    uv(*install, f"t09-msgs @ {messages}")
     run([python.with_name("t09"), "demo", "--policy=holosoma", "--record", "--out=run"])
     assert_judged(tmp_path / "run")
     run([python.with_name("t09"), "report", "run"])
