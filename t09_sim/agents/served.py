@@ -20,7 +20,7 @@ from t09_sim.robot.policy_inputs import policy_inputs
 from t09_sim.robot.requests import RejectedError, read_setpoints
 from t09_sim.robot.setpoints import MOST_SETPOINTS, SETPOINT_NAMES
 
-_GREETING_TIME = 30.0  # s
+_GREETING_TIME, _ANSWER_TIME = 30.0, 900.0  # s
 _LARGEST_ANSWER = 16 * 2**20  # bytes
 
 
@@ -58,11 +58,12 @@ def read_actions(data: bytes | str) -> Array:
     if not isinstance(answer, dict) or "actions" not in answer:
         found = f"the keys {shorten(list(answer))}" if isinstance(answer, dict) else shorten(answer)
         raise RejectedError("no_actions", f'it must be a map with the key "actions", not {found}')
-    if isinstance(rows := answer["actions"], np.ndarray):
-        if rows.shape[1:] != (width := len(SETPOINT_NAMES),) or not 0 < len(rows) <= MOST_SETPOINTS:
-            wanted = f"(1 to {MOST_SETPOINTS}, {width})"
-            raise RejectedError("shape", f"actions must have the shape {wanted}, not {rows.shape}")
-        rows = rows.tolist()
+    rows, width = answer["actions"], len(SETPOINT_NAMES)
+    if isinstance(rows, np.ndarray) and (
+        rows.shape[1:] != (width,) or not 0 < len(rows) <= MOST_SETPOINTS
+    ):
+        wanted = f"(1 to {MOST_SETPOINTS}, {width})"
+        raise RejectedError("shape", f"actions must have the shape {wanted}, not {rows.shape}")
     return read_setpoints(rows, "actions")
 
 
@@ -86,7 +87,7 @@ def _connect(address: str) -> Connection:
 def _ask(server: Connection, request: dict[str, Any], log: Path | None) -> bytes | str:
     data, start = pack(request), time.perf_counter()
     server.send(data)
-    answer = server.recv()
+    answer = server.recv(_ANSWER_TIME)
     if log:
         with log.open("a") as lines:
             lines.write(f"{time.perf_counter() - start:.6f}\n")

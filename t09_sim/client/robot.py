@@ -170,9 +170,8 @@ class Robot:
 
     def step(self, setpoints: ArrayLike) -> Feedback:
         """Follow N x 20 setpoints, one for each action step. It costs steps, and no command."""
-        rows = np.asarray(setpoints, object).tolist()
         try:
-            chunk = [msg.Setpoint(values=row) for row in read_setpoints(rows).tolist()]
+            chunk = [msg.Setpoint(values=row) for row in read_setpoints(setpoints).tolist()]
         except RejectedError as rejection:  # as the simulator would, but not all fits in a goal
             return Feedback("rejected", rejection.reason, str(rejection))
         return self._run("step", setpoints=chunk)

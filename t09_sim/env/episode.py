@@ -279,7 +279,7 @@ class Episode:
         return bool(self.scorer and self.scorer.has_succeeded)
 
     def _end_if_decided(self) -> None:
-        if self.is_broken or self._has_succeeded:
+        if self.is_broken or self._has_succeeded or self._interruption == "success":
             self.end("physics" if self.is_broken else "success")
 
     def _follow(self, setpoint: Array) -> set[str]:

@@ -16,7 +16,7 @@ from t09_sim.common.geometry import Images, Pixels, vector
 from t09_sim.common.settings import known_keys
 from t09_sim.env.episode import Episode, make_setup
 from t09_sim.env.options import SimOptions
-from t09_sim.recording.folder import prepare_output
+from t09_sim.recording.folder import discard_episode, prepare_output
 from t09_sim.recording.results import LoggedJudge
 from t09_sim.robot.policy_inputs import fit_image
 from t09_sim.robot.requests import RejectedError, Request, read_setpoints
@@ -46,6 +46,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike]):
         variation: str | Sequence[str] | None = None,
         task: str | None = None,
         config: str | PathLike[str] | Mapping[str, Any] | None = None,
+        layout: int = 0,
         cameras: Sequence[str] | None = None,
         image_size: int = 0,
         out: str | PathLike[str] | None = None,
@@ -74,7 +75,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike]):
         self._out, self._label, self.render_mode = Path(out) if out else None, label, render_mode
         self._episode: Episode | None = None
         self._judge: LoggedJudge | None = None
-        self._episodes, self._is_open = 0, False
+        self._episodes, self._is_open, self._layout = 0, False, layout
         self.metadata = self.metadata | {"render_fps": settings.task.timing.action_rate}
         low, high = setpoint_bounds(vector(settings.robot.base.max_speed))
         self.action_space = spaces.Box(low.astype(np.float32), high.astype(np.float32))
@@ -83,12 +84,16 @@ class T09Env(gymnasium.Env[Observation, ArrayLike]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """`seed` is the scene's. Without one, the next is drawn from the last that was given."""
+        """`seed` is the scene's. Without one, the next is drawn from the last that was given.
+
+        A layout holds for later resets too, since a vector of environments resets without options.
+        """
         super().reset(seed=seed)
-        layout = known_keys(options or {}, {"layout": 0}, "options").get("layout", 0)
+        layout = known_keys(options or {}, {"layout": 0}, "options").get("layout", self._layout)
         seed = int(self.np_random.integers(_DRAWN_SEEDS)) if seed is None else seed
         numbers = SimOptions.parse({"seed": seed, "layout": layout})
         self._simulation.task.check_episode(numbers.seed, numbers.layout)
+        self._layout = numbers.layout
         self._finish("reset")
         if self._out and not self._episodes:
             prepare_output(self._out)
@@ -107,7 +112,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike]):
         if not (episode and episode.scorer and judge and self._is_open):
             raise gymnasium.error.ResetNeeded("no episode is running; call reset")
         try:
-            rows = read_setpoints([np.asarray(action, object).tolist()], "action").tolist()
+            rows = read_setpoints([action], "action").tolist()
         except RejectedError as error:
             raise BadActionError(str(error).replace("action[0]", "action")) from None
         for _ in episode.run(Request.from_fields({"kind": "step", "setpoints": rows})):
@@ -141,9 +146,14 @@ class T09Env(gymnasium.Env[Observation, ArrayLike]):
     def _finish(self, reason: str) -> None:
         if self._is_open and self._episode and self._judge:
             self._is_open = False
-            if self._out or reason == "done":  # nobody would see a reset episode's last second
-                self._episode.end(reason)
-            self._episode.close(self._judge.verdict)
+            episode = self._episode
+            # Nobody would see the last second of one that is given up, and is not stored.
+            if episode.step and (self._out or reason == "done"):
+                episode.end(reason)
+            episode.close(self._judge.verdict)
+            if episode.log and not episode.step:  # a loop ends with a reset, which is no failure
+                discard_episode(episode.log.folder)
+                self._episodes -= 1
 
     def _observe(self, episode: Episode) -> Observation:
         state = np.nan_to_num(episode.robot_state().as_vector())
@@ -160,6 +170,8 @@ class T09Env(gymnasium.Env[Observation, ArrayLike]):
         verdict = judge.verdict
         return {
             "instruction": episode.setup.instruction,
+            "seed": episode.setup.seed,
+            "layout": episode.setup.layout,
             "score": verdict.score,
             "is_success": verdict.success,
             "failure": verdict.failure or "",

@@ -140,6 +140,9 @@ class RunOptions(Options):
         "jpeg", description="jpeg or raw"
     )
     rviz: bool = Field(False, description="start rviz2")
+    view: bool = Field(False, description="show the episode in 3D in the browser, in real time")
+    view_port: int = Field(0, ge=0, le=65535, description="of that view; 0: a free one")
+    view_host: Text = Field("127.0.0.1", description="of that view; 0.0.0.0 lets others watch")
     out: Text = Field("", description="the folder to write; by default a new one under ./runs")
     prepared_python: Text = ""  # set by `prepare_run`: the interpreter that has engine and policy
 
@@ -162,9 +165,6 @@ class SimOptions(RunOptions):
         "lockstep", description="lockstep, or realtime, which has no budget and is unranked"
     )
     bias: Number = Field(0.0, description="shifts the scripted agent's pickup target along x, m")
-    view: bool = Field(False, description="show the episode in 3D in the browser, in real time")
-    view_port: int = Field(0, ge=0, le=65535, description="of that view; 0: a free one")
-    view_host: Text = Field("127.0.0.1", description="of that view; 0.0.0.0 lets others watch")
     dense_tf: bool = Field(False, description="publish TF and the clock at every step, for a bag")
     enable_stamped_cmd_vel: bool = Field(
         False, description="cmd_vel is a TwistStamped, not a Twist"

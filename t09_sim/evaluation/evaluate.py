@@ -14,6 +14,7 @@ from t09_sim.evaluation.plan import EvalOptions, PlannedEpisode, plan_episodes
 from t09_sim.evaluation.store import make_protocol, open_evaluation, set_aside, why_run_again
 from t09_sim.evaluation.workers import LocalWorkers, RayWorkers, Workers
 from t09_sim.launching.preparation import prepare_run
+from t09_sim.launching.watching import watching
 from t09_sim.recording.entries import Entry
 from t09_sim.recording.folder import default_output
 from t09_sim.recording.ranking import list_changes
@@ -41,8 +42,11 @@ def evaluate(options: EvalOptions) -> StoredRun:
     for seed, layout, names in dict.fromkeys((it.seed, it.layout, it.condition) for it in plan):
         load(names or sample.variation).check_episode(seed, layout)
     protocol = make_protocol(sample, load(sample.variation).name, plan)
-    with open_evaluation(out, protocol, resume=options.resume) as lock:
-        batch = _Batch(protocol, sample, out)
+    with (
+        open_evaluation(out, protocol, resume=options.resume) as lock,
+        watching(sample) as launched,
+    ):
+        batch = _Batch(protocol, launched, out)
         waiting = [episode for episode in plan if batch.is_waiting(episode)]
         say(
             f"{len(waiting)} of {len(plan)} episodes to run ({sample.backend}, "

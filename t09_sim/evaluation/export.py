@@ -14,6 +14,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
+from importlib import metadata
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
@@ -44,11 +45,17 @@ class Export:
     failures: int = 0  # that were left out because only successes were asked for
 
 
+def _has_lerobot() -> bool:
+    """Of the version that this is written for, with its extra for datasets."""
+    versions = (each.version for each in metadata.distributions(name="lerobot"))
+    return any(it.startswith("0.6.") for it in versions) and all(map(find_spec, ("datasets", "av")))
+
+
 class _Writer:
     """lerobot's process."""
 
     def __init__(self) -> None:
-        python = sys.executable if find_spec("lerobot") else prepare_environment("lerobot")
+        python = sys.executable if _has_lerobot() else prepare_environment("lerobot")
         # A sourced ROS would put its own NumPy before lerobot's.
         environment = {name: it for name, it in os.environ.items() if name != "PYTHONPATH"}
         self._faults, self._noise = FaultLog(), TemporaryFile()  # noqa: SIM115 (see `close`)
@@ -85,12 +92,14 @@ class _Writer:
 def export_dataset(
     folders: Sequence[Path], out: Path, image_size: int, *, failures: bool
 ) -> Export:
-    out = out.absolute()
+    out = out.resolve()
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
         raise InputError(f"{out} exists already; choose another folder")
+    if out.is_mount():
+        raise InputError(f"{out} is a mount point; name a new folder inside it")
     export = Export()
-    entries = [entry for folder in dict.fromkeys(folders) for entry in StoredRun(folder).entries]
-    entries = [entry for entry in entries if _is_wanted(entry, export, failures)]
+    found = {it.folder.resolve(): it for folder in folders for it in StoredRun(folder).entries}
+    entries = [entry for entry in found.values() if _is_wanted(entry, export, failures)]
     if not entries:
         raise _nothing_to_export(export)
     work = out.with_name(f"{out.name}.partial")
@@ -146,7 +155,9 @@ def _write_parts(
                 raise InputError("its cameras or its action rate differ from the first episode's")
             _require_unchanged(stored)
             key = json.dumps([order, stored.setup.episode_id]).encode()
-            if (part := work / hashlib.sha256(key).hexdigest()[:16]).exists():
+            if (part := work / hashlib.sha256(key).hexdigest()[:16]) in parts:
+                raise InputError("it is a copy of an earlier one")
+            if part.exists():
                 say(f"{title} is done already")
             else:
                 if not all(state.physics_ok for state in stored.states):

@@ -1,6 +1,7 @@
 """One episode through `sim.launch.py`, from outside."""
 
 import io
+import math
 import os
 import signal
 import subprocess
@@ -58,6 +59,7 @@ class RunningEpisode:
     def wait(self, on_poll: Callable[[], None] = lambda: None) -> dict[str, Any]:
         """The episode's result. Raises T09Error if the launch ended without one."""
         limit = self.options.load_config().task.timing.episode_timeout
+        limit = math.inf if self.options.has_policy_server else limit
         deadline = time.monotonic() + limit + _START_AND_END_TIME
         while self.is_running and time.monotonic() < deadline:
             time.sleep(_POLL_TIME)

@@ -99,9 +99,11 @@ class Supervisor:
             self._end_episode(self._explain_gateway(gateway.returncode))
             return
         agent = self._start_agent(folder, setup.environment)
+        # A policy server's latency must not change a score; its agent times each answer itself.
+        limit = options.load_config().task.timing.episode_timeout
         self._wait(
             lambda: agent.poll() is not None or self._episode.ended or gateway_has_ended(),
-            options.load_config().task.timing.episode_timeout,
+            math.inf if options.has_policy_server and not options.episode_timeout else limit,
         )
         if self._stop or self._episode.ended:
             self._wait(self._is_judged)

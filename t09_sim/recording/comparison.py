@@ -20,6 +20,7 @@ from t09_sim.tasks.protocol import PICK_BALL
 from t09_sim.tasks.variations import name_condition
 
 COSTS = ("steps", "commands", "wall_time")
+_CLOSE = 0.1  # an interval within this says something, even if no episode differs
 
 
 class Key(NamedTuple):
@@ -73,12 +74,14 @@ class Pair:
     def finding(self) -> str:
         paired, a, b = self.paired, self.a.name, self.b.name
         decisive = len(paired.only_a) + len(paired.only_b)
+        if (most := max(map(abs, paired.interval))) < _CLOSE and paired.p_value >= LEVEL:
+            return f"{a} and {b} are about equally good: within {most * 100:.0f} points."
         if paired.is_too_small:
             return (
                 f"Too few episodes to tell: {a} and {b} differ in {decisive} of the "
                 f"{len(paired.rates)} that they share, and it takes at least {FEWEST_DECISIVE}."
             )
-        if paired.p_value >= LEVEL:
+        if paired.p_value >= LEVEL or not paired.is_consistent:
             return f"{a} and {b} may be equally good: the difference could be chance."
         better, worse = (a, b) if len(paired.only_a) > len(paired.only_b) else (b, a)
         return f"{better} is better than {worse}, by {abs(paired.difference) * 100:.0f} points."
@@ -87,7 +90,8 @@ class Pair:
     def differences(self) -> dict[str, tuple[Any, Any]]:
         """Between the protocols, as far as both have stored a value."""
         a, b = self.a.protocol, self.b.protocol
-        return {key: (a[key], b[key]) for key in a if key in b and a[key] != b[key]}
+        keys = [key for key in a | b if (key in a and key in b) or key.startswith("robot.")]
+        return {key: (a.get(key), b.get(key)) for key in keys if a.get(key) != b.get(key)}
 
     def rows(self) -> list[list[str]]:
         """For a table whose columns are the figure, a and b."""
@@ -164,7 +168,8 @@ def _describe_protocol(run: StoredRun) -> dict[str, Any]:
     facts = {
         key: sorted({result.get(key, default) for result in run.results()})
         for key, default in (("backend", ""), ("policy", ""), ("judge_rule", 1))
-    } | {"bias": sorted({entry.bias for entry in run.entries})}
+    }
+    facts["bias"] = sorted({it.bias or (it.result or {}).get("bias", 0.0) for it in run.entries})
     described: dict[str, Any] = {key: it[0] if len(it) == 1 else it for key, it in facts.items()}
     with suppress(InputError):  # the caveats name the damage
         if (run.path / "evaluation.json").exists():
@@ -172,7 +177,10 @@ def _describe_protocol(run: StoredRun) -> dict[str, Any]:
             config = Config.from_dict(protocol.pop("config"))
             described |= protocol | {"episodes": len(protocol["episodes"])}
         else:
-            config = (setup := StoredEpisode(run.path).setup).config
-            described |= {"label": setup.agent, "mode": setup.mode}
-        described |= config.to_dict() | {"task_name": described.pop("task", PICK_BALL)}
+            stored = StoredEpisode(run.path)
+            setup, manifest, config = stored.setup, stored.manifest, stored.config
+            described |= {"label": setup.agent, "mode": setup.mode, "task": setup.task}
+            described |= {"versions": manifest["versions"], "commit": manifest.get("commit")}
+            described["policy_sha256"] = manifest["assets"].get("policy")
+        described |= config.to_dict() | {"task_name": described.pop("task")}
     return dict(flatten(described))

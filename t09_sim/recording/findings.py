@@ -1,6 +1,8 @@
 """What a run shows, in words."""
 
-from t09_sim.recording.pairing import FEWEST_DECISIVE, holm_survivors
+import math
+
+from t09_sim.recording.pairing import LEVEL, holm_survivors
 from t09_sim.recording.runs import StoredRun, Totals
 from t09_sim.recording.sweep import Condition, compare_biases, compare_conditions
 from t09_sim.recording.wording import describe_verdict
@@ -31,7 +33,7 @@ def _state_rate(totals: Totals, run: StoredRun, conditions: list[Condition]) -> 
     where = ""
     if conditions and conditions[0].totals.judged:
         totals = conditions[0].totals
-        where = " of the standard task" if totals.title == "none" else f" at {totals.title}"
+        where = " with no variation" if totals.title == "none" else f" at {totals.title}"
     if not totals.judged:
         return "No episode has a score."
     low, high = totals.interval
@@ -42,7 +44,7 @@ def _state_rate(totals: Totals, run: StoredRun, conditions: list[Condition]) -> 
 def _state_differences(conditions: list[Condition]) -> list[str]:
     tested = {each.totals.title: (each.totals, each.paired) for each in conditions if each.paired}
     real = holm_survivors({name: paired.p_value for name, (_, paired) in tested.items()})
-    said = []
+    real, said = [name for name in real if tested[name][1].is_consistent], []
     for name in real:
         totals, paired = tested[name]
         drop, failures = paired.difference, _list_failures(totals)
@@ -51,7 +53,8 @@ def _state_differences(conditions: list[Condition]) -> list[str]:
             f"{abs(drop) * 100:.0f} points{f' ({failures})' * bool(failures)}."
         )
     if others := [name for name in tested if name not in real]:
-        if all(len(tested[name][1].rates) < FEWEST_DECISIVE for name in others):
+        fewest = math.log2(2 * len(tested) / LEVEL)  # losing every one of so many would count
+        if all(len(tested[name][1].rates) <= fewest for name in others):
             said.append(f"There are too few episodes to tell about {', '.join(others)}.")
         else:
             said.append(f"With {', '.join(others)}, any difference could be chance.")

@@ -2,9 +2,11 @@
 
 import json
 import math
+import shutil
 import tempfile
 import time
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -52,6 +54,15 @@ def prepare_output(folder: Path) -> None:
             pass
     except OSError as error:
         raise InputError(f"cannot write to {folder}: {error.strerror}") from error
+
+
+def discard_episode(folder: Path) -> None:
+    """Of one that this process has begun, and in which nothing has happened."""
+    shutil.rmtree(folder / "keyframes")
+    for name in (*_RUN_NAMES, ".reserve"):
+        (folder / name).unlink(missing_ok=True)
+    with suppress(OSError):  # the first episode's folder is the user's
+        folder.rmdir()
 
 
 def episode_folder(out: Path, setup: EpisodeSetup) -> Path:

@@ -12,7 +12,7 @@ from t09_sim.robot.fingers import Fingers
 from t09_sim.robot.joints import SIDES
 from t09_sim.robot.reports import CommandRecord
 from t09_sim.scene.state import ObjectState, SceneState
-from t09_sim.tasks.protocol import EpisodeSetup
+from t09_sim.tasks.protocol import PICK_BALL, EpisodeSetup
 
 _CLOSED, _OPEN, _CLOSING_STEPS = 0.6, 0.4, 8
 _SURE_STEPS = 4  # for which a contact has to hold, or to be gone; engines miss single ones
@@ -49,21 +49,25 @@ def _hand_on(thing: ObjectState) -> str | None:
 class _ObjectStory:
     """Follows one free entity, which is "resting", "carried", "released" or "rolling"."""
 
-    def __init__(self, title: str, is_subject: bool, start: ObjectState) -> None:
-        self._title, self._is_subject = title, is_subject
+    def __init__(self, title: str, is_wanted: bool, start: ObjectState) -> None:
+        self._title, self._is_wanted = title, is_wanted
         self._phase, self._since, self._place = "resting", 0, start.pose.position
         self._steps_held, self._side, self._cause, self._was_closed = 0, "", "", False
+
+    @property
+    def is_carried(self) -> bool:
+        return self._phase in ("carried", "released")
 
     def follow(self, thing: ObjectState, step: int, closures: dict[str, float]) -> Incident | None:
         position, side = thing.pose.position, _hand_on(thing)
         hangs = side and all(map(_is_robot, thing.contacts))
         self._steps_held = self._steps_held + 1 if hangs else 0
-        if side and (self._steps_held >= _SURE_STEPS or self._phase in ("carried", "released")):
-            is_new = self._phase not in ("carried", "released")
+        if side and (self._steps_held >= _SURE_STEPS or self.is_carried):
+            is_new = not self.is_carried
             self._phase, self._since, self._place, self._side = "carried", step, position, side
-            if is_new and not self._is_subject:
+            if is_new and not self._is_wanted:
                 return Incident(step, "wrong_object", f"The {side} hand picked up {self._title}.")
-        elif self._phase in ("carried", "released"):
+        elif self.is_carried:
             if self._phase == "carried":
                 self._phase, self._was_closed = "released", closures[self._side] > _CLOSED
             return self._follow_release(thing, step)
@@ -132,10 +136,11 @@ class IncidentFinder:
             if name not in self._stories:
                 is_subject = name == setup.scene.subject
                 title = self._subject if is_subject else f"another object ({name})"
-                self._stories[name] = _ObjectStory(title, is_subject, thing)
+                is_wanted = is_subject or setup.task != PICK_BALL  # it may move several things
+                self._stories[name] = _ObjectStory(title, is_wanted, thing)
             if incident := self._stories[name].follow(thing, step, closures):
                 self._found.append(incident)
-            if thing.in_hand and not all(map(_is_robot, thing.contacts)):
+            if self._stories[name].is_carried and not all(map(_is_robot, thing.contacts)):
                 self._steps_setting_down.add(step)
         return None
 
@@ -176,7 +181,9 @@ class IncidentFinder:
                 first = next(run)
                 steps = range(first.start_step, first.start_step + first.feedback.steps + 1)
                 # Lowering a thing until it touches is how the manual puts it down.
-                if reason == "obstacle" or self._steps_setting_down.isdisjoint(steps):
+                if reason in ("obstacle", "body_contact") or self._steps_setting_down.isdisjoint(
+                    steps
+                ):
                     yield _during(first, Incident(steps[-1], "collision", _COLLISIONS[reason]))
 
     def _find_rejections(self, commands: Iterable[CommandRecord]) -> Iterator[Incident]:
@@ -209,5 +216,5 @@ def turning_point(incidents: Sequence[Incident], milestones: dict[str, int]) -> 
     since = max(milestones.values(), default=0)
     falls = [each for each in incidents if each.event in ("fall", "physics")]
     later = [each for each in incidents if each.step >= since and each.event != "budget"]
-    earlier = [each for each in reversed(incidents) if each.event != "budget"]
-    return next(iter([*falls, *later, *earlier, *incidents]), None)
+    budget = [each for each in incidents if each.event == "budget"]
+    return next(iter([*falls, *later, *budget]), None)

@@ -49,6 +49,11 @@ class Paired[K: Hashable]:
         return len(self.only_a) + len(self.only_b) < FEWEST_DECISIVE
 
     @property
+    def is_consistent(self) -> bool:
+        """With repeats, one side can win more episodes and still have the lower rate."""
+        return self.difference * (len(self.only_a) - len(self.only_b)) > 0
+
+    @property
     def difference(self) -> float:
         """a's rate less b's."""
         return fmean(a - b for a, b in self.rates.values())

@@ -10,7 +10,7 @@ from typing import Any
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import write_json
 from t09_sim.recording.entries import Entry
-from t09_sim.recording.pairing import wilson_interval
+from t09_sim.recording.pairing import rates_by_key, wilson_interval
 from t09_sim.recording.ranking import list_changes
 from t09_sim.recording.results import benchmark_result
 from t09_sim.recording.stored_json import read_evaluation, understanding
@@ -33,12 +33,19 @@ class Totals:
     errors: int
     unfinished: int
     failures: dict[str, int]
+    interval: tuple[float, float]  # Wilson's, at 95 %; the repeats of an episode count as one
 
     @classmethod
     def of(cls, title: str, entries: list[Entry]) -> "Totals":
         results = [entry.result for entry in entries if entry.result]
         judged = [result for result in results if result["outcome"] == "judged"]
+        rates = rates_by_key(
+            ((it.condition, it.bias, it.seed, it.layout), it.is_success)
+            for it in entries
+            if it.is_judged
+        )
         return cls(
+            interval=wilson_interval(sum(rates.values()), len(rates)),
             title=title,
             judged=len(judged),
             successes=sum(result["success"] for result in judged),
@@ -50,11 +57,6 @@ class Totals:
                 Counter(each["failure"] for each in judged if each["failure"]).most_common()
             ),
         )
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        """Wilson's 95 % interval of the success rate."""
-        return wilson_interval(self.successes, self.judged)
 
     def cells(self) -> list[str]:
         """In the order of `COLUMNS`."""
@@ -187,6 +189,10 @@ class StoredRun:
         if damaged := [entry.damage[0] for entry in self.entries if entry.damage]:
             caveats.append(
                 f"Damaged: the files of {len(damaged)} of {count} episodes. The first: {damaged[0]}"
+            )
+        if errors := [it for it in self.entries if it.result and not (it.is_judged or it.damage)]:
+            caveats.append(
+                f"Errors: {len(errors)} of {count} episodes. The first: {errors[0].name}"
             )
         if len(results) < count:
             caveats.append(

@@ -37,7 +37,9 @@ def compare_conditions(run: StoredRun) -> list[Condition]:
 
 def compare_biases(run: StoredRun) -> list[Condition]:
     biases = dict.fromkeys(entry.bias for entry in run.entries)
-    groups = {f"bias {bias:g}": [it for it in run.entries if it.bias == bias] for bias in biases}
+    groups = {
+        f"bias {bias * 1000:g} mm": [it for it in run.entries if it.bias == bias] for bias in biases
+    }
     return _compare(groups) if len(groups) > 1 else []
 
 

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 from t09_sim.common.errors import InputError, shorten
@@ -83,7 +84,7 @@ def parse_object(text: str) -> JsonObject:
 
 
 def read_number(key: str, value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float):
+    if isinstance(value, bool) or not isinstance(value, Real):
         raise RejectedError("not_a_number", f"{key} must be a number, not {shorten(value)}")
     try:
         number = float(value)
@@ -95,12 +96,13 @@ def read_number(key: str, value: object) -> float:
 
 
 def read_setpoints(rows: object, key: str = "setpoints") -> Array:
-    """A chunk, from a list of lists. Raises RejectedError with the place of the first mistake."""
-    width = len(SETPOINT_NAMES)
+    """A chunk, from lists or arrays. Raises RejectedError with the place of the first mistake."""
+    width, rows = len(SETPOINT_NAMES), _as_list(rows)
     if not isinstance(rows, list | tuple) or not 0 < len(rows) <= MOST_SETPOINTS:
         found = f"{len(rows)} rows" if isinstance(rows, list | tuple) else shorten(rows)
         wanted = f"1 to {MOST_SETPOINTS} rows of {width} numbers"
         raise RejectedError("not_a_chunk", f"{key} must be {wanted}, not {found}")
+    rows = list(map(_as_list, rows))
     for index, row in enumerate(rows):
         if not isinstance(row, list | tuple) or len(row) != width:
             found = str(len(row)) if isinstance(row, list | tuple) else shorten(row)
@@ -133,6 +135,10 @@ def as_it_ran(text: str, reason: str) -> str:
         if reason != "repeated_key" and len(request.pairs) > len(request):
             return json.dumps(request)
     return text
+
+
+def _as_list(values: Any) -> Any:
+    return values.tolist() if hasattr(values, "tolist") else values
 
 
 def _most_bytes(text: str) -> int:

@@ -57,7 +57,7 @@ def _check_entity(entity: Entity) -> Iterator[str]:
     for name in {entity.name, entity.contact_name}:
         if not _NAME.fullmatch(name):
             yield "needs a name of letters, digits and _, with a letter first"
-        if name in _TAKEN or name.endswith(_TAKEN_ENDINGS):
+        if name in _TAKEN or name.endswith(_TAKEN_ENDINGS) or "_hand_" in name:
             yield "has a name that the robot or the stored states use; choose another"
     if not all(1e-4 <= edge <= 1000 for edge in entity.size):
         yield f"has the size {entity.size}; give metres, from 0.0001 to 1000"

@@ -25,13 +25,15 @@ from t09_sim.viewers.stage import Stage
 
 _TICK, _IMAGE_PERIOD, _RELOAD_PERIOD = 0.04, 0.2, 0.5  # s
 _IMAGE_WIDTH = 320
-_EPISODES = ("protocol.json", "*/protocol.json", "*/*/protocol.json", "*/*/*/protocol.json")
+_EPISODES = [f"{'*/' * depth}states.jsonl" for depth in range(4)]
 
 
 def find_episodes(folder: Path) -> list[str]:
-    files = (file for pattern in _EPISODES for file in folder.glob(pattern))
+    """The oldest first. A folder with `states.jsonl` has its protocol too."""
+    found = (file for pattern in _EPISODES for file in folder.glob(pattern))
+    files = sorted(found, key=lambda file: file.with_name("protocol.json").stat().st_mtime)
     names = (file.parent.relative_to(folder) for file in files)
-    return sorted(str(name) for name in names if "attempts" not in name.parts)
+    return [str(name) for name in names if "attempts" not in name.parts]
 
 
 class _Timeline:
@@ -40,7 +42,8 @@ class _Timeline:
     def __init__(self, folder: Path) -> None:
         self.episode, self._file = StoredEpisode(folder), folder / "states.jsonl"
         self._starts, self._captioned_at = [0], 0.0
-        self.captions = Captions(self.episode)
+        self.captions: Captions | None = None
+        self.damage = ""
         self.catch_up()
 
     @property
@@ -56,11 +59,14 @@ class _Timeline:
                     self._starts.append(self._starts[-1] + len(line))
         logs = self.episode.path.glob("*.jsonl")
         changed_at = max((log.stat().st_mtime for log in logs), default=0)
-        if self._captioned_at < changed_at + _RELOAD_PERIOD and (
+        if (self.damage or self._captioned_at < changed_at + _RELOAD_PERIOD) and (
             time.time() > self._captioned_at + _RELOAD_PERIOD
         ):
             self._captioned_at = time.time()
-            self.captions = Captions(StoredEpisode(self.episode.path))
+            try:
+                self.captions, self.damage = Captions(StoredEpisode(self.episode.path)), ""
+            except InputError as error:  # the states are still worth seeing
+                self.damage = str(error)
 
     def state(self, step: int) -> SceneState:
         with self._file.open("rb") as lines, understanding(self._file):
@@ -119,15 +125,15 @@ class BrowserView:
     def _choose_episode(self) -> None:
         if not self._names or (self._follows and time.monotonic() > self._searched_at + 1):
             self._searched_at, names = time.monotonic(), find_episodes(self._folder)
-            if names != self._names:
-                self._names, self._choice.options = names, names
+            if names and names != self._names:
+                self._names, self._choice.options = names, sorted(names)
                 self._choice.visible = len(names) > 1
-                self._choice.value = names[-1 if self._follows else 0]
+                self._choice.value = names[-1] if self._follows else min(names)
         if not self._names:
             self._say({"Waiting": "for the episode to start"})
         elif (name := self._choice.value) != self._opened:
-            self._opened, self._timeline = name, None
-            self._timeline = _Timeline(self._folder / name)
+            self._timeline = None
+            self._timeline, self._opened = _Timeline(self._folder / name), name
             scene = self._timeline.episode.setup.scene
             self._stage.set_scene(scene)
             center = (vector(scene.robot_start) + scene[scene.destination].position) / 2
@@ -149,7 +155,10 @@ class BrowserView:
             self._position = last if self._follows else min(self._position + rate * elapsed, last)
             self._step.value = int(self._position)
         state = timeline.state(step := min(self._step.value, last))
-        self._say({"Time": f"{step / rate:.1f} s"} | timeline.captions.at(state))
+        captions = (
+            timeline.captions.at(state) if timeline.captions else {"Damaged": timeline.damage}
+        )
+        self._say({"Time": f"{step / rate:.1f} s"} | captions)
         if state.physics_ok and step != self._shown:
             self._shown = step
             with self._server.atomic():

@@ -33,6 +33,8 @@ _USUAL_FLAGS = {
     "image_size": 224,
     "chunk_steps": 0,
     "end_on_success": "auto",
+    "episode_timeout": 0,
+    "idle_timeout": 0,
 }
 
 
@@ -51,7 +53,7 @@ def describe_episode(run: StoredRun, entry: Entry, flags: dict[str, Any]) -> dic
     folder, result = entry.folder, entry.result
     episode: dict[str, Any] = {
         "name": entry.name,
-        "condition": entry.condition or f"bias {entry.bias:g}",
+        "condition": entry.condition or f"bias {entry.bias * 1000:g} mm",
         "layout": str(entry.layout),
         "outcome": (result["failure"] or "success") if result else "unfinished",
         "result": result,
@@ -69,7 +71,7 @@ def describe_episode(run: StoredRun, entry: Entry, flags: dict[str, Any]) -> dic
             with understanding(folder):
                 episode["course"] = _describe_course(entry, flags, link)
     except InputError as error:
-        episode["damage"] = list(dict.fromkeys([*entry.damage, str(error)]))
+        entry.damage += [str(error)] * (str(error) not in entry.damage)
     return episode
 
 
@@ -84,6 +86,8 @@ def _describe_course(
     entry: Entry, flags: dict[str, Any], link: Callable[[Path], str | None]
 ) -> dict[str, Any]:
     stored, result = StoredEpisode(entry.folder), entry.result or {}
+    if entry.is_judged and not any(state.end for state in stored.states[-1:]):
+        raise InputError(f"{entry.folder / 'states.jsonl'} does not hold the whole episode")
     rate, curve = stored.config.task.timing.action_rate, subject_curve(stored)
     duration = max([*curve.times[-1:], 0.1])
     series = {
@@ -134,7 +138,8 @@ def _find_fault(
 
 
 def _list_repetitions(entry: Entry, setup: EpisodeSetup, flags: dict[str, Any]) -> dict[str, str]:
-    values = {"agent": setup.agent} | flags
+    agent = setup.agent if setup.agent in ("scripted", "vision", "null") else "YOUR_AGENT"
+    values = {"agent": agent, "end_on_success": 1 if setup.end_on_success else "auto"} | flags
     values |= {name: getattr(setup, name) for name in ("seed", "layout", "backend", "policy")}
     values |= {"variation": ",".join(setup.variation), "bias": entry.bias or setup.bias}
     again = [

@@ -53,7 +53,7 @@ def write_report(run: StoredRun) -> Path:
 
 
 def write_comparison(comparison: Comparison, file: Path) -> Path:
-    """A run's report is written too, if it has none and its folder takes one."""
+    """A run's report is written too, unless it has one that can open at an episode."""
 
     def link(side: Side, key: Key, *, won: bool) -> dict[str, str]:
         entry = min(side.episodes[key], key=lambda each: each.is_success != won)
@@ -65,6 +65,8 @@ def write_comparison(comparison: Comparison, file: Path) -> Path:
         return {"href": quote(os.path.relpath(target, file.parent)) + place, "text": outcome}
 
     for side in comparison.sides:
-        if not (side.run.path / _REPORT).exists() and os.access(side.run.path, os.W_OK):
+        report = side.run.path / _REPORT
+        takes_links = report.exists() and b"<details data-name=" in report.read_bytes()
+        if not takes_links and os.access(side.run.path, os.W_OK):
             write_report(side.run)
     return _write_page("comparison.html", file, comparison=comparison, link=link)

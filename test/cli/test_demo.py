@@ -133,5 +133,7 @@ def test_the_benchmark_reports_its_figures():
         "launch_to_ready_s",
         "peak_memory_mb",
         "realtime_camera_hz",
+        "step_rate_hz",
+        "render_fidelity",
     )
     assert all(figures[name] > 0 for name in names) and "idle_cpu_percent_simulator" in figures

@@ -85,6 +85,19 @@ def test_the_budget_truncates_and_a_bad_action_moves_nothing():
             env.step(held)
 
 
+def test_a_training_loop_keeps_its_layout_and_stores_no_episode_without_a_step(tmp_path):
+    with make(cameras=(), out=tmp_path) as env:
+        env.reset(seed=1, options={"layout": 2})
+        seen, info = env.reset()
+        env.step([0.2, 0, 0, *seen["agent_pos"][3:20]])  # Python's numbers beside NumPy's
+        env.reset()
+    totals = read_json(tmp_path / "_result.json")
+    assert [(it["seed"], it["layout_id"]) for it in totals["details"].values()] == [
+        (info["seed"], 2)
+    ]
+    assert not list(tmp_path.glob("episode_*"))
+
+
 def test_it_takes_a_users_task_and_names_bad_options():
     task = f"{ROOT}/examples/cube_into_bin.py:CubeIntoBin"
     with make(cameras=(), task=task, variation=["camera"]) as env:

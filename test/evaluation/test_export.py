@@ -44,7 +44,14 @@ def store_two_episodes(out):
 @pytest.mark.timeout(1200)
 def test_a_killed_export_resumes_and_holds_what_gymnasium_showed(tmp_path):
     python, shown = prepare_environment("lerobot"), store_two_episodes(tmp_path / "run")
-    export = ("export", tmp_path / "run", "--out", tmp_path / "data", "--image-size=64")
+    export = (
+        "export",
+        tmp_path / "run",
+        tmp_path / "run/episode_0002",
+        "--out",
+        tmp_path / "data",
+        "--image-size=64",
+    )
     assert "2 failed, which --all takes too" in t09(*export, status=2).stderr
     with Started([*T09, *export, "--all"]) as killed:
         wait_for(lambda: list(tmp_path.glob("data.partial/" + "?" * 16)), 300)

@@ -65,7 +65,11 @@ def test_intervals_are_wilsons_and_errors_are_left_out(hits, count):
         for index in range(count)
     ]
     totals = Totals.of(
-        "", [Entry("", None, result=it) for it in (*results, {"outcome": "error"}, None)]
+        "",
+        [
+            Entry("", None, result=it, seed=seed)
+            for seed, it in enumerate([*results, {"outcome": "error"}, None])
+        ],
     )
     assert totals.interval == pytest.approx(
         tuple(binomtest(hits, count).proportion_ci(method="wilson")), abs=1e-9

@@ -87,6 +87,7 @@ def test_repeats_of_one_episode_are_no_evidence(failure, tmp_path):
     ]
     (pair,) = Comparison(folders).pairs
     assert pair.paired.p_value == 1 and pair.finding.startswith("Too few episodes to tell")
+    assert pair.a.totals.interval == wilson_interval(1, 1)
 
 
 def test_released_and_damaged_runs_compare_and_strangers_do_not(released, failure, tmp_path):

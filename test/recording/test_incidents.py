@@ -82,4 +82,5 @@ def test_the_turning_point_is_the_first_incident_after_the_last_progress():
     incidents = [Incident(step, name, "") for step, name in names.items()]
     assert turning_point(incidents, {"lifted": 30}).event == "slipped"
     assert turning_point([*incidents, Incident(95, "fall", "")], {}).event == "fall"
-    assert turning_point([], {}) is None
+    assert turning_point(incidents, {"over_table": 70}).event == "budget"
+    assert turning_point(incidents[:3], {"over_table": 70}) is None

@@ -57,7 +57,8 @@ def sweep(failure, tmp_path_factory):
     shutil.rmtree(out / "camera/s19_l1")
     (out / "table/s0_l0/agent.log").write_text("</pre><script>alert(2)</script>")
     (out / "table/s1_l1/states.jsonl").write_text("{oops\n")
-    t09("report", out)
+    (out / "table/s2_l0/states.jsonl").unlink()
+    assert "Damaged: the files of 2 of 60" in t09("report", out).stderr
     return out / "report.html"
 
 
