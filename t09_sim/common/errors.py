@@ -33,8 +33,9 @@ def shorten(value: object, limit: int = 60) -> str:
 
 def describe_unknown(what: str, value: object, choices: Iterable[object]) -> str:
     names = [str(choice) for choice in choices]
-    close = difflib.get_close_matches(str(value)[:80].lower(), names, n=1)
-    hint = f" (did you mean {close[0]!r}?)" if close else ""
+    folded = {name.lower(): name for name in names}
+    close = difflib.get_close_matches(str(value)[:80].lower(), folded, n=1)
+    hint = f" (did you mean {folded[close[0]]!r}?)" if close else ""
     return f"unknown {what} {shorten(value)}{hint}; choose from {', '.join(names)}"
 
 

@@ -159,9 +159,9 @@ def rviz_file(has_depth: bool) -> Path:
     if not has_depth:
         return file
     copy = cache_dir() / "t09-depth.rviz"
-    write_bytes(
-        copy, file.read_bytes().replace(b"Enabled: false  # on with depth", b"Enabled: true")
-    )
+    dock = "Head depth".encode("utf-16-be").hex()  # in Qt's record, 01 after it shows it
+    text = file.read_text().replace("Enabled: false  # on with depth", "Enabled: true")
+    write_bytes(copy, text.replace(f"{dock}00", f"{dock}01").encode())
     return copy
 
 

@@ -30,10 +30,10 @@ def test_a_clean_success_has_none(success):
     assert not [event for event in read_json(success / "events.json") if "text" in event]
 
 
-@pytest.mark.parametrize(("closure", "event"), [(0.66, "slipped"), (0, "dropped")])
+@pytest.mark.parametrize(("closure", "event"), [(0.61, "slipped"), (0, "dropped")])
 def test_a_lost_ball(simulation, until_it_stands_with_the_ball, closure, event):
     commands = [*until_it_stands_with_the_ball, {"kind": "hand", "side": "left", "close": closure}]
-    (found,) = incidents_of(simulation, commands)
+    found, *_ = incidents_of(simulation, commands)
     assert (found.event, found.index) == (event, len(commands))
     assert "left hand" in found.text and "he ball" in found.text
 

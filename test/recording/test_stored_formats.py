@@ -70,8 +70,9 @@ def test_a_released_bag_gets_the_same_verdict_from_a_fresh_judge(released, tmp_p
         values = (f"bag:={released / 'episode'}", "rate:=0", f"out:={tmp_path / 'again'}")
         t09("launch", "replay", *values, env={"ROS_DOMAIN_ID": str(domain)})
     corrected = {"ranked": False, "changed": ["cameras"], "judge_rule": 2}
+    newer = {"task": "pick_ball", "variation": [], "bias": 0, "end_on_success": False}
     stored = read_json(released / "episode/result.json")
-    assert read_json(tmp_path / "again/result.json") == stored | corrected
+    assert read_json(tmp_path / "again/result.json") == stored | corrected | newer
 
 
 def test_a_released_evaluation_opens_and_resumes_past_damage(released):

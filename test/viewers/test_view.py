@@ -6,7 +6,6 @@ import psutil
 import pytest
 from PIL import Image
 
-from support.pixels import color_mask
 from support.processes import T09, Started, python_agent, read_json, t09
 
 
@@ -25,7 +24,8 @@ def test_a_stored_episode_shows_without_a_network(failure, page):
         assert page.locator("img[src^='blob:']").count() == 2
         shot = page.screenshot(clip={"x": 0, "y": 0, "width": 470, "height": 400}, timeout=120_000)
         scene = np.array(Image.open(io.BytesIO(shot)).convert("RGB"))
-        assert color_mask(scene, "blue").any() and color_mask(scene, "green").any()
+        red, green, blue = scene.astype(int).transpose(2, 0, 1)
+        assert (blue > green + 80).any() and (green > np.maximum(red, blue) + 50).any()
         page.get_by_role("slider").press("Home")
         page.wait_for_selector("#panel >> text=0.0 s")
     assert page.problems == []
