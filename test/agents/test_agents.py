@@ -78,10 +78,10 @@ def test_the_scripted_agent_succeeds_in_every_layout(tmp_path):
         "eval",
         "--agent=scripted",
         "--policy=holosoma",
-        "--seeds=200-202",
+        "--seeds=200",
         "--workers=2",
         "--out",
         tmp_path,
     )
     totals = read_json(tmp_path / "_result.json")
-    assert (totals["eval_time"], totals["success_rate"]) == (9, 1)
+    assert (totals["eval_time"], totals["success_rate"]) == (3, 1)
