@@ -41,7 +41,8 @@ def make_scene_config(
     wholes = [each.contact_name for each in fixed if each.solid]
     touchable = {name: f"{ROOT}/Room/{name}" for name in wholes}
     touchable |= links | {each.name: f"{ROOT}/{key_of(each.name)}" for each in scene.free}
-    movable = {key_of(each.name): _body(each) for each in scene.entities if is_movable(each)}
+    usual = 0.5 if setup.name == "isaaclab" else 1.0  # ovphysx ignores the profile's material
+    movable = {key_of(each.name): _body(each, usual) for each in scene.entities if is_movable(each)}
     parts = {
         "room": AssetBaseCfg(
             prim_path=f"{ROOT}/Room", spawn=spawn.UsdFileCfg(usd_path=str(room_usd(fixed)))
@@ -103,7 +104,7 @@ def _robot(setup: EngineSetup, usd: str) -> ArticulationCfg:
     )
 
 
-def _body(entity: Entity) -> RigidObjectCfg:
+def _body(entity: Entity, usual_friction: float) -> RigidObjectCfg:
     radius, friction = entity.size[0] / 2, entity.friction.sliding
     if entity.shape == "box":
         shape = spawn.CuboidCfg(size=entity.size)
@@ -122,9 +123,10 @@ def _body(entity: Entity) -> RigidObjectCfg:
         sleep_threshold=0.0,  # a sleeping body reports no contacts
         disable_gravity=not entity.is_free,  # paint touches nothing, so it stays where it is put
     )
-    if friction != 1:  # all else has a friction of 1
+    if friction != 1:
+        own_wins = "min" if friction < usual_friction else "max"
         shape.physics_material = PhysxRigidBodyMaterialCfg(
-            static_friction=friction, dynamic_friction=friction, friction_combine_mode="multiply"
+            static_friction=friction, dynamic_friction=friction, friction_combine_mode=own_wins
         )
     start = RigidObjectCfg.InitialStateCfg(pos=entity.position)
     return RigidObjectCfg(prim_path=f"{ROOT}/{key_of(entity.name)}", spawn=shape, init_state=start)
