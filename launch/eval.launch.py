@@ -1,4 +1,4 @@
-"""Evaluates an agent on seeds x layouts. Each episode is a sim.launch.py of its own."""
+"""Evaluates an agent on seeds x layouts. Each episode has the nodes of sim.launch.py to itself."""
 
 import sys
 

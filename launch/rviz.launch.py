@@ -6,6 +6,7 @@ from launch.event_handlers import OnProcessExit
 
 from t09_sim.env.options import RvizOptions
 from t09_sim.launching.actions import ProcessGroup, describe_launch, rviz
+from t09_sim.launching.nodes import PlannedNode
 
 
 def _actions(options: RvizOptions, _context: LaunchContext) -> list[Action]:
@@ -16,7 +17,7 @@ def _actions(options: RvizOptions, _context: LaunchContext) -> list[Action]:
             None if context.is_shutdown else Shutdown(reason="rviz was closed")
         ),
     )
-    decoder = ProcessGroup().node("ros.image_decoder", options.namespace, {})
+    decoder = ProcessGroup().node(PlannedNode("ros.image_decoder", {}), options.namespace)
     return [RegisterEventHandler(closed), decoder, viewer]
 
 

@@ -42,7 +42,7 @@ def _check_starts(simulation: Simulation, seed: int) -> bool:
         episode.begin()
         print(f"Layout {index} ({layout})")
         head = simulation.cameras[0]
-        view = head, episode.camera_poses()[head.name], simulation.backend.render()[head.name]
+        view = head, episode.camera_poses()[head.name], simulation.render()[head.name]
         for text, legal in check_start(episode.setup, episode.scene_state, *view):
             print(f"  {'ok' if legal else 'FAIL':5}{text}")
             passed &= legal

@@ -8,7 +8,7 @@ from typing import Any
 from t09_sim.env.options import Options
 
 SCENE = ("seed", "layout", "variation", "task", "depth")
-ENGINE = ("backend", "device", "window", "policy", "policy_path", "config")
+ENGINE = ("backend", "device", "renderer", "window", "policy", "policy_path", "config")
 
 
 def add_flags(

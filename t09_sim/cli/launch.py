@@ -10,7 +10,7 @@ from t09_sim.env.options import Options, ReplayOptions, RvizOptions, SimOptions
 from t09_sim.evaluation.plan import EvalOptions
 from t09_sim.launching.preparation import prepare_run, require_rviz
 from t09_sim.provision.variables import check_run_variables
-from t09_sim.recording.bag import repair
+from t09_sim.recording.bag import repair_all
 from t09_sim.recording.folder import prepare_output
 
 _OPTIONS: dict[str, type[Options]] = {
@@ -65,8 +65,7 @@ def run(arguments: argparse.Namespace) -> int:
     values = {key.strip().lower(): value for key, value in values.items()}
     status = run_launch_file(share_dir() / "launch" / f"{name}.launch.py", values)
     if isinstance(options, SimOptions) and options.record and status:
-        for file in Path(options.out).glob("**/bag/[!.]*.mcap"):
-            repair(file)  # its recorder may have been killed
+        repair_all(Path(options.out))
     return status
 
 

@@ -32,6 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.device = arguments.device or stored.device
     task_of(setup := stored.setup, arguments.task)
     arguments.policy, arguments.variation = setup.policy, ",".join(setup.variation)
+    arguments.renderer = "opengl"  # nothing is drawn, and the engine then sets up no cameras
     options = prepare_run(read_flags(arguments, SimOptions))
     enter_python(options.prepared_python)
     with closing(options.open_simulation(stored.config)) as simulation:

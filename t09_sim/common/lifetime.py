@@ -15,9 +15,9 @@ OWNER_VARIABLE = "T09_OWNER_PID"
 _GRACE = 15.0  # s between a stop request and a forced exit
 
 
-def owned_environment() -> dict[str, str]:
-    """What a child of ours needs in its environment to follow this process into death."""
-    return {OWNER_VARIABLE: str(os.getpid())}
+def owned_environment(owner: int | None = None) -> dict[str, str]:
+    """What a child needs in its environment to follow its owner, this process, into death."""
+    return {OWNER_VARIABLE: str(owner or os.getpid())}
 
 
 def follow_owner() -> None:

@@ -46,7 +46,7 @@ _CHUNK_GAP = 15  # steps for which the last setpoint holds in real time
 def make_setup(simulation: Simulation, seed: int, layout: int, **changes: Any) -> EpisodeSetup:
     """`changes` are fields of the set-up. Only an episode in lockstep has a budget."""
     scene, budget = simulation.task.scene(seed, layout), simulation.config.task.budget
-    is_budgeted = changes.get("mode", "lockstep") == "lockstep"
+    is_lockstep = changes.get("mode", "lockstep") == "lockstep"
     setup = EpisodeSetup(
         episode_id=uuid.uuid4().hex,
         seed=seed,
@@ -55,11 +55,12 @@ def make_setup(simulation: Simulation, seed: int, layout: int, **changes: Any) -
         instruction=simulation.task.instruction(scene),
         backend=simulation.backend.name,
         policy=simulation.robot.policy.name,
-        commands_max=budget.commands * is_budgeted,
-        steps_max=budget.steps * is_budgeted,
+        commands_max=budget.commands * is_lockstep,
+        steps_max=budget.steps * is_lockstep,
         config=simulation.config,
         task=simulation.task.name,
         variation=simulation.task.variation,
+        renderer=simulation.renderer if is_lockstep else "opengl",
     )
     return replace(setup, **changes)
 
@@ -211,7 +212,7 @@ class Episode:
 
     def capture(self) -> Images:
         """What the cameras see now."""
-        return self.add_noise(self.simulation.backend.render(), self.step)
+        return self.add_noise(self.simulation.render(), self.step)
 
     def _admit(self, request: Request) -> tuple[commands.Command, list[str]]:
         setup = self.setup

@@ -42,6 +42,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike]):
         *,
         backend: str = "mujoco",
         device: str = "",
+        renderer: str = "engine",
         policy: str = "auto",
         variation: str | Sequence[str] | None = None,
         task: str | None = None,
@@ -54,7 +55,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike]):
         render_mode: str | None = None,
     ) -> None:
         names = variation if isinstance(variation, str) else ",".join(variation or ())
-        engine = {"backend": backend, "device": device, "policy": policy}
+        engine = {"backend": backend, "device": device, "renderer": renderer, "policy": policy}
         self._options = SimOptions.parse(
             engine | {"variation": names, "task": task or "", "image_size": image_size}
         )

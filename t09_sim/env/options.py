@@ -87,6 +87,11 @@ class RunOptions(Options):
     device: Annotated[str, BeforeValidator(_device)] = Field(
         "", description="cpu or cuda:N, for Isaac Lab; by default cpu, and cuda:0 with isaacsim"
     )
+    renderer: Annotated[str, one_of("renderer", ("engine", "opengl"))] = Field(
+        "engine",
+        description="what draws the cameras: the engine, or opengl, which is much faster for "
+        "Isaac Lab on a CPU",
+    )
     window: bool = Field(False, description="show Isaac Sim's window")
     policy: Annotated[str, one_of("policy", POLICIES)] = Field(
         "auto", description=f"{', '.join(POLICIES[1:])}, or auto: the first of those that is here"
@@ -147,6 +152,10 @@ class RunOptions(Options):
     prepared_python: Text = ""  # set by `prepare_run`: the interpreter that has engine and policy
 
     @property
+    def on_gpu(self) -> bool:
+        return self.device.startswith("cuda") if self.device else self.backend == "isaacsim"
+
+    @property
     def has_policy_server(self) -> bool:
         return self.agent.strip().lower().startswith(("ws://", "wss://"))
 
@@ -193,7 +202,8 @@ class SimOptions(RunOptions):
 
         config, policy = config or self.load_config(), load_policy(self.policy, self.policy_path)
         engine = self.backend, self.device, self.window
-        return Simulation(config, self.load_task(config), policy, engine)
+        has_opengl = self.renderer == "opengl"
+        return Simulation(config, self.load_task(config), policy, engine, has_opengl=has_opengl)
 
 
 class SimulatorOptions(SimOptions):

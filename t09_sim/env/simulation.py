@@ -9,7 +9,7 @@ from t09_sim.backends.catalog import open_backend
 from t09_sim.backends.mujoco.physics import MujocoBackend
 from t09_sim.backends.mujoco.renderer import SceneRenderer
 from t09_sim.backends.protocol import EngineSetup
-from t09_sim.common.geometry import Array, vector
+from t09_sim.common.geometry import Array, Images, vector
 from t09_sim.control.controller import Controller, joint_armature
 from t09_sim.control.policies.protocol import WalkingPolicy
 from t09_sim.robot.cameras import make_cameras
@@ -19,6 +19,7 @@ from t09_sim.robot.signals import Gains
 from t09_sim.scene.entities import Scene
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.loading import LoadedTask
+from t09_sim.tasks.protocol import OWN_RENDERERS
 
 _SETTLING_STEPS = 15  # before step 0, so that every episode starts at rest
 
@@ -27,9 +28,18 @@ class Simulation:
     """The controller and an engine, for many episodes of one task. One thread must own it."""
 
     def __init__(
-        self, config: Config, task: LoadedTask, policy: WalkingPolicy, engine: tuple[str, str, bool]
+        self,
+        config: Config,
+        task: LoadedTask,
+        policy: WalkingPolicy,
+        engine: tuple[str, str, bool],
+        *,
+        has_opengl: bool = False,
     ) -> None:
-        """`engine` is its name, its device, and whether it shows a window."""
+        """`engine` is its name, its device, and whether it shows a window.
+
+        With `has_opengl`, MuJoCo draws the cameras from the states, whatever the engine.
+        """
         threadpool_limits(1, "blas")  # with more, OpenBLAS rounds differently, and runs diverge
         self.config, self.task, timing = config, task, config.task.timing
         self.description = robot = load_description()
@@ -43,6 +53,8 @@ class Simulation:
         drives = joint_armature(policy), effort
         self.engine = EngineSetup(*engine, *rates, robot, *drives)
         self.backend = open_backend(self.engine)
+        self.renderer = "opengl" if has_opengl else OWN_RENDERERS[self.backend.name]
+        self._draws_states = self.renderer != OWN_RENDERERS[self.backend.name]
         self._ticks = timing.control_rate // timing.action_rate
         self._gains: Gains | None = None
 
@@ -51,8 +63,9 @@ class Simulation:
         self.cameras = make_cameras(
             self.config.robot.cameras, self.description.links, scene.cameras
         )
-        drawn = [camera for camera in self.cameras if camera.name in self.drawn_cameras]
-        self.backend.reset(scene, drawn, pelvis, joints)
+        self._scene = scene
+        self._drawn = [camera for camera in self.cameras if camera.name in self.drawn_cameras]
+        self.backend.reset(scene, [] if self._draws_states else self._drawn, pelvis, joints)
         self._body, self._gains = self.backend.read_body(), None
         for _ in range(_SETTLING_STEPS):
             self.step()
@@ -71,6 +84,14 @@ class Simulation:
         self.reading = backend.read_scene()
         if self.reading.physics_ok:
             robot.sense(self._body, self.reading.contact_forces)
+
+    def render(self) -> Images:
+        """Each camera's images, without noise."""
+        if not self._draws_states:
+            return self.backend.render()
+        poses = {name: each.pose for name, each in self.reading.objects.items()}
+        self.viewer.place(self._scene, self._body.pelvis, self._body.joint_positions, poses)
+        return self.viewer.render_cameras(self._drawn)
 
     @property
     def joint_efforts(self) -> Array:

@@ -12,7 +12,7 @@ from t09_sim.common.errors import InputError, T09Error
 from t09_sim.env.options import SimOptions
 from t09_sim.evaluation.plan import EvalOptions, PlannedEpisode, plan_episodes
 from t09_sim.evaluation.store import make_protocol, open_evaluation, set_aside, why_run_again
-from t09_sim.evaluation.workers import LocalWorkers, RayWorkers, Workers
+from t09_sim.evaluation.workers import LocalWorkers, RayWorkers, Workers, usual_capacity
 from t09_sim.launching.preparation import prepare_run
 from t09_sim.launching.watching import watching
 from t09_sim.recording.entries import Entry
@@ -52,7 +52,9 @@ def evaluate(options: EvalOptions) -> StoredRun:
             f"{len(waiting)} of {len(plan)} episodes to run ({sample.backend}, "
             f"{sample.policy}) in {out}"
         )
-        workers: Workers = LocalWorkers(video=options.video, locks=[lock])
+        workers: Workers = LocalWorkers(
+            video=options.video, locks=[lock], capacity=usual_capacity(sample)
+        )
         if options.ray and waiting:
             workers = RayWorkers(options.ray, options.gpus, video=options.video)
         try:

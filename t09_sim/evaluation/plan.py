@@ -32,7 +32,12 @@ class EvalOptions(RunOptions):
     )
     bias: Text = Field("0", description="shifts of the scripted agent's pickup target, m: 0,0.025")
     repeats: Count = Field(1, description="runs of each episode")
-    workers: int = Field(0, ge=0, description="episodes at a time; 0: one, or a Ray cluster's CPUs")
+    workers: int = Field(
+        0,
+        ge=0,
+        description="episodes at a time; 0: one for each core with a built-in agent or on Ray, "
+        "and otherwise one",
+    )
     ray: Text = Field("", description="the address of a Ray cluster to run on")
     gpus: NonNegative = Field(0.0, description="to ask Ray for, for each episode")
     resume: bool = Field(False, description="go on with the evaluation in `out`")

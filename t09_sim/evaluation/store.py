@@ -29,6 +29,7 @@ _DECISIVE = (
     "interface",
     "backend",
     "device",
+    "renderer",
     "policy",
     "variation",
     "noise",

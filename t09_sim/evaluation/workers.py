@@ -5,18 +5,25 @@ import os
 import tarfile
 import threading
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Protocol
+
+import psutil
 
 import t09_sim
 from t09_sim.common.errors import InputError, T09Error
 from t09_sim.control.policies.catalog import WALKERS, policy_file
 from t09_sim.env.options import SimOptions
-from t09_sim.launching.launched_episode import launch_episode, render_video
+from t09_sim.launching.agent_command import BUILT_IN
+from t09_sim.launching.launched_episode import ColdLauncher, launch_episode, render_video
+from t09_sim.launching.preparation import prepare_run
+from t09_sim.launching.warm_launcher import WarmLauncher
 
 _FILE_OPTIONS = ("config", "policy_path")
 _TASK_FILE = "task.py"
+_MEMORY_OF_AN_EPISODE, _MOST_AT_A_TIME = 2 * 10**9, 32  # each takes two of 82 ROS domains
 
 
 class Workers(Protocol):
@@ -31,25 +38,39 @@ class Workers(Protocol):
 
 
 class LocalWorkers:
-    """Launches each episode on this machine."""
+    """Launches each episode on this machine. Its processes hold `locks` until they end."""
 
-    capacity = 1
-
-    def __init__(self, *, video: bool, locks: Sequence[int] = ()) -> None:
-        self._video, self._locks = video, locks
+    def __init__(self, *, video: bool, locks: Sequence[int] = (), capacity: int = 1) -> None:
+        self._video, self._locks, self.capacity = video, locks, capacity
+        self._launchers: dict[int, ColdLauncher] = {}  # by thread
 
     def run(self, options: SimOptions, stop: threading.Event) -> None:
         def check_stop() -> None:
             if stop.is_set():
                 raise T09Error("the evaluation was stopped")
 
-        with launch_episode(options, keep_open=self._locks) as episode:
+        kind = ColdLauncher if options.rviz else WarmLauncher
+        launcher = self._launchers.setdefault(threading.get_ident(), kind(self._locks))
+        with launch_episode(options, launcher=launcher) as episode:
             result = episode.wait(check_stop)
         if self._video and result["outcome"] == "judged":
             render_video(episode.out, quiet=True)
 
     def close(self) -> None:
-        pass
+        for launcher in self._launchers.values():
+            launcher.close()
+
+
+def usual_capacity(options: SimOptions) -> int:
+    """One episode for each core, as far as memory goes.
+
+    Only for our own agents: copies of another might share a port, a file or a quota, and fail.
+    """
+    is_single = options.truth_domain_id >= 0 or options.rviz or options.view
+    if options.agent not in BUILT_IN or is_single or options.on_gpu:
+        return 1
+    fitting = psutil.virtual_memory().available // _MEMORY_OF_AN_EPISODE
+    return max(1, min(len(os.sched_getaffinity(0)), fitting, _MOST_AT_A_TIME))
 
 
 class RayWorkers:
@@ -135,7 +156,9 @@ def _run_remotely(
             sent["task"] = f"{scratch}/{_TASK_FILE}:{options['task'].rpartition(':')[2]}"
         local = options | sent | {"out": str(out), "prepared_python": ""}
         try:
-            LocalWorkers(video=video).run(SimOptions.parse(local), threading.Event())
+            out.mkdir()
+            with closing(LocalWorkers(video=video)) as workers:
+                workers.run(prepare_run(SimOptions.parse(local)), threading.Event())
         except T09Error as error:
             failure = error
         archive = io.BytesIO()

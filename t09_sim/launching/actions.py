@@ -1,6 +1,5 @@
 """What the launch files are made of."""
 
-import json
 import os
 import sys
 from collections.abc import Callable, Mapping
@@ -29,7 +28,8 @@ from t09_sim.common.files import write_bytes
 from t09_sim.common.lifetime import owned_environment
 from t09_sim.common.paths import cache_dir, share_dir
 from t09_sim.env.options import Options, ReplayOptions, SimOptions
-from t09_sim.launching.agent_command import agent_command, agent_label
+from t09_sim.launching.agent_command import agent_command
+from t09_sim.launching.nodes import TIME_TO_WRITE, PlannedNode, plan_nodes, truth_environment
 from t09_sim.launching.preparation import prepare_run, require_rviz
 from t09_sim.launching.watching import view_command
 from t09_sim.provision.mesh_package import install_mesh_package
@@ -38,19 +38,11 @@ from t09_sim.provision.shared_memory import sweep_stale_segments
 from t09_sim.provision.variables import check_ros_variables, check_run_variables
 from t09_sim.recording.bag import find_bag_files, first_setup
 from t09_sim.recording.folder import prepare_output
-from t09_sim.ros.parameters import LAUNCHED_WITH
 from t09_sim.ros.supervised_run import SupervisedRun, absolute_rules, run_around
 from t09_sim.ros.truth_messages import setup_from_message
 from t09_sim.tasks.loading import task_of
 from t09_sim.tasks.protocol import EpisodeSetup
 
-TIME_TO_WRITE = "20"  # s that a node gets to finish its files, before launch escalates
-# The launch file acts on these itself, so a stack's parameter must not change them for one node.
-_SIM_FIXED = {
-    *("agent", "interface", "backend", "policy", "policy_path", "namespace", "truth_domain_id"),
-    *("record", "record_images", "rviz", "device", "window"),
-    *("task", "depth", "end_on_success"),
-}
 _INCLUDE_HINT = (
     "An included launch file inherits launch configurations of the same name; pass this argument "
     "to it, or include it in a GroupAction with forwarding=False"
@@ -68,29 +60,13 @@ class ProcessGroup:
         self._faults = FaultLog(join=True)
         self._ended_by_itself = self._has_failed = False
 
-    def node(
-        self,
-        module: str,
-        namespace: str,
-        options: Mapping[str, Any],
-        environment: Mapping[str, str] | None = None,
-        python: str = sys.executable,
-    ) -> Node:
-        """`module` is below `t09_sim`, such as "ros.judge"."""
-        name = module.rpartition(".")[2]
+    def node(self, node: PlannedNode, namespace: str) -> Node:
         return Node(
-            executable=python,
-            arguments=["-P", "-m", f"t09_sim.{module}", LAUNCHED_WITH, json.dumps(options)],
-            exec_name=name,
+            executable=node.python,
+            arguments=["-P", "-m", f"t09_sim.{node.module}", *node.arguments],
+            exec_name=node.name,
             namespace=namespace or None,
-            **self._settings(
-                name,
-                {
-                    **discovery_settings(),
-                    "OPENBLAS_NUM_THREADS": "1",  # on matrices this small, its threads only spin
-                    **(environment or {}),
-                },
-            ),
+            **self._settings(node.name, node.environment),
         )
 
     def command(self, name: str, words: list[str]) -> ExecuteProcess:
@@ -100,7 +76,7 @@ class ProcessGroup:
         return {
             "additional_env": {**environment, **owned_environment(), **self._faults.environment},
             "output": "screen",
-            "sigterm_timeout": TIME_TO_WRITE,
+            "sigterm_timeout": str(TIME_TO_WRITE),
             "on_exit": lambda event, context: self._on_exit(name, event, context),
         }
 
@@ -195,8 +171,8 @@ def replay_actions(options: ReplayOptions, _context: LaunchContext) -> list[Acti
         prepare_output(Path(options.out))
     ours = ProcessGroup()
     return [
-        ours.node("ros.player", namespace, options.model_dump()),
-        ours.node("ros.judge", namespace, {"out": options.out, "task": options.task}),
+        ours.node(PlannedNode("ros.player", options.model_dump()), namespace),
+        ours.node(PlannedNode("ros.judge", options.model_dump(include={"out", "task"})), namespace),
         *([rviz(namespace, {}, setup.config.robot.cameras.depth)] if options.rviz else []),
     ]
 
@@ -208,39 +184,18 @@ def sim_actions(options: SimOptions, context: LaunchContext) -> list[Action]:
     check_run_variables(splits_domains=options.truth_domain_id not in (-1, agent_domain))
     options = prepare_run(options)
     out, namespace = Path(options.with_output().out).absolute(), options.namespace
-    truth = {"ROS_DOMAIN_ID": str(options.truth_domain_id)} if options.truth_domain_id >= 0 else {}
-    cameras = options.load_config().robot.cameras
-    viewers = [rviz(namespace, truth, cameras.depth)] if options.rviz else []
+    has_depth = options.load_config().robot.cameras.depth
+    viewers = [rviz(namespace, truth_environment(options), has_depth)] if options.rviz else []
     prepare_output(out)
     sweep_stale_segments()
-    fixed = options.changed() | options.model_dump(include=_SIM_FIXED) | {"out": str(out)}
-    fixed = {name: value for name, value in fixed.items() if not name.startswith("view")}
-    simulator = fixed | {
-        "label": agent_label(options),
-        "privileged": options.agent == "scripted",
-        "readers": "judge,recorder" if options.record else "judge",
-    }
-    if (options.rviz or options.view) and not options.max_speed:
-        simulator["max_speed"] = 1.0
     ours = ProcessGroup()
-    actions = [
-        LogInfo(msg=f"Writing to {out}"),
-        ours.node("ros.simulator", namespace, simulator, python=options.prepared_python),
-        ours.node("ros.judge", namespace, {"out": str(out), "task": options.task}, truth),
-        *viewers,
-    ]
+    nodes = [ours.node(node, namespace) for node in plan_nodes(options, out, agent_domain)]
+    actions = [LogInfo(msg=f"Writing to {out}"), *nodes, *viewers]
     if options.view:
         words, settings = view_command(options, out)
         actions.append(
             ExecuteProcess(cmd=words, name="view", output="screen", additional_env=settings)
         )
-    if options.record:
-        recorder = {"out": str(out), "record_images": options.record_images}
-        recorder["cameras"] = ",".join(cameras.streams)
-        actions.append(ours.node("ros.recorder", namespace, recorder, truth))
-    if options.agent:
-        domains = truth | {"T09_AGENT_DOMAIN_ID": str(agent_domain)}
-        actions.append(ours.node("launching.supervisor", namespace, fixed, domains))
     return actions
 
 

@@ -215,5 +215,9 @@ def _our_failure(reason: str, cause: str) -> EndEpisode.Request:
     return EndEpisode.Request(reason=reason, error=cause)
 
 
+def main(stop: StopRequest) -> None:
+    Supervisor(stop).run()
+
+
 if __name__ == "__main__":
-    run_node(lambda stop: Supervisor(stop).run())
+    run_node(main)

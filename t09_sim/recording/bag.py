@@ -48,6 +48,12 @@ def find_bag_files(place: str | Path) -> list[Path]:
     return files
 
 
+def repair_all(out: Path) -> None:
+    """The bags of a launch whose recorder may have been killed."""
+    for file in out.glob("**/bag/[!.]*.mcap"):
+        repair(file)
+
+
 def repair(file: Path, repaired: Path | None = None) -> bool:
     """Give an unfinished file its index, with all the messages that can be read. False if whole."""
     with file.open("rb") as stream:

@@ -22,7 +22,7 @@ from t09_sim.scene.entities import Scene
 from t09_sim.scene.state import ObjectState, SceneState
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.pick_ball.layouts import Placement, furnish
-from t09_sim.tasks.protocol import PICK_BALL, EpisodeSetup
+from t09_sim.tasks.protocol import OWN_RENDERERS, PICK_BALL, EpisodeSetup
 
 FORMAT = 1
 _RUN_NAMES = (
@@ -73,6 +73,11 @@ def keyframe_path(folder: Path, command_index: int) -> Path:
     return folder / "keyframes" / f"{command_index:04d}.jpg"
 
 
+def usual_renderer(backend: str, mode: str) -> str:
+    """That of an episode which does not name its own."""
+    return OWN_RENDERERS.get(backend, "opengl") if mode == "lockstep" else "opengl"
+
+
 def protocol_to_json(setup: EpisodeSetup) -> dict[str, Any]:
     protocol = vars(setup) | {
         "scene": setup.scene.facts | {"seed": setup.seed, "layout": setup.layout},
@@ -92,7 +97,9 @@ def setup_from_json(protocol: dict[str, Any]) -> EpisodeSetup:
     read = {"seed": facts.pop("seed"), "layout": facts.pop("layout"), "config": config}
     world, read["variation"] = protocol.get("world"), tuple(protocol.get("variation", ()))
     read["scene"] = Scene.from_json(world) if world else furnish(config.task, Placement(**facts))
-    protocol = {"task": PICK_BALL, "end_on_success": False, "bias": 0.0, **protocol, **read}
+    usual: dict[str, Any] = {"task": PICK_BALL, "end_on_success": False, "bias": 0.0}
+    usual["renderer"] = usual_renderer(protocol["backend"], protocol["mode"])
+    protocol = usual | protocol | read
     return EpisodeSetup(**{field.name: protocol[field.name] for field in fields(EpisodeSetup)})
 
 

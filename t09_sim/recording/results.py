@@ -30,7 +30,7 @@ def result_to_json(
     setup: EpisodeSetup, verdict: Verdict, last: SceneState | None
 ) -> dict[str, Any]:
     names: tuple[str, ...] = ("seed", "layout", "task", "agent", "privileged", "backend", "policy")
-    names += ("end_on_success", "bias")
+    names += ("renderer", "end_on_success", "bias")
     facts = {name: getattr(setup, name) for name in names} | {"variation": list(setup.variation)}
     return _result(facts | ranking(changes_of(setup)), verdict, last)
 

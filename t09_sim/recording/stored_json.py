@@ -12,6 +12,7 @@ from t09_sim.common.files import read_json
 
 # Of an evaluation's protocol, with the values that earlier releases ran with.
 _NEWER_KEYS = {"task": "pick_ball", "task_sha256": None, "variation": ""} | {
+    "renderer": "engine",
     "end_on_success": "auto",
     "image_size": 224,
     "chunk_steps": 0,

@@ -9,7 +9,7 @@ from t09_msgs import msg
 
 from t09_sim.client.messages import get_pose, get_xyz, set_pose, set_xyz, to_header
 from t09_sim.common.geometry import vector
-from t09_sim.recording.folder import protocol_to_json, setup_from_json
+from t09_sim.recording.folder import protocol_to_json, setup_from_json, usual_renderer
 from t09_sim.scene.state import ObjectState, SceneState
 from t09_sim.tasks.judging import Verdict
 from t09_sim.tasks.pick_ball.judge import MILESTONES
@@ -40,6 +40,8 @@ def setup_to_message(setup: EpisodeSetup, time_ns: int) -> msg.EpisodeSetup:
     for name in ("end_on_success", "bias"):
         if protocol[name]:
             config.setdefault("episode", {})[name] = protocol[name]
+    if setup.renderer != usual_renderer(setup.backend, setup.mode):
+        config.setdefault("episode", {})["renderer"] = setup.renderer
     message = msg.EpisodeSetup(
         header=to_header(time_ns),
         **_copied(setup, (*_SETUP_FIELDS, "seed", "layout")),

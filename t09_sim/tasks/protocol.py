@@ -9,6 +9,7 @@ from t09_sim.tasks.config import Config
 from t09_sim.tasks.judging import Judge
 
 PICK_BALL = "pick_ball"  # T09's name in results
+OWN_RENDERERS = {"mujoco": "opengl", "isaaclab": "warp", "isaacsim": "rtx"}  # by engine
 MAX_SEED = 2**63 - 1  # what a ROS parameter holds
 
 
@@ -53,6 +54,7 @@ class EpisodeSetup:
     variation: tuple[str, ...] = ()
     end_on_success: bool = False
     bias: float = 0.0  # that the scripted agent was given, m
+    renderer: str = "opengl"  # of the cameras
 
     @property
     def is_standard(self) -> bool:

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from t09_sim.common.errors import InputError
 from t09_sim.recording.entries import Entry
-from t09_sim.recording.folder import StoredEpisode, keyframe_path
+from t09_sim.recording.folder import StoredEpisode, keyframe_path, usual_renderer
 from t09_sim.recording.incidents import Incident, find_incidents, turning_point
 from t09_sim.recording.runs import StoredRun
 from t09_sim.recording.stored_json import read_evaluation, understanding
@@ -26,6 +26,7 @@ _FILES = (
 _USUAL_FLAGS = {
     "backend": "mujoco",
     "device": "",
+    "renderer": "engine",
     "interface": "ros",
     "variation": "",
     "bias": 0,
@@ -142,6 +143,8 @@ def _list_repetitions(entry: Entry, setup: EpisodeSetup, flags: dict[str, Any]) 
     values = {"agent": agent, "end_on_success": 1 if setup.end_on_success else "auto"} | flags
     values |= {name: getattr(setup, name) for name in ("seed", "layout", "backend", "policy")}
     values |= {"variation": ",".join(setup.variation), "bias": entry.bias or setup.bias}
+    if setup.renderer != usual_renderer(setup.backend, setup.mode):
+        values["renderer"] = setup.renderer
     again = [
         f"--{name.replace('_', '-')}={value}"
         for name, value in values.items()

@@ -82,7 +82,7 @@ class IsaacLabBackend:
         self._its_order = np.argsort(self._our_order)
         links = self._setup.robot.links
         self._is_link = {name: np.isin(each, links) for name, each in self._contact_names.items()}
-        if self.name == "isaaclab":  # the Warp renderer's own light would leave a table in shade
+        if self.name == "isaaclab" and self._cameras:  # Warp's own light leaves a table in shade
             sensor = self.sim.get_or_create_backend(renderer).newton_sensor
             direction = _LIGHT if scene.light == Light() else scene.light.direction
             sensor.utils.create_default_light(False, warp.normalize(warp.vec3f(*direction)))

@@ -155,5 +155,9 @@ class Simulator:
         return await self._jobs.submit(self._truth.executor, job) or ""
 
 
+def main(stop: StopRequest) -> None:
+    Simulator(stop).run()
+
+
 if __name__ == "__main__":
-    run_node(lambda stop: Simulator(stop).run())
+    run_node(main)
