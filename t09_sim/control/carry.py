@@ -117,7 +117,7 @@ class Carry:
         back_to_start = _RETURN_GAIN * (self._start - joints[BODY])
         wanted = BodyGoal(None, palms, back_to_start, self._lower, self._upper, _WALKING_CLEARANCE)
         change = solve_step(self._plan, wanted)[6:][ARMS]
-        share = 1.0 if len(self._plan.clearances(within=CLEARANCE / 2)[0]) else _SMOOTHING
+        share = 1.0 if self._plan.has_gap_under(CLEARANCE / 2) else _SMOOTHING
         return joints[ARMS] + share * change, self._plan.gravity_load()[6:]
 
     def _draw_in(self, joints: Array) -> None:

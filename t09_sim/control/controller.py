@@ -1,7 +1,5 @@
 """Turns what the motions want into joint targets, and hands over between walking and stance."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from t09_sim.common.geometry import Array, Pose, norm, rotation_z, vector
@@ -40,6 +38,7 @@ _LEANING_FORCE, _RETREAT_SPEED = 5.0, 0.2
 _WEDGING_FORCE = 150.0  # N: more than it takes to push a loose object aside
 _TIPPING_LEAN = 0.07  # rad off the plan; by 0.12, the weight is over the edge of the feet
 _STEPPING_LEVEL = 0.35  # the deepest crouch from which a policy can take over
+_NO_PUSH = np.zeros(3)
 _TRAIL_LENGTH = 0.3  # m
 _SWAY_DAMPING = 150.0  # N s/m on the pelvis: stiff legs alone would ring for seconds
 
@@ -108,11 +107,6 @@ class Controller:
     def obstacle_forces(self) -> Array:
         """On the left arm, the right arm and the trunk."""
         return self.contact_forces[2:]
-
-    @property
-    def push(self) -> Array:
-        """Their sum, in which an object that is held against the body cancels out."""
-        return vector(self.obstacle_forces.sum(axis=0))
 
     @property
     def way_back(self) -> Array:
@@ -197,13 +191,22 @@ class Controller:
         targets = self._previous_goal + fraction * change + feed_forward / gains.stiffness
         if self.stance is None:
             trim = self.carry.waist_trim
-            shown = replace(body, joint_positions=body.joint_positions - trim)
+            shown = BodyState(
+                body.pelvis,
+                body.linear_velocity,
+                body.angular_velocity,
+                body.joint_positions - trim,
+                body.joint_velocities,
+            )
             walking = self.policy.step(shown, self.velocity) + trim[LOWER_BODY]
             targets[LOWER_BODY] = body.joint_positions[LOWER_BODY] if self.fallen else walking
         return targets
 
     def sense(self, body: BodyState, contact_forces: Array) -> None:
         self.body, self.contact_forces = body, contact_forces
+        self.is_pushed = bool(np.count_nonzero(self.obstacle_forces))
+        # In their sum, an object that is held against the body cancels out.
+        self.push = self.obstacle_forces.sum(axis=0) if self.is_pushed else _NO_PUSH
         self.measured.set(body.pelvis, body.joint_positions)
         if (behind := norm(self.way_back)) > 1:
             self._came_from = body.pelvis.position[:2] + _TRAIL_LENGTH * self.way_back / behind

@@ -24,6 +24,7 @@ _POSTURE_WEIGHTS = np.ones(BODY.stop)
 _POSTURE_WEIGHTS[LOWER_BODY], _POSTURE_WEIGHTS[WAIST] = 6.0, 4.5
 _NO_ROOT = np.zeros(6)
 _DAMPING = np.concatenate([_NO_ROOT + 1e-3, _POSTURE_WEIGHTS**2])
+_DAMPING_MATRIX, _ROOT_CHANGE = np.diag(_DAMPING), _NO_ROOT + 0.1
 _WATCHED_GAP = 0.025
 _MAX_CHANGE = np.full(BODY.stop, 0.03)  # rad in one action step
 _MAX_CHANGE[ARMS] = 0.1
@@ -66,7 +67,7 @@ def solve_step(plan: Kinematics, goal: BodyGoal) -> Array:
     weight = np.concatenate(weights)
     matrix = weight[:, None] * np.concatenate(jacobians)[:, moving]
     hessian = matrix.T @ matrix
-    hessian.flat[:: len(hessian) + 1] += _DAMPING[moving]
+    hessian += _DAMPING_MATRIX[moving, moving]
     pull = _DAMPING * np.concatenate([_NO_ROOT, goal.posture_change])
     gradient = -(weight * np.concatenate(errors)) @ matrix - pull[moving]
 
@@ -76,13 +77,16 @@ def solve_step(plan: Kinematics, goal: BodyGoal) -> Array:
     gaps, widening = plan.clearances(within=goal.clearance + _WATCHED_GAP)
     if goal.balance:  # the waist is the one joint that a lean can overload: keep clear of that too
         reserve, row = plan.waist_reserve()
-        gaps, widening = np.append(gaps, goal.clearance + reserve), np.vstack([widening, row])
+        gaps, widening = (
+            np.concatenate([gaps, [goal.clearance + reserve]]),
+            np.concatenate([widening, row[None]]),
+        )
     widening = np.ascontiguousarray(widening[:, moving])
-    upper = np.concatenate([_NO_ROOT + 0.1, up, np.full(len(gaps), np.inf)])[moving]
+    upper = np.concatenate([_ROOT_CHANGE, up, gaps + np.inf])[moving]
     # Close at most half of a gap in one step, and get out of one that is already too narrow.
     for way_out in (0.002 if goal.balance else 0.02, 0.0):
         closing = np.minimum(0.5 * (goal.clearance - gaps), way_out)
-        lower = np.concatenate([_NO_ROOT - 0.1, down, closing])[moving]
+        lower = np.concatenate([-_ROOT_CHANGE, down, closing])[moving]
         solution, _, status, _ = daqp.solve(hessian, gradient, widening, upper, lower)
         if status > 0:
             return np.concatenate([np.zeros(moving.start), solution])

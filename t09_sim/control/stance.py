@@ -170,7 +170,7 @@ class Stance:
     def holding_torques(self) -> tuple[Array, Array]:
         """What the joints need to hold the plan, and to push the pelvis with 1 N along x and y."""
         load = self.plan.gravity_load()
-        soles = np.vstack(
+        soles = np.concatenate(
             [self.plan.jacobian(FOOT_LINK[side], sole) for side, sole in self._soles.items()]
         )
         soles = self._to_base_axes @ soles

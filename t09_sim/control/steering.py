@@ -24,11 +24,15 @@ def arc(velocity: Array, time: float) -> Array:
 
 def steer(gait: Gait, pose: Array, goal: Array, velocity: Array) -> Array:
     """What to ask of the policy at `pose`, in order to be at `goal` and move at `velocity`."""
-    error = (rotation_z(-pose[2]) @ (goal - pose)).clip(-MAX_ERROR, MAX_ERROR)
+    error = _within(rotation_z(-pose[2]) @ (goal - pose), MAX_ERROR)
     wanted = velocity + gait.steering_gains * error
     lift = gait.dead_zone * wanted / max(norm(wanted * _TURN_AS_SPEED), _GOOD_ENOUGH)
     command = wanted / gait.tracking_at(wanted) + lift
-    return vector(command.clip(-gait.command_range, gait.command_range))
+    return _within(command, gait.command_range)
+
+
+def _within(values: Array, limits: Array) -> Array:
+    return np.minimum(np.maximum(values, -limits), limits)  # `clip` takes three times as long
 
 
 class Odometer:

@@ -1,6 +1,7 @@
 """The controller's own model of the robot. It uses MuJoCo's kinematics with every engine."""
 
 from functools import cache
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -74,19 +75,25 @@ class Kinematics:
 
     def __init__(self, description: RobotDescription) -> None:
         self._model = model = _build_model(description)
-        self._data = mujoco.MjData(model)
+        self._data = data = mujoco.MjData(model)
+        # MuJoCo's bindings make a new view at each use of such a name.
+        self._qpos, self._positions, self._quats = data.qpos, data.xpos, data.xquat
+        self._mass_centers, self._geom_bodies = data.subtree_com, model.geom_bodyid.tolist()
+        self._torso = model.body("torso_link").id
+        self._torso_axes = data.xmat[self._torso]
         self._joints = np.array([model.joint(name).qposadr[0] for name in JOINT_NAMES])
         self._columns = np.concatenate([np.arange(6), self._joints[BODY] - 1])
         self._bodies = {link: model.body(link).id for link in description.links}
-        self._ankles = [self._bodies[link] for link in FOOT_LINK.values()]
+        self._ankles = np.array([self._bodies[link] for link in FOOT_LINK.values()])
         weight = -model.opt.gravity[2] * model.body("torso_link").subtreemass[0]
         effort = description.effort[JOINT_NAMES.index("waist_pitch_joint")]
         self._longest_lever = _WAIST_LOAD * effort / weight
         self._jacobian = np.zeros((6, model.nv))
+        self._halves = self._jacobian[:3], self._jacobian[3:]
 
     def set(self, pelvis: Pose, joint_positions: Array) -> None:
         self.pelvis, self.joint_positions = pelvis, joint_positions
-        qpos = self._data.qpos
+        qpos, self._contacts = self._qpos, None
         qpos[:3], qpos[3:7], qpos[self._joints] = pelvis.position, pelvis.quat, joint_positions
         mujoco.mj_kinematics(self._model, self._data)
         mujoco.mj_comPos(self._model, self._data)
@@ -99,24 +106,23 @@ class Kinematics:
 
     def pose(self, link: str) -> Pose:
         body = self._bodies[link]
-        return Pose(self._data.xpos[body].copy(), self._data.xquat[body].copy())
+        return Pose(self._positions[body].copy(), self._quats[body].copy())
 
     @property
     def footprint(self) -> Pose:
-        return footprint_of(self._data.xpos[self._ankles], self.pelvis)
+        return footprint_of(self._positions[self._ankles], self.pelvis)
 
     @property
     def center_of_mass(self) -> Array:
-        return vector(self._data.subtree_com[1])
+        return vector(self._mass_centers[1])
 
     def jacobian(self, link: str, point: Array) -> Array:
         """Of a world point that is fixed to a link: its motion, then the link's turn (6 rows)."""
-        full = self._jacobian
-        mujoco.mj_jac(self._model, self._data, full[:3], full[3:], point, self._bodies[link])
-        return full[:, self._columns]
+        mujoco.mj_jac(self._model, self._data, *self._halves, point, self._bodies[link])
+        return self._jacobian[:, self._columns]
 
     def center_of_mass_jacobian(self) -> Array:
-        mujoco.mj_jacSubtreeCom(self._model, self._data, self._jacobian[:3], 1)
+        mujoco.mj_jacSubtreeCom(self._model, self._data, self._halves[0], 1)
         return self._jacobian[:3, self._columns]
 
     def gravity_load(self) -> Array:
@@ -127,36 +133,46 @@ class Kinematics:
 
     def counterbalance(self) -> Array:
         """The roll and pitch of the waist that would put the upper body's weight right above it."""
-        torso = self._bodies["torso_link"]
-        offset = self._data.subtree_com[torso] - self._data.xpos[torso]
-        x, y, z = offset @ self._data.xmat[torso].reshape(3, 3)
+        offset = self._mass_centers[self._torso] - self._positions[self._torso]
+        x, y, z = offset @ self._torso_axes.reshape(3, 3)
         return np.arctan2([y, -x], z)
 
     def waist_reserve(self) -> tuple[float, Array]:
         """How much further forwards, m, the waist could carry the upper body, and its Jacobian."""
-        model, data, torso = self._model, self._data, self._bodies["torso_link"]
-        waist, (axis_x, axis_y) = data.xpos[torso], data.xmat[torso, 1:5:3]
+        model, data, torso = self._model, self._data, self._torso
+        waist, (axis_x, axis_y) = self._positions[torso], self._torso_axes[1:5:3].tolist()
         forwards = vector([axis_y, -axis_x, 0])
-        upper, pivot = self._jacobian[:3], self._jacobian[3:]
+        upper, pivot = self._halves
         mujoco.mj_jacSubtreeCom(model, data, upper, torso)
         mujoco.mj_jac(model, data, pivot, None, waist, torso)
-        reserve = self._longest_lever - forwards @ (data.subtree_com[torso] - waist)
+        reserve = self._longest_lever - forwards @ (self._mass_centers[torso] - waist)
         return float(reserve), (forwards @ (pivot - upper))[self._columns]
+
+    def has_gap_under(self, within: float) -> bool:
+        """Whether an arm is that near to any other part, m."""
+        return any(gap < within for gap in self._find_contacts().dist.tolist())
 
     def clearances(self, within: float) -> tuple[Array, Array]:
         """The gaps under `within` metres between an arm and any other part, and their Jacobian."""
-        model, data = self._model, self._data
-        mujoco.mj_collision(model, data)
-        contacts = data.contact
-        near = np.flatnonzero(contacts.dist < within)
-        rows = np.empty((len(near), len(self._columns)))
-        first, second = self._jacobian[:3], self._jacobian[3:]
-        for row, index in enumerate(near):
-            bodies, point = model.geom_bodyid[contacts.geom[index]], contacts.pos[index]
-            mujoco.mj_jac(model, data, first, None, point, bodies[0])
-            mujoco.mj_jac(model, data, second, None, point, bodies[1])
-            rows[row] = (contacts.frame[index, :3] @ (second - first))[self._columns]
-        return contacts.dist[near], rows
+        contacts, (first, second) = self._find_contacts(), self._halves
+        gaps = contacts.dist
+        near = (gaps < within).nonzero()[0]
+        rows = np.empty((len(near), self._jacobian.shape[1]))
+        if len(near):
+            found = contacts.geom[near].tolist(), contacts.pos[near], contacts.frame[near, :3]
+            for row, (one, other), point, normal in zip(rows, *found, strict=True):
+                mujoco.mj_jac(self._model, self._data, first, None, point, self._geom_bodies[one])
+                mujoco.mj_jac(
+                    self._model, self._data, second, None, point, self._geom_bodies[other]
+                )
+                np.matmul(normal, second - first, out=row)
+        return gaps[near], rows.take(self._columns, axis=1)
+
+    def _find_contacts(self) -> Any:
+        if self._contacts is None:
+            mujoco.mj_collision(self._model, self._data)
+            self._contacts = self._data.contact
+        return self._contacts
 
 
 def pose_error(goal: Pose, actual: Pose) -> Array:

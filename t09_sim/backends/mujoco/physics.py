@@ -1,5 +1,6 @@
 """The Backend protocol on MuJoCo."""
 
+import math
 from functools import cached_property
 
 import mujoco
@@ -91,7 +92,10 @@ class MujocoBackend:
         self.model = model = _build_model(self._setup, entities)
         self.data, self._built = mujoco.MjData(model), entities
         self._positions = np.array([model.joint(name).qposadr[0] for name in JOINT_NAMES])
-        self._velocities = self._positions - 1
+        self._velocities, data = self._positions - 1, self.data
+        # MuJoCo's bindings make a new view at each use of such a name.
+        self._qpos, self._qvel, self._warnings = data.qpos, data.qvel, data.warning.number
+        self._link_forces = data.cfrc_ext[:, 3:]
         names = {_PREFIX + entity.name: entity.contact_name for entity in entities}
         self._contact_names = [
             names.get(model.geom(geom).name) or model.body(body).name
@@ -133,7 +137,7 @@ class MujocoBackend:
         mujoco.mj_step(self.model, self.data, self._substeps)
 
     def read_body(self) -> BodyState:
-        qpos, qvel = self.data.qpos.copy(), self.data.qvel.copy()
+        qpos, qvel = self._qpos.copy(), self._qvel.copy()
         pelvis = Pose(qpos[:3], qpos[3:7])
         return BodyState(pelvis, qvel[:3], qvel[3:6], qpos[self._positions], qvel[self._velocities])
 
@@ -143,13 +147,13 @@ class MujocoBackend:
         pairs = data.contact.geom.tolist()
         for name, (joint, geom) in self._free.items():
             pose, motion = Pose.from_list(joint.qpos), joint.qvel.copy()
-            others = (sum(pair) - geom for pair in pairs if geom in pair)
+            others = [one + other - geom for one, other in pairs if geom in (one, other)]
             touching = tuple(sorted({self._contact_names[other] for other in others}))
             objects[name] = ObjectState(pose, motion[:3], pose.rotation @ motion[3:], touching)
         return SceneReading(
             objects=objects,
-            contact_forces=self._force_sums @ data.cfrc_ext[:, 3:],
-            physics_ok=bool(np.isfinite(data.qpos).all() and not data.warning.number.any()),
+            contact_forces=self._force_sums @ self._link_forces,
+            physics_ok=math.isfinite(sum(self._qpos.tolist())) and not any(self._warnings.tolist()),
         )
 
     def link_pose(self, link: str) -> Pose:

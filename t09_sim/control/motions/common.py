@@ -73,12 +73,14 @@ class ContactGuard:
 
     @property
     def is_touching(self) -> bool:
-        return bool(self._forces().max() > _RELEASED_FORCE)
+        return self._robot.is_pushed and bool(self._forces().max() > _RELEASED_FORCE)
 
     def check(self) -> Feedback | None:
-        forces = self._forces()
-        is_behind = self._robot.obstacle_forces @ self._way > _BEHIND * forces
-        left, right, trunk = forces > self._limits + _BRUSHING_FORCE * is_behind
+        left = right = trunk = False
+        if self._robot.is_pushed:
+            forces = self._forces()
+            is_behind = self._robot.obstacle_forces @ self._way > _BEHIND * forces
+            left, right, trunk = forces > self._limits + _BRUSHING_FORCE * is_behind
         if left or right:
             side = "left" if left else "right"
             return Feedback("blocked", "hand_contact", f"the {side} hand or arm is blocked")
@@ -99,7 +101,7 @@ class ContactGuard:
             yield Progress("settling", 0.0)
 
     def _forces(self) -> Array:
-        return np.asarray(np.linalg.norm(self._robot.obstacle_forces, axis=1))
+        return np.sqrt(np.square(self._robot.obstacle_forces).sum(axis=1))
 
 
 def heading_into_contact(robot: Controller, velocity: Array) -> float:

@@ -137,8 +137,7 @@ class _Reach:
         return self._out_of_reach()
 
     def _out_of_reach(self) -> Feedback:
-        gaps, _ = self._stance.plan.clearances(within=CLEARANCE + 0.002)
-        if len(gaps):
+        if self._stance.plan.has_gap_under(CLEARANCE + 0.002):
             return Feedback("unreachable", "own_body", "the robot's own body is in the way")
         return Feedback("unreachable", "out_of_reach", "out of reach without losing balance")
 
