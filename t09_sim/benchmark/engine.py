@@ -66,8 +66,13 @@ def measure_control(
 
 def measure_rendering(simulation: Simulation, commands: Sequence[str]) -> dict[str, float]:
     """After each command. The stock renderer gets the full model, with its own shadows."""
-    cameras, ours, stock = simulation.cameras, [], []
     episode = Episode(simulation, make_setup(simulation, 0, 0))
+    cameras, ours, stock, plain = simulation.cameras, [], [], []
+
+    def render_as_mujoco() -> None:
+        simulation.viewer.show(episode.setup.scene, episode.scene_state)
+        episode.add_noise(simulation.viewer.render_cameras(cameras), episode.step)
+
     model = build_visual_model(episode.setup.scene, _full_robot())
     model.vis.quality.offsamples, model.vis.quality.shadowsize = _STOCK_SAMPLES, _STOCK_SHADOWS
     model.light_castshadow[0] = True
@@ -89,8 +94,15 @@ def measure_rendering(simulation: Simulation, commands: Sequence[str]) -> dict[s
         for command in commands:
             episode.execute(command)
             ours.append(timed(episode.capture))
+            plain.append(timed(render_as_mujoco))
             stock.append(timed(render_stock))
-    return {"render_speedup": median(stock) / median(ours), "three_frames_ms": 1000 * median(ours)}
+    figures = {
+        "render_speedup": median(stock) / median(ours),
+        "three_frames_ms": 1000 * median(ours),
+    }
+    if simulation.backend.name != "mujoco":
+        figures["three_frames_of_mujoco"] = median(ours) / median(plain)
+    return figures
 
 
 def measure_fidelity(simulation: Simulation, commands: Sequence[str]) -> dict[str, float]:

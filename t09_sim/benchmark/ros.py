@@ -22,7 +22,6 @@ from t09_sim.env.options import SimOptions
 from t09_sim.env.simulation import Simulation
 from t09_sim.evaluation.hosted import connect
 from t09_sim.launching.launched_episode import RunningEpisode, launch_episode
-from t09_sim.recording.folder import StoredEpisode
 from t09_sim.robot.reports import CommandRecord
 
 _IDLE_TIME, _REALTIME_TIME = 6.0, 8.0
@@ -34,12 +33,6 @@ class RosBenchmark:
 
     def __init__(self, options: SimOptions, scratch: Path) -> None:
         self._options, self._scratch = options, scratch
-
-    def record_commands(self) -> list[str]:
-        """The workload: what the scripted agent does on seed 0."""
-        with launch_episode(self._variant(agent="scripted")) as episode:
-            episode.wait()
-        return [record.command_json for record in StoredEpisode(episode.out).commands]
 
     def measure_overhead(
         self, simulation: Simulation, commands: Sequence[str], rounds: int

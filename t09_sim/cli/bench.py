@@ -29,7 +29,8 @@ def run(arguments: argparse.Namespace) -> None:
     with TemporaryDirectory(prefix="t09-bench-") as scratch, redirect_stdout(sys.stderr):
         figures = _measure(options, Path(scratch), quick=arguments.quick)
     if arguments.json:
-        machine = {"backend": options.backend, "policy": options.policy, "cores": os.cpu_count()}
+        machine = options.model_dump(include={"backend", "renderer", "policy"})
+        machine["cores"] = os.cpu_count()
         print(
             json.dumps(
                 machine | {name: round(value, 3) for name, value in figures.items()}, indent=2
@@ -42,20 +43,28 @@ def run(arguments: argparse.Namespace) -> None:
 def _measure(options: SimOptions, scratch: Path, *, quick: bool) -> dict[str, float]:
     os.environ.setdefault("MUJOCO_GL", "egl")  # the stock renderer reads it when imported
     from t09_sim.benchmark import engine
+    from t09_sim.benchmark.evaluation import EvaluationBenchmark
     from t09_sim.benchmark.ros import RosBenchmark
 
     ros, rounds = RosBenchmark(options, scratch), 1 if quick else 5
-    say("Recording the workload")
-    commands = ros.record_commands()
-    with closing(options.open_simulation()) as simulation:
-        say("Measuring ROS against one process")
+    with (
+        closing(EvaluationBenchmark(options, scratch)) as evaluation,
+        closing(options.open_simulation()) as simulation,
+    ):
+        say("Recording the workload")
+        commands = evaluation.record_commands()
+        say("Measuring ROS and an evaluation against one process")
         figures = ros.measure_overhead(simulation, commands, rounds)
+        figures |= evaluation.measure_overhead(simulation, commands, rounds)
         say("Measuring control and rendering")
         figures |= engine.measure_control(simulation, commands, rounds)
         figures |= engine.measure_rendering(simulation, commands)
         figures |= engine.measure_fidelity(simulation, commands)
         if options.backend == "mujoco":  # a process holds only one Isaac Lab
             figures |= engine.measure_stepping(simulation, commands)
+        if not quick:
+            say("Measuring a video")
+            figures |= evaluation.measure_video()
     say("Measuring idle nodes and real-time mode")
     figures |= ros.measure_idle() | ros.measure_realtime()
     if not quick:

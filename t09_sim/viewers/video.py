@@ -1,9 +1,17 @@
 """An episode's video, drawn from its saved states."""
 
-from contextlib import closing
+import os
+import subprocess
+from collections import deque
+from collections.abc import Generator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
+from itertools import batched, cycle
 from pathlib import Path
 
+import cv2
 import imageio_ffmpeg
 import numpy as np
 from PIL import Image, ImageDraw
@@ -12,7 +20,7 @@ from t09_sim.backends.mujoco.renderer import SceneRenderer
 from t09_sim.common.console import track
 from t09_sim.common.errors import InputError, T09Error
 from t09_sim.common.files import staged
-from t09_sim.common.geometry import Pixels
+from t09_sim.common.geometry import Array, Pixels
 from t09_sim.recording.folder import StoredEpisode
 from t09_sim.recording.wording import describe_ranking
 from t09_sim.robot.cameras import make_cameras
@@ -23,6 +31,8 @@ from t09_sim.viewers.captions import Captions
 
 _TILE, _WRIST = (640, 480), (256, 192)
 _MARGIN, _LABEL_WIDTH = 14, 100
+_MOST_THREADS, _RUN = 6, 5  # each thread draws so many frames in a row
+_UNSEEN = 3e-4  # m or rad: a smaller change moves nothing by half a pixel
 _LINES = {"Feedback": 3, "Posture": 1}
 
 
@@ -40,23 +50,62 @@ def write_video(episode: StoredEpisode, changed: list[str]) -> Path:
         raise InputError(f"{episode.path} has no saved states to draw")
     path, size = episode.path / video_name(episode), (2 * _TILE[0], 2 * _TILE[1])
     rate = episode.config.task.timing.action_rate
-    with closing(Frames(episode, changed)) as frames, staged(path) as file:
-        settings = ["-preset", "veryfast", "-crf", "23", "-g", str(rate), "-movflags", "+faststart"]
+    with closing(draw_frames(episode, changed, states)) as frames, staged(path) as file:
+        settings = [
+            "-preset",
+            "superfast",
+            "-crf",
+            "23",
+            "-g",
+            str(rate),
+            "-movflags",
+            "+faststart",
+        ]
         encoder = imageio_ffmpeg.write_frames(
             str(file.absolute()),
             size,
             fps=rate,
+            pix_fmt_in="yuv420p",
             quality=None,
             output_params=settings,
             ffmpeg_log_level="error",
         )
         with closing(encoder):
             encoder.send(None)
-            for state in track(states, f"Rendering {episode.path.absolute().name}"):
-                encoder.send(frames.draw(state))
-        if imageio_ffmpeg.count_frames_and_secs(str(file.absolute()))[0] != len(states):
+            for _ in track(states, f"Rendering {episode.path.absolute().name}"):
+                # OpenCV converts five times as fast as ffmpeg.
+                encoder.send(cv2.cvtColor(next(frames), cv2.COLOR_RGB2YUV_I420))
+        if _count_frames(file) != len(states):
             raise T09Error(f"ffmpeg did not write all of {path}; is the disk full?")
     return path
+
+
+def _count_frames(file: Path) -> int:
+    """Without decoding them, as imageio_ffmpeg would."""
+    flags = ("-i", str(file.absolute()), "-c", "copy", "-f", "framecrc", "-")
+    listed = subprocess.run(
+        [imageio_ffmpeg.get_ffmpeg_exe(), "-nostdin", *flags], capture_output=True
+    ).stdout
+    return listed.count(b"\n0,")
+
+
+def draw_frames(
+    episode: StoredEpisode, changed: list[str], states: Sequence[SceneState]
+) -> Generator[Pixels]:
+    """On a thread for each core, since OpenGL on a CPU does much of its work on the caller's."""
+    with ExitStack() as stack:
+        painters = []
+        for _ in range(min(len(os.sched_getaffinity(0)), _MOST_THREADS)):
+            thread, frames = stack.enter_context(ThreadPoolExecutor(1)), Frames(episode, changed)
+            stack.callback(thread.submit, frames.close)  # its context belongs to that thread
+            painters.append(partial(thread.submit, frames.draw_all))
+        orders: deque[Future[list[Pixels]]] = deque()
+        for paint, run in zip(cycle(painters), batched(states, _RUN)):
+            orders.append(paint(run))
+            if len(orders) > 2 * len(painters):
+                yield from orders.popleft().result()
+        while orders:
+            yield from orders.popleft().result()
 
 
 class Frames:
@@ -71,35 +120,48 @@ class Frames:
         self._renderer = SceneRenderer(robot)
         self._captions = Captions(episode)
         self._panel_text: dict[str, str] = {}
+        self._shown: Array | None = None
+
+    def draw_all(self, states: Sequence[SceneState]) -> list[Pixels]:
+        return [self.draw(state) for state in states]
 
     def draw(self, state: SceneState) -> Pixels:
-        renderer, scene = self._renderer, self._episode.setup.scene
-        renderer.show(scene, state)
-        top = [
-            renderer.render_camera(self._head),
-            views.third_person(renderer, scene, state, _TILE),
-        ]
-        bottom = [views.close_up(renderer, scene, state, _TILE), self._draw_panel(state)]
-        return np.vstack([np.hstack(top), np.hstack(bottom)])
+        poses = [state.pelvis, *(each.pose for each in state.objects.values())]
+        numbers = np.concatenate([state.joint_positions, *(pose.to_list() for pose in poses)])
+        if self._shown is None or np.abs(numbers - self._shown).max() > _UNSEEN:
+            self._shown, self._views = numbers, self._draw_views(state)
+        frame, (width, height) = np.empty((2 * _TILE[1], 2 * _TILE[0], 3), np.uint8), _TILE
+        frame[:height, :width], frame[:height, width:], frame[height:, :width] = self._views[:3]
+        self._draw_panel(state, frame[height:, width:])
+        return frame
 
     def close(self) -> None:
         self._renderer.close()
 
-    def _draw_panel(self, state: SceneState) -> Pixels:
+    def _draw_views(self, state: SceneState) -> list[Pixels]:
+        renderer, scene = self._renderer, self._episode.setup.scene
+        renderer.show(scene, state)
+        return [
+            renderer.render_camera(self._head),
+            views.third_person(renderer, scene, state, _TILE),
+            views.close_up(renderer, scene, state, _TILE),
+            *map(renderer.render_camera, self._wrists),
+        ]
+
+    def _draw_panel(self, state: SceneState, panel: Pixels) -> None:
         if (text := self._captions.at(state)) != self._panel_text:
-            self._panel_text, self._panel = text, self._draw_text(text)
-        panel = self._panel.copy()
+            self._panel_text, self._panel = text, np.asarray(self._draw_text(text))
+        panel[:] = self._panel
         seconds = state.step / self._episode.config.task.timing.action_rate
         posture = "fallen" if state.fallen else f"crouch level {state.crouch_level:.2f}"
         line = (
             f"{posture}, pelvis {state.pelvis.position[2]:.2f} m  |  {seconds:.1f} s, "
             f"{state.steps_used} steps"
         )
-        views.write(ImageDraw.Draw(panel), (_LABEL_WIDTH, self._posture_top), line, 15)
-        for index, camera in enumerate(self._wrists):
-            corner = (43 + index * (_WRIST[0] + 42), _TILE[1] - _WRIST[1] - 26)
-            panel.paste(Image.fromarray(self._renderer.render_camera(camera)), corner)
-        return np.asarray(panel)
+        views.stamp(panel, (_LABEL_WIDTH, self._posture_top), line, 15)
+        for index, image in enumerate(self._views[3:]):
+            left, top = 43 + index * (_WRIST[0] + 42), _TILE[1] - _WRIST[1] - 26
+            panel[top : top + _WRIST[1], left : left + _WRIST[0]] = image
 
     def _draw_text(self, text: dict[str, str]) -> Image.Image:
         panel, setup = Image.new("RGB", _TILE, views.BACKGROUND), self._episode.setup

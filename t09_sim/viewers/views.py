@@ -2,10 +2,10 @@
 
 import math
 import textwrap
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
-from PIL import ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont
 
 from t09_sim.backends.mujoco.renderer import SceneRenderer
 from t09_sim.common.geometry import Array, Pixels, Pose, rotation_from_rpy, rotation_z, vector
@@ -65,6 +65,20 @@ def close_up(
 @cache
 def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(size)
+
+
+def stamp(pixels: Pixels, corner: tuple[int, int], text: str, size: int) -> None:
+    """One line on the background, for text that changes often: its words are drawn only once."""
+    line = np.hstack([_draw_word(f"{word} ", size) for word in text.split(" ")])
+    area = pixels[corner[1] :, corner[0] :][: len(line), : line.shape[1]]
+    area[:] = line[:, : area.shape[1]]
+
+
+@lru_cache(256)
+def _draw_word(word: str, size: int) -> Pixels:
+    picture = Image.new("RGB", (round(font(size).getlength(word)), size + 4), BACKGROUND)
+    ImageDraw.Draw(picture).text((0, 0), word, TEXT, font(size))
+    return np.asarray(picture)
 
 
 def write(
