@@ -87,7 +87,7 @@ class RayWorkers:
             ) from None
         self._ray, self._video = ray, video
         try:
-            ray.init(address, log_to_driver=False, logging_level="ERROR")
+            self._connect(address)
         except (ConnectionError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
             raise T09Error(
                 f"cannot reach a Ray cluster at {address}: {str(error).rstrip('.')}. From a "
@@ -104,6 +104,17 @@ class RayWorkers:
         self._task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=0, max_calls=1)(
             _run_remotely
         )
+
+    def _connect(self, address: str, attempts: int = 4) -> None:
+        try:
+            self._ray.init(address, log_to_driver=False, logging_level="ERROR")
+        except (
+            ConnectionAbortedError
+        ):  # behind ray://, a race now and then kills a new client's server
+            if attempts == 1:
+                raise
+            self._ray.shutdown()
+            self._connect(address, attempts - 1)
 
     def run(self, options: SimOptions, stop: threading.Event) -> None:
         paths = {

@@ -7,7 +7,6 @@ from collections.abc import Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from functools import partial
 from itertools import batched, cycle
 from pathlib import Path
 
@@ -98,10 +97,10 @@ def draw_frames(
         for _ in range(min(len(os.sched_getaffinity(0)), _MOST_THREADS)):
             thread, frames = stack.enter_context(ThreadPoolExecutor(1)), Frames(episode, changed)
             stack.callback(thread.submit, frames.close)  # its context belongs to that thread
-            painters.append(partial(thread.submit, frames.draw_all))
+            painters.append((thread, frames))
         orders: deque[Future[list[Pixels]]] = deque()
-        for paint, run in zip(cycle(painters), batched(states, _RUN)):
-            orders.append(paint(run))
+        for (thread, frames), run in zip(cycle(painters), batched(states, _RUN)):
+            orders.append(thread.submit(frames.draw_all, run))
             if len(orders) > 2 * len(painters):
                 yield from orders.popleft().result()
         while orders:

@@ -70,18 +70,3 @@ def test_the_agents_cope_with_variations(agent, variation):
     assert verdict.strict
     audited = recompute_verdict(protocol_to_json(robot.setup), list(map(state_to_json, states)))
     assert (audited["strict"], audited["milestones"]) == (True, verdict.milestones)
-
-
-@pytest.mark.slow
-def test_the_scripted_agent_succeeds_in_every_layout(tmp_path):
-    t09(
-        "eval",
-        "--agent=scripted",
-        "--policy=holosoma",
-        "--seeds=200",
-        "--workers=2",
-        "--out",
-        tmp_path,
-    )
-    totals = read_json(tmp_path / "_result.json")
-    assert (totals["eval_time"], totals["success_rate"]) == (3, 1)

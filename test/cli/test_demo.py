@@ -128,6 +128,7 @@ def test_the_benchmark_reports_its_figures():
     figures = json.loads(t09("bench", "--quick", "--json", "--policy=holosoma").stdout)
     names = (
         "ros_overhead",
+        "eval_overhead",
         "control_efficiency",
         "render_speedup",
         "launch_to_ready_s",

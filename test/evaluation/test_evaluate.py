@@ -104,7 +104,8 @@ def test_the_eval_launch_file_runs_an_agents_launch_file(tmp_path):
 @pytest.mark.slow
 def test_one_worker_equals_two_evaluations_of_two_at_once(tmp_path):
     flags = ["eval", "--agent=scripted", "--policy=holosoma", "--seeds=0", "--layouts=1,2"]
-    t09(*flags, "--out", tmp_path / "one")
+    t09(*flags, "--workers=1", "--out", tmp_path / "one")
+    assert read_json(tmp_path / "one/_result.json")["success_rate"] == 1
     with Started([*T09, *flags, "--workers=2", "--out", tmp_path / "two"]) as other:
         t09(*flags, "--workers=2", "--out", tmp_path / "three")
         other.finish()

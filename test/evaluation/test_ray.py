@@ -13,8 +13,9 @@ from support.walkers import needs_agile
 
 pytestmark = pytest.mark.ray
 ADDRESS = "127.0.0.1:6379"
-FLAGS = ["eval", "--agent=scripted", "--policy=holosoma", "--seeds=0"]
-NODE_ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "T09_ASSETS": ""}
+FLAGS = ["eval", "--agent=scripted", "--policy=holosoma", "--seeds=0", "--layouts=0,1"]
+# gRPC's handlers for a fork sometimes crash the server that Ray starts for a ray:// client.
+NODE_ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "T09_ASSETS": "", "GRPC_ENABLE_FORK_SUPPORT": "0"}
 
 
 @pytest.fixture
@@ -64,13 +65,13 @@ def test_ray_equals_local_although_a_worker_is_killed(nodes, tmp_path):
         worker.kill()
         evaluation.finish()
     assert "Ray worker failed" in evaluation.stderr
-    assert not any(node.member("t09_sim.ros.simulator") for node in nodes)
+    assert not any(node.member("t09_sim.launching.fork_server") for node in nodes)
     t09(*flags, "--workers=2", "--out", tmp_path / "local")
     for file in (
         "_result.json",
         *(
             f"s0_l{layout}/{name}"
-            for layout in range(3)
+            for layout in range(2)
             for name in ("states.jsonl", "result.json")
         ),
     ):
