@@ -20,6 +20,7 @@ from t09_sim.launching.agent_command import BUILT_IN
 from t09_sim.launching.launched_episode import ColdLauncher, launch_episode, render_video
 from t09_sim.launching.preparation import prepare_run
 from t09_sim.launching.warm_launcher import WarmLauncher
+from t09_sim.provision.environments import has_nvidia_gpu
 
 _FILE_OPTIONS = ("config", "policy_path")
 _TASK_FILE = "task.py"
@@ -49,7 +50,9 @@ class LocalWorkers:
             if stop.is_set():
                 raise T09Error("the evaluation was stopped")
 
-        kind = ColdLauncher if options.rviz else WarmLauncher
+        # Isaac Lab opens a GPU as it is imported, and that does not survive a fork.
+        opens_gpu = options.backend != "mujoco" and has_nvidia_gpu()
+        kind = ColdLauncher if opens_gpu or options.rviz else WarmLauncher
         launcher = self._launchers.setdefault(threading.get_ident(), kind(self._locks))
         with launch_episode(options, launcher=launcher) as episode:
             result = episode.wait(check_stop)

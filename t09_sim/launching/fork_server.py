@@ -1,6 +1,7 @@
 """Starts each episode's nodes as copies of this process, which has already imported their code.
 
 It never runs a node or a user's task itself, so no episode can leave anything for the next.
+Nothing that it imports may start a thread: a copy would lack that thread, and could hang.
 `warm_launcher.py` starts it, and is the other end of its socket.
 """
 
@@ -19,6 +20,7 @@ from typing import NoReturn
 
 import psutil
 
+from t09_sim.backends.catalog import import_ahead
 from t09_sim.client.remappings import inherited_remappings, remapping_arguments
 from t09_sim.common.errors import exit_at_once, report_errors
 from t09_sim.common.faults import describe_exit, report_fault
@@ -64,7 +66,7 @@ class ForkServer:
         out = Path(options.out)
         nodes = plan_nodes(options, out, int(os.environ["ROS_DOMAIN_ID"]))
         modules = [_import_node(node) for node in nodes]
-        _import_engine(options.backend)
+        import_ahead(options.backend)
         running: dict[int, str] = {}
         try:
             for node, module in zip(nodes, modules, strict=True):
@@ -126,12 +128,6 @@ class ForkServer:
 def _import_node(node: PlannedNode) -> ModuleType:
     module = import_module(f"t09_sim.{node.module}")
     return module if hasattr(module, "main") else import_module(f"{module.__name__}.__main__")
-
-
-def _import_engine(backend: str) -> None:
-    """Nothing here may start a thread: a copy would lack it, and so could hang."""
-    if backend == "isaaclab":
-        import_module("t09_sim.backends.isaaclab.physics")
 
 
 def _send_output_to(descriptor: int) -> None:

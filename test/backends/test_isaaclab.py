@@ -7,16 +7,25 @@ from support.processes import read_json, t09
 
 
 @pytest.mark.isaaclab
-def test_a_whole_episode_scores_100_with_real_images(isaac_device, tmp_path):
+def test_a_warm_worker_wins_with_opengl_and_a_fresh_process_repeats_it(isaac_device, tmp_path):
     engine = ("--backend=isaaclab", "--device", isaac_device, "--policy=holosoma")
-    t09("demo", *engine, "--record", "--out", tmp_path)
-    assert read_json(tmp_path / "manifest.json")["device"] == isaac_device
-    result = read_json(tmp_path / "result.json")
-    assert (result["backend"], result["score"], result["strict"]) == ("isaaclab", 100, True)
+    flags = ("--agent=vision", "--renderer=opengl", "--seeds=0", "--layouts=0", "--record")
+    t09("eval", *engine, *flags, "--out", tmp_path)
+    assert read_json(tmp_path / "s0_l0/manifest.json")["device"] == isaac_device
+    result = read_json(tmp_path / "s0_l0/result.json")
+    assert (result["backend"], result["renderer"], result["score"]) == ("isaaclab", "opengl", 100)
+    assert "passed" in t09("audit", tmp_path).stdout
+    assert t09("replay", tmp_path / "s0_l0").stdout.count("reproduced") == 1
+
+
+@pytest.mark.isaaclab
+def test_the_launch_file_gives_isaac_labs_own_images(isaac_device, tmp_path):
+    engine = ("--backend=isaaclab", "--device", isaac_device, "--policy=holosoma")
+    t09("demo", *engine, "--agent=null", "--out", tmp_path)
+    assert read_json(tmp_path / "result.json")["renderer"] == "warp"
     frame = Image.open(tmp_path / "keyframes/0000.jpg").convert("L")
     for box in ((0, 0, 640, 480), (640, 0, 960, 240), (640, 240, 960, 480)):
         assert ImageStat.Stat(frame.crop(box)).stddev[0] > 15
-    assert "passed" in t09("audit", tmp_path).stdout
 
 
 @pytest.mark.isaaclab
