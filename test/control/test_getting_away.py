@@ -5,6 +5,7 @@ import pytest
 
 from support.cornering import run_cornered, start_near
 from support.getting_away import get_away, send, walk_along
+from support.random_commands import run_sequence
 from t09_sim.env.episode import Episode, make_setup
 
 
@@ -32,4 +33,10 @@ def test_a_palm_that_presses_on_a_wall_can_be_drawn_back(walker, seed):
 def test_random_commands_against_wall_or_table_leave_it_free(walker, seed):
     outcome = run_cornered(walker, seed)
     assert any(record.feedback.status == "blocked" for record in outcome.records)
+    assert (outcome.fallen, outcome.stood_up, outcome.walked_off) == (False, True, True)
+
+
+@pytest.mark.slow
+def test_feet_that_have_stopped_askew_do_not_keep_it_from_walking(simulation):
+    outcome, _ = run_sequence(simulation, 26)
     assert (outcome.fallen, outcome.stood_up, outcome.walked_off) == (False, True, True)

@@ -5,13 +5,14 @@ from collections.abc import Generator
 from t09_sim.common.geometry import Array, Pose, norm, smoothstep, vector
 from t09_sim.control.carry import DRAW_IN_STEP, shift_into_box
 from t09_sim.control.controller import Controller
-from t09_sim.control.ik import PalmGoal
+from t09_sim.control.ik import CLEARANCE, PalmGoal
 from t09_sim.control.motions.common import CANCELED, ContactGuard, Job, Progress, may_lead_out
 from t09_sim.robot.joints import PALM_LINK, SIDES
 from t09_sim.robot.reports import Feedback
 
 _SLACK = 0.03  # m that a palm may be outside the carrying box
 _STEPS, _SPARE_STEPS = 14, 25
+_LEAST_GAIN = 2e-4  # rad in one action step
 _TANGLED = Feedback(
     "blocked", "own_body", "an arm keeps the body from straightening; move it aside"
 )
@@ -34,9 +35,14 @@ def straighten(
     if far < _SLACK and (stance.lean < robot.policy.gait.max_lean or not stance.is_centered):
         return 0, None
     guard, steps = ContactGuard(robot, stance), max(_STEPS, round(far / DRAW_IN_STEP))
+    lean = stance.undoable_lean
     for step in range(steps + _SPARE_STEPS):
-        if step >= steps and stance.undoable_lean < robot.policy.gait.max_lean:
+        before, lean = lean, stance.undoable_lean
+        if step >= steps and lean < robot.policy.gait.max_lean:
             return step, None
+        is_stalled = step > steps + 1 and abs(before - lean) < _LEAST_GAIN
+        if is_stalled and not stance.plan.has_gap_under(2 * CLEARANCE):
+            return step, None  # the rest comes from where the feet stand, so only steps undo it
         if step + 1 >= job.duration_steps:
             return step, _NOT_READY
         if job.canceled or robot.stance is not stance:
