@@ -18,9 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_flags(
         parser, SimOptions, ("seed", "variation", *(name for name in ENGINE if name != "policy"))
     )
-    parser.add_argument(
-        "--policy", help="qualify this walking policy, in place of the seed's start states"
-    )
+    parser.add_argument("--policy", help="test this walking policy, and not how the seed starts")
 
 
 def run(arguments: argparse.Namespace) -> int:

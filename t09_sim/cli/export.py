@@ -9,7 +9,7 @@ from t09_sim.env.options import SimOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, nargs="+", help="of an episode or an evaluation")
+    parser.add_argument("folder", type=Path, nargs="+", help="episodes or evaluations")
     parser.add_argument("--out", type=Path, required=True, help="the dataset's folder, a new one")
     add_flags(parser, SimOptions, ("image_size",))
     add_switch(parser, "all", "take the episodes that failed too")

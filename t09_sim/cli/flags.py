@@ -35,7 +35,7 @@ def read_flags[T: Options](arguments: argparse.Namespace, kind: type[T]) -> T:
 
 
 def add_run_folder(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, help="of an episode or an evaluation")
+    parser.add_argument("folder", type=Path, help="the folder of an episode or an evaluation")
 
 
 def add_switch(

@@ -15,8 +15,8 @@ from t09_sim.tasks.loading import task_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, help="an episode's")
-    parser.add_argument("--backend", help="by default, the episode's own")
+    parser.add_argument("folder", type=Path, help="the folder of an episode")
+    parser.add_argument("--backend", help="the engine; by default the episode's own")
     add_flags(parser, SimOptions, ("device", "policy_path", "task"))
 
 

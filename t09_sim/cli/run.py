@@ -16,7 +16,9 @@ from t09_sim.viewers.summary import draw_summary
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--cmds", type=Path, required=True, help="a JSON array, or JSON Lines")
+    parser.add_argument(
+        "--cmds", type=Path, required=True, help="a file of commands: a JSON array, or JSON Lines"
+    )
     add_flags(
         parser,
         SimOptions,

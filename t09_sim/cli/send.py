@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "json", help='such as \'{"kind": "squat", "level": 1}\', or \'{"done": true}\''
     )
     parser.add_argument("--live", type=Path, help="go through this folder of `t09 live`, not ROS")
-    parser.add_argument("--namespace", help="the simulator's (default: t09)")
+    parser.add_argument("--namespace", help="the simulator's ROS namespace (default: t09)")
     parser.add_argument(
         "--timeout",
         type=float,

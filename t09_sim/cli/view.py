@@ -9,7 +9,9 @@ from t09_sim.common.errors import InputError
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_run_folder(parser)
-    parser.add_argument("--port", type=int, default=0, help="by default a free one")
+    parser.add_argument(
+        "--port", type=int, default=0, help="the port to listen on; by default a free one"
+    )
     parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets other machines watch")
     add_switch(parser, "follow", "wait for a run that has yet to start, and keep up with it")
 

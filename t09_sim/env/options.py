@@ -82,10 +82,11 @@ class RunOptions(Options):
     """What one episode and a whole evaluation have in common."""
 
     backend: Annotated[str, one_of("backend", tuple(BACKENDS))] = Field(
-        "mujoco", description="mujoco, isaaclab (without Kit) or isaacsim"
+        "mujoco", description="the physics engine: mujoco, isaaclab or isaacsim"
     )
     device: Annotated[str, BeforeValidator(_device)] = Field(
-        "", description="cpu or cuda:N, for Isaac Lab; by default cpu, and cuda:0 with isaacsim"
+        "",
+        description="where Isaac Lab runs: cpu or cuda:N; by default cpu, or cuda:0 for isaacsim",
     )
     renderer: Annotated[str, one_of("renderer", ("engine", "opengl"))] = Field(
         "engine",
@@ -94,60 +95,83 @@ class RunOptions(Options):
     )
     window: bool = Field(False, description="show Isaac Sim's window")
     policy: Annotated[str, one_of("policy", POLICIES)] = Field(
-        "auto", description=f"{', '.join(POLICIES[1:])}, or auto: the first of those that is here"
+        "auto",
+        description=f"the walking policy: {', '.join(POLICIES[1:])}; auto takes the first of "
+        "these that is on this machine",
     )
-    policy_path: Text = Field("", description="a file of weights, in place of the pinned one")
+    policy_path: Text = Field("", description="your own file of weights for the walking policy")
     config: Text = Field("", description="a YAML file with changes to those in config/")
     task: Text = Field("", description="a task of your own, as FILE_OR_MODULE:CLASS")
-    variation: Variation = Field("", description=f"all, or any of {', '.join(VARIATIONS)}")
-    depth: bool = Field(False, description="add a depth image to each camera; unranked")
-    scale: Positive = Field(1.0, description="multiplies the budget")
+    variation: Variation = Field(
+        "", description=f"make the scene harder: all, or any of {', '.join(VARIATIONS)}"
+    )
+    depth: bool = Field(
+        False, description="add a depth image to each camera; this makes the run unranked"
+    )
+    scale: Positive = Field(
+        1.0, description="multiply the commands and steps that an agent may use"
+    )
     agent: Text = Field(
-        "", description="scripted, vision, null, a launch file, a command, or ws://HOST:PORT"
+        "",
+        description="what drives the robot: scripted, vision, null, a launch file, a command, or "
+        "a policy server's ws://HOST:PORT",
     )
     interface: Annotated[str, one_of("interface", ("ros", "files", "mcp"))] = Field(
         "ros", description="how the agent reaches the robot: ros, files or mcp"
     )
     label: Text = Field("", description="the agent's name in the results")
-    noise: NonNegative = Field(0.005, description="of the scripted agent's ground truth, m")
+    noise: NonNegative = Field(
+        0.005, description="the error in what the scripted agent is told, in metres"
+    )
     end_on_success: Annotated[str, BeforeValidator(_switch_or_auto)] = Field(
         "auto",
-        description="end the episode once success has held for a second; auto: for policy servers",
+        description="end the episode once success has held for a second; auto does so only for "
+        "a policy server",
         json_schema_extra={"is_switch": True},
     )
     image_size: int = Field(
         USUAL_IMAGE_SIZE,
         ge=0,
         le=4096,
-        description="the edge of a learned policy's square images; 0: as the cameras give them",
+        description="the side of a learned policy's square images; 0 keeps the cameras' size",
     )
     chunk_steps: int = Field(
-        0, ge=0, description="how many of a policy server's setpoints run before the next; 0: all"
+        0, ge=0, description="how many rows of each answer of a policy server to run; 0 runs all"
     )
     episode_timeout: NonNegative = Field(
-        0.0, description="wall seconds for the agent; 0: the config's 3600"
+        0.0, description="end the episode after so many real seconds; by default 3600"
     )
     idle_timeout: NonNegative = Field(
-        0.0, description="wall seconds without a command; 0: the config's 7200"
+        0.0, description="end it after so many real seconds with no command; by default 7200"
     )
     camera_rate: NonNegative = Field(
         0.0,
-        description="frames per simulated second during motion, rounded to whole steps; in "
-        "realtime, 0 means 5",
+        description="also publish images during a command, so many in a simulated second; by "
+        "default none, or 5 in real-time mode",
     )
     max_speed: NonNegative = Field(
-        0.0, description="simulated seconds per wall second; 0: no limit, or 1 with rviz or view"
+        0.0,
+        description="run at most so many times as fast as real time; by default 1 with rviz or "
+        "view, and otherwise no limit",
     )
-    namespace: Text = Field("t09", description="of all names but /clock, /tf and /tf_static")
-    truth_domain_id: int = Field(-1, ge=-1, le=232, description="a ROS domain for the ground truth")
+    namespace: Text = Field(
+        "t09", description="the ROS namespace of all but /clock, /tf and /tf_static"
+    )
+    truth_domain_id: int = Field(
+        -1, ge=-1, le=232, description="put the judge and the true state on this ROS domain"
+    )
     record: bool = Field(False, description="write a rosbag2 bag")
     record_images: Annotated[str, one_of("record_images", ("jpeg", "raw"))] = Field(
-        "jpeg", description="jpeg or raw"
+        "jpeg", description="how the bag stores images: jpeg or raw"
     )
     rviz: bool = Field(False, description="start rviz2")
     view: bool = Field(False, description="show the episode in 3D in the browser, in real time")
-    view_port: int = Field(0, ge=0, le=65535, description="of that view; 0: a free one")
-    view_host: Text = Field("127.0.0.1", description="of that view; 0.0.0.0 lets others watch")
+    view_port: int = Field(
+        0, ge=0, le=65535, description="the port of that view; by default a free one"
+    )
+    view_host: Text = Field(
+        "127.0.0.1", description="its address; 0.0.0.0 lets other machines watch"
+    )
     out: Text = Field("", description="the folder to write; by default a new one under ./runs")
     prepared_python: Text = ""  # set by `prepare_run`: the interpreter that has engine and policy
 
@@ -168,15 +192,19 @@ class RunOptions(Options):
 class SimOptions(RunOptions):
     """The options of one episode."""
 
-    seed: int = Field(0, description="the scene's seed")
-    layout: int = Field(0, description="0 baseline, 1 mirror, 2 hard")
+    seed: int = Field(0, description="the number from which places and colours are drawn")
+    layout: int = Field(0, description="the arrangement of the scene: 0 baseline, 1 mirror, 2 hard")
     mode: Annotated[str, one_of("mode", ("lockstep", "realtime"))] = Field(
-        "lockstep", description="lockstep, or realtime, which has no budget and is unranked"
+        "lockstep",
+        description="lockstep: time passes only during a command; realtime: it runs freely, and "
+        "the run is unranked",
     )
-    bias: Number = Field(0.0, description="shifts the scripted agent's pickup target along x, m")
+    bias: Number = Field(
+        0.0, description="make the scripted agent grasp so many metres off, along x"
+    )
     dense_tf: bool = Field(False, description="publish TF and the clock at every step, for a bag")
     enable_stamped_cmd_vel: bool = Field(
-        False, description="cmd_vel is a TwistStamped, not a Twist"
+        False, description="take cmd_vel as a TwistStamped, and not as a Twist"
     )
 
     def with_output(self) -> Self:
@@ -209,21 +237,25 @@ class SimOptions(RunOptions):
 class SimulatorOptions(SimOptions):
     """What the launch file adds for the simulator node."""
 
-    readers: Text = Field("", description="to wait for, such as judge,recorder")
+    readers: Text = Field("", description="the nodes to wait for, such as judge,recorder")
     privileged: bool = Field(False, description="mark the result: the agent knows the ground truth")
 
 
 class RvizOptions(Options):
     """For a window on a running simulator, or on a bag that something else plays."""
 
-    namespace: Text = Field("t09", description="of the simulator, or of the bag's topics")
+    namespace: Text = Field(
+        "t09", description="the namespace of the simulator, or of the bag's topics"
+    )
 
 
 class ReplayOptions(Options):
     """The options of playing a bag."""
 
     bag: Text = Field("", description="an episode folder, a bag folder or an .mcap or .db3 file")
-    rate: NonNegative = Field(1.0, description="times the recorded speed; 0: as fast as possible")
+    rate: NonNegative = Field(
+        1.0, description="play so many times as fast as recorded; 0 has no limit"
+    )
     start: NonNegative = Field(0.0, description="seconds to skip; the judge still gets every step")
     hold: bool = Field(False, description="keep showing the last moment, until stopped")
     rviz: bool = Field(False, description="start rviz2, and hold")

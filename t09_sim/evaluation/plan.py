@@ -23,24 +23,26 @@ _RANGE = re.compile(r"(\d{1,19})(?:\s*(?:-|\N{EN DASH}|\.\.)\s*(\d{1,19}))?", re
 class EvalOptions(RunOptions):
     """The options of an evaluation."""
 
-    seeds: Text = Field("0-19", description="numbers and ranges, such as 0-4,7")
+    seeds: Text = Field("0-19", description="the seeds to run, such as 0-4,7")
     layouts: Text = Field(
-        "", description="numbers and ranges; by default 0,1,2, or all of your task's"
+        "", description="the layouts to run; by default 0,1,2, or all of your task's"
     )
     sweep: bool = Field(
-        False, description="run no variation, each alone, and all, on the same seeds"
+        False, description="run the same seeds with no variation, with each alone, and with all"
     )
-    bias: Text = Field("0", description="shifts of the scripted agent's pickup target, m: 0,0.025")
-    repeats: Count = Field(1, description="runs of each episode")
+    bias: Text = Field(
+        "0", description="make the scripted agent grasp so many metres off, such as 0,0.025"
+    )
+    repeats: Count = Field(1, description="how often to run each episode")
     workers: int = Field(
         0,
         ge=0,
-        description="episodes at a time; 0: one for each core with a built-in agent or on Ray, "
-        "and otherwise one",
+        description="episodes to run at a time; by default one for each core with a built-in agent "
+        "or on Ray, and otherwise one",
     )
     ray: Text = Field("", description="the address of a Ray cluster to run on")
-    gpus: NonNegative = Field(0.0, description="to ask Ray for, for each episode")
-    resume: bool = Field(False, description="go on with the evaluation in `out`")
+    gpus: NonNegative = Field(0.0, description="how many GPUs to ask Ray for, for each episode")
+    resume: bool = Field(False, description="go on with an evaluation that was stopped")
     video: bool = Field(False, description="render each episode's video")
 
 
