@@ -157,7 +157,8 @@ class T09Env(gymnasium.Env[Observation, ArrayLike]):
                 self._episodes -= 1
 
     def _observe(self, episode: Episode) -> Observation:
-        state = np.nan_to_num(episode.robot_state().as_vector())
+        state = episode.robot_state().as_vector()
+        state[np.isnan(state)] = 0
         observation: Observation = {"agent_pos": state.clip(-_LARGEST_STATE, _LARGEST_STATE)}
         if self._cameras:
             if not episode.is_broken:  # that would leave no scene to draw

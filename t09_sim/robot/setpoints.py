@@ -1,10 +1,11 @@
 """A setpoint: the target of one action step, as a row of twenty numbers."""
 
+import math
 from collections.abc import Mapping
 
 from numpy.typing import ArrayLike
 
-from t09_sim.common.geometry import Array, Pose, rotation_z, vector
+from t09_sim.common.geometry import Array, Pose, vector
 from t09_sim.robot.joints import JOINT_NAMES, SIDES
 
 SETPOINT_NAMES = (
@@ -39,11 +40,19 @@ def setpoint_bounds(max_speed: Array) -> tuple[Array, Array]:
 
 def footprint_of(ankles: Array, pelvis: Pose) -> Pose:
     """REP 120's: on the floor midway between the ankles, level, and heading as the pelvis."""
-    x, y, _ = ankles.mean(axis=0)
-    return Pose.from_rotation([x, y, 0], rotation_z(pelvis.yaw))
+    (left_x, left_y, _), (right_x, right_y, _) = ankles.tolist()
+    middle, half_turn = [(left_x + right_x) / 2, (left_y + right_y) / 2, 0], pelvis.yaw / 2
+    return Pose.from_list([*middle, math.cos(half_turn), 0, 0, math.sin(half_turn)])
 
 
-def seen_from(frame: Pose, pose: Pose) -> Pose:
-    """A world pose in another frame, with the sign of its quaternion as datasets have it."""
-    to_frame = frame.rotation.T
-    return Pose.from_rotation(to_frame @ (pose.position - frame.position), to_frame @ pose.rotation)
+def seen_from(footprint: Pose, pose: Pose) -> Pose:
+    """A world pose in that level frame, with the sign of its quaternion as datasets have it."""
+    cos, _, _, sin = footprint.quat.tolist()  # of half the heading
+    along, across = cos * cos - sin * sin, 2 * cos * sin
+    ahead, left, up = (pose.position - footprint.position).tolist()
+    w, x, y, z = pose.quat.tolist()
+    if cos * w + sin * z < 0:
+        cos, sin = -cos, -sin
+    position = along * ahead + across * left, along * left - across * ahead, up
+    quat = cos * w + sin * z, cos * x + sin * y, cos * y - sin * x, cos * z - sin * w
+    return Pose.from_list(position + quat)

@@ -4,7 +4,7 @@ import numpy as np
 
 from t09_sim.common.geometry import Array, Pose, norm, vector
 from t09_sim.control.controller import Controller
-from t09_sim.control.ik import PalmGoal
+from t09_sim.control.ik import CLEARANCE, PalmGoal
 from t09_sim.control.modes import Event, Mode
 from t09_sim.control.motions.pursuit import Pursuit
 from t09_sim.control.pacing import Pacer
@@ -132,7 +132,10 @@ class Follower:
             norm(self._carried(side, pose).position - pose.position)
             for side, pose in planned.items()
         )
-        is_in_box = outside < _BOX_SLACK or self._steps_straightening > _LONGEST_STRAIGHTENING
+        is_overdue = self._steps_straightening > _LONGEST_STRAIGHTENING
+        if is_overdue and not stance.plan.has_gap_under(2 * CLEARANCE):
+            return True  # what is left comes from where the feet stand, so only steps undo it
+        is_in_box = outside < _BOX_SLACK or is_overdue
         return is_in_box and stance.undoable_lean < self._robot.policy.gait.max_lean
 
     def _move_in_stance(
