@@ -20,12 +20,12 @@ from typing import NoReturn
 
 import psutil
 
-from t09_sim.backends.catalog import import_ahead
 from t09_sim.client.remappings import inherited_remappings, remapping_arguments
 from t09_sim.common.errors import exit_at_once, report_errors
 from t09_sim.common.faults import describe_exit, report_fault
 from t09_sim.common.lifetime import adopt_orphans, end_processes, owned_environment
 from t09_sim.env.options import SimOptions
+from t09_sim.env.rehearsal import rehearse
 from t09_sim.launching.nodes import TIME_TO_WRITE, PlannedNode, plan_nodes
 from t09_sim.provision.shared_memory import sweep_stale_segments
 from t09_sim.recording.bag import repair_all
@@ -43,6 +43,7 @@ class ForkServer:
         self._link, self._is_stopping = link, False
         for number in _STOP_SIGNALS:
             signal.signal(number, self._stop)
+        self._users_environment = dict(os.environ)
         adopt_orphans()
 
     def serve(self) -> None:
@@ -55,6 +56,7 @@ class ForkServer:
             with self._link.makefile() as lines:
                 request = json.loads(lines.readline(_LONGEST_REQUEST))
             os.environ.update(request["environment"])
+            self._users_environment.update(request["environment"])
             sys.executable = request["python"]  # agents run in the user's, whatever the engine's is
             _send_output_to(logs[0])
             status = report_errors(lambda: self._run(SimOptions.parse(request["options"])))  # noqa: B023
@@ -66,7 +68,7 @@ class ForkServer:
         out = Path(options.out)
         nodes = plan_nodes(options, out, int(os.environ["ROS_DOMAIN_ID"]))
         modules = [_import_node(node) for node in nodes]
-        import_ahead(options.backend)
+        rehearse(options.backend)
         running: dict[int, str] = {}
         try:
             for node, module in zip(nodes, modules, strict=True):
@@ -90,6 +92,9 @@ class ForkServer:
                 signal.signal(number, signal.SIG_DFL)
             self._link.close()
             Path("/proc/self/comm").write_text(f"t09-{node.name}")  # what `top` and `ps -e` show
+            if node.name == "supervisor":  # its agent must not get what the engine's libraries set
+                os.environ.clear()
+                os.environ.update(self._users_environment)
             os.environ.update(node.environment | owned_environment(os.getppid()))
             rules = [f"__ns:=/{namespace.lstrip('/')}", *inherited_remappings()]
             sys.argv = [node.name, *node.arguments, *remapping_arguments(rules)]

@@ -26,6 +26,7 @@ while len({{type(each) for each in heard}}) < 2:
 print("heard", len({{each.episode_id for each in heard}}), flush=True)
 while os.path.exists(sys.argv[1]):
     time.sleep(0.05)
+assert "PYOPENGL_PLATFORM" not in os.environ
 robot.finish()
 """
 
@@ -37,8 +38,9 @@ def evaluate(tmp_path, *flags):
 
 
 def test_an_episode_is_as_in_a_fresh_process_and_hears_nothing_of_those_before(
-    tmp_path, simulation
+    tmp_path, simulation, monkeypatch
 ):
+    monkeypatch.delenv("PYOPENGL_PLATFORM", raising=False)
     with evaluate(tmp_path, "--seeds=5,0") as run:
         wait_for((tmp_path / "run/s5_l0/result.json").exists)
         server = min(
@@ -54,6 +56,7 @@ def test_an_episode_is_as_in_a_fresh_process_and_hears_nothing_of_those_before(
     )
     second = tmp_path / "run/s0_l0"
     assert (second / "states.jsonl").read_bytes() == (tmp_path / "alone/states.jsonl").read_bytes()
+    assert read_json(second / "result.json")["end_reason"] == "done"
     assert "heard 1\n" in (second / "agent.log").read_text()
 
 

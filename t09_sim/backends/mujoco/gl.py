@@ -3,6 +3,7 @@
 import importlib
 import os
 from collections.abc import Sequence
+from types import ModuleType
 
 import mujoco
 import numpy as np
@@ -16,14 +17,21 @@ from t09_sim.provision.system import GL_CURE
 _SHADE = 0.27  # the share of the light that a shadow takes
 
 
+def import_opengl() -> ModuleType:
+    """MuJoCo's loader, which has to choose the platform before PyOpenGL is imported."""
+    name = os.environ.setdefault("MUJOCO_GL", "egl")  # the one that needs no display
+    loader = importlib.import_module(f"mujoco.{name}")
+    importlib.import_module("OpenGL.GL")
+    return loader
+
+
 class Canvas:
     """An OpenGL context with one model's meshes and textures in it."""
 
     def __init__(self, model: mujoco.MjModel) -> None:
         size = model.vis.global_.offwidth, model.vis.global_.offheight
         try:
-            loader = os.environ.setdefault("MUJOCO_GL", "egl")  # the one that needs no display
-            self._gl = importlib.import_module(f"mujoco.{loader}").GLContext(*size)
+            self._gl = import_opengl().GLContext(*size)
             self._gl.make_current()
             self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50.value)
         except Exception as error:  # each GL loader has errors of its own
@@ -62,7 +70,7 @@ class Canvas:
 
 def _darken(shadows: Sequence[Shadow]) -> None:
     """In the view that MuJoCo has just drawn, once for each pixel, and without touching depth."""
-    from OpenGL import GL  # only after MuJoCo's loader has chosen the platform
+    from OpenGL import GL  # only after import_opengl
 
     GL.glPushAttrib(GL.GL_ALL_ATTRIB_BITS)
     for switch in (GL.GL_LIGHTING, GL.GL_TEXTURE_2D):
