@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>t09_msgs</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Actions, messages and services of the t09_sim humanoid simulator.</description>
   <maintainer email="maintainers@t09-sim.example">t09_sim maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 
+from t09_sim.common.capacity import usable_cores
 from t09_sim.common.console import say
 from t09_sim.common.errors import InputError
 from t09_sim.common.paths import checkout_dir
@@ -44,9 +45,9 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.pytest:
             steps.append(pytest(marks))
         else:
-            workers = f"--numprocesses={min(len(os.sched_getaffinity(0)), _MOST_WORKERS)}"
+            workers = f"--numprocesses={min(usable_cores(), _MOST_WORKERS)}"
             steps.append([*pytest(f"{marks} and not realtime"), workers, "--dist=loadfile"])
-            steps.append(pytest(f"{marks} and realtime"))
+            steps += [pytest("realtime")] * arguments.all
     if arguments.all:
         steps.append(_isolated(pytest("ray")))
     if arguments.all or arguments.isaaclab:

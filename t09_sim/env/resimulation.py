@@ -119,7 +119,7 @@ def _list_other_conditions(stored: StoredEpisode, simulation: Simulation) -> lis
     causes = [
         f"{name} was {then[name]}, and is {now.get(name)}"
         for name in then
-        if then[name] != now.get(name)
+        if then[name] != now.get(name) and name != "t09_sim"  # ours is no excuse for a difference
     ]
     if setup.backend != "mujoco" and setup.episode_index > 1:
         causes.append("Isaac Lab repeats only the first episode of a process")

@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+import t09_sim
 from t09_sim.common.errors import InputError, shorten
 from t09_sim.common.files import sha256_of, write_json
 from t09_sim.control.policies.catalog import policy_file
@@ -110,6 +111,7 @@ def set_aside(out: Path, episode: PlannedEpisode) -> None:
 def _read_protocol(out: Path) -> dict[str, Any]:
     try:
         protocol = read_evaluation(out)
+        protocol["versions"]["t09_sim"] = t09_sim.__version__  # a later release can go on with it
         # Keys that are newer than the evaluation get their standard values.
         return protocol | {"config": Config.from_dict(protocol["config"]).to_dict()}
     except InputError as error:

@@ -10,9 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Protocol
 
-import psutil
-
 import t09_sim
+from t09_sim.common.capacity import usable_cores, usable_memory
 from t09_sim.common.errors import InputError, T09Error
 from t09_sim.control.policies.catalog import WALKERS, policy_file
 from t09_sim.env.options import SimOptions
@@ -21,10 +20,12 @@ from t09_sim.launching.launched_episode import ColdLauncher, launch_episode, ren
 from t09_sim.launching.preparation import prepare_run
 from t09_sim.launching.warm_launcher import WarmLauncher
 from t09_sim.provision.environments import has_nvidia_gpu
+from t09_sim.provision.shared_memory import free_segments
 
 _FILE_OPTIONS = ("config", "policy_path")
 _TASK_FILE = "task.py"
 _MEMORY_OF_AN_EPISODE, _MOST_AT_A_TIME = 2 * 10**9, 32  # each takes two of 82 ROS domains
+_PARTICIPANTS = 7  # of DDS, in an episode
 
 
 class Workers(Protocol):
@@ -72,8 +73,8 @@ def usual_capacity(options: SimOptions) -> int:
     is_single = options.truth_domain_id >= 0 or options.rviz or options.view
     if options.agent not in BUILT_IN or is_single or options.on_gpu:
         return 1
-    fitting = psutil.virtual_memory().available // _MEMORY_OF_AN_EPISODE
-    return max(1, min(len(os.sched_getaffinity(0)), fitting, _MOST_AT_A_TIME))
+    fitting = usable_memory() // _MEMORY_OF_AN_EPISODE, free_segments() // _PARTICIPANTS
+    return max(1, min(usable_cores(), *fitting, _MOST_AT_A_TIME))
 
 
 class RayWorkers:

@@ -46,13 +46,13 @@ class ForkServer:
         self._users_environment = dict(os.environ)
         adopt_orphans()
 
-    def serve(self) -> None:
+    def serve(self) -> int:
         while not self._is_stopping:
             if not self._has_news(10 * _POLL_TIME):
                 continue
             _, logs, *_ = socket.recv_fds(self._link, 1, 1)
             if not logs:  # the evaluation is over, or dead
-                return
+                return 0
             with self._link.makefile() as lines:
                 request = json.loads(lines.readline(_LONGEST_REQUEST))
             os.environ.update(request["environment"])
@@ -61,22 +61,31 @@ class ForkServer:
             _send_output_to(logs[0])
             status = report_errors(lambda: self._run(SimOptions.parse(request["options"])))  # noqa: B023
             _send_output_to(os.open(os.devnull, os.O_WRONLY))
-            with suppress(OSError):
-                self._link.send(bytes([status]))
+            if not self._is_stopping:  # or a request could come that is never served
+                with suppress(OSError):
+                    self._link.send(bytes([status]))
+        return 1
 
     def _run(self, options: SimOptions) -> int:
         out = Path(options.out)
         nodes = plan_nodes(options, out, int(os.environ["ROS_DOMAIN_ID"]))
         modules = [_import_node(node) for node in nodes]
         rehearse(options.backend)
+        if self._is_stopping or self._has_news(0):
+            return 1
+        sweep_stale_segments()
         running: dict[int, str] = {}
         try:
+            # A copy must not hear of a stop while it still has our handler.
+            signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
             for node, module in zip(nodes, modules, strict=True):
                 if not (pid := os.fork()):
                     self._become(node, module, options.namespace)
                 running[pid] = node.name
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
             failed = self._watch(running)
         finally:
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
             end_processes(psutil.Process().children(recursive=True))
             with suppress(ChildProcessError):
                 while os.waitpid(-1, os.WNOHANG)[0]:
@@ -90,8 +99,10 @@ class ForkServer:
         try:
             for number in _STOP_SIGNALS:
                 signal.signal(number, signal.SIG_DFL)
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
             self._link.close()
-            Path("/proc/self/comm").write_text(f"t09-{node.name}")  # what `top` and `ps -e` show
+            with suppress(OSError):
+                Path("/proc/self/comm").write_text(f"t09-{node.name}")  # what `top` shows
             if node.name == "supervisor":  # its agent must not get what the engine's libraries set
                 os.environ.clear()
                 os.environ.update(self._users_environment)
@@ -111,7 +122,8 @@ class ForkServer:
                 status, has_ended = os.waitstatus_to_exitcode(outcome), True
                 if status > 0 or (status < 0 and deadline is None):
                     failed = True
-                    report_fault(describe_exit(name, status))
+                    report_fault(cause := describe_exit(name, status))
+                    print(f"t09: {cause}", flush=True)
             elif deadline is None:
                 self._is_stopping |= self._has_news(_POLL_TIME)
             else:

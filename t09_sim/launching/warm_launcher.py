@@ -12,6 +12,7 @@ from pathlib import Path
 from t09_sim.env.options import SimOptions
 from t09_sim.launching.launched_episode import ColdLauncher
 from t09_sim.provision.ros import ros_environment
+from t09_sim.provision.variables import check_ros_variables
 
 
 class WarmLauncher(ColdLauncher):
@@ -24,7 +25,7 @@ class WarmLauncher(ColdLauncher):
 
     def start(self, options: SimOptions, environment: Mapping[str, str], log: int) -> None:
         if not self._link or self._process.poll() is not None:
-            self._start_server(options.prepared_python)
+            self._start_server(options.prepared_python, log)
         assert self._link
         self._status, paths = None, {"out": str(Path(options.out).absolute())}
         request = {"options": options.changed() | paths, "environment": environment}
@@ -51,15 +52,18 @@ class WarmLauncher(ColdLauncher):
             super().stop()
             self._status = self._process.returncode if self._status is None else self._status
 
-    def _start_server(self, python: str) -> None:
+    def _start_server(self, python: str, log: int) -> None:
         self.close()
-        self._link, other_end = socket.socketpair()
+        check_ros_variables(environment := ros_environment())
+        link, other_end = socket.socketpair()
         with other_end:
             self._process = subprocess.Popen(
                 [python, "-P", "-m", "t09_sim.launching.fork_server", str(other_end.fileno())],
-                env=ros_environment() | {"OPENBLAS_NUM_THREADS": "1"},
+                env=environment | {"OPENBLAS_NUM_THREADS": "1"},
                 stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
                 start_new_session=True,
                 pass_fds=[other_end.fileno(), *self._keep_open],
             )
+        self._link = link

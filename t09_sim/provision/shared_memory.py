@@ -3,6 +3,7 @@
 import fcntl
 import os
 import re
+import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,13 @@ _YOUNGEST = 2.0  # s; a new segment may not be locked yet
 def segment_size() -> int:
     profile = (share_dir() / "config/fastdds.xml").read_text()
     return int(re.findall(r"<segment_size>(\d+)", profile)[0])
+
+
+def free_segments() -> int:
+    """How many more participants there is room for."""
+    with suppress(OSError):
+        return shutil.disk_usage(_FOLDER).free // (segment_size() + _OVERHEAD)
+    return 0
 
 
 def sweep_stale_segments() -> None:

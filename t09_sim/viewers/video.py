@@ -16,6 +16,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from t09_sim.backends.mujoco.renderer import SceneRenderer
+from t09_sim.common.capacity import usable_cores
 from t09_sim.common.console import track
 from t09_sim.common.errors import InputError, T09Error
 from t09_sim.common.files import staged
@@ -92,9 +93,13 @@ def draw_frames(
     episode: StoredEpisode, changed: list[str], states: Sequence[SceneState]
 ) -> Generator[Pixels]:
     """On a thread for each core, since OpenGL on a CPU does much of its work on the caller's."""
+    if os.environ.get("MUJOCO_GL") == "glfw":  # it allows no other thread than the main one
+        with closing(Frames(episode, changed)) as frames:
+            yield from map(frames.draw, states)
+        return
     with ExitStack() as stack:
         painters = []
-        for _ in range(min(len(os.sched_getaffinity(0)), _MOST_THREADS)):
+        for _ in range(min(usable_cores(), _MOST_THREADS)):
             thread, frames = stack.enter_context(ThreadPoolExecutor(1)), Frames(episode, changed)
             stack.callback(thread.submit, frames.close)  # its context belongs to that thread
             painters.append((thread, frames))

@@ -42,6 +42,7 @@ def test_every_colour_is_found_where_it_is_and_nowhere_else(simulation):
     assert np.isnan(view.on_plane([320, 240], height=2.0)).all()
 
 
+@pytest.mark.slow
 def test_the_vision_agent_does_the_hard_layout_unprivileged(tmp_path):
     t09(
         "demo", "--agent=vision", "--seed=101", "--layout=2", "--policy=holosoma", "--out", tmp_path
@@ -50,6 +51,7 @@ def test_the_vision_agent_does_the_hard_layout_unprivileged(tmp_path):
     assert (result["score"], result["privileged"]) == (100, False)
 
 
+@pytest.mark.slow
 def test_the_scripted_agent_retries_a_missed_grasp(tmp_path):
     t09("demo", "--layout=1", "--bias=0.12", "--scale=0.5", "--policy=holosoma", "--out", tmp_path)
     commands = (tmp_path / "commands.jsonl").read_text()
@@ -57,6 +59,7 @@ def test_the_scripted_agent_retries_a_missed_grasp(tmp_path):
     assert "Missed the object" in (tmp_path / "agent.log").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "variation"),
     [("scripted", "all"), ("vision", "search"), ("vision", "distractors,objects")],

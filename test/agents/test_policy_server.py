@@ -40,6 +40,7 @@ def walk_ahead(request):
     return pack({"actions": chunk})
 
 
+@pytest.mark.slow
 def test_a_slow_server_gets_the_same_episode_as_the_example(tmp_path):
     options = (*SHORT, "--image-size=64", "--chunk-steps=20")
     with Started([sys.executable, ROOT / "examples/policy_server.py", "--port=0"]) as example:
@@ -68,6 +69,7 @@ def test_a_slow_server_gets_the_same_episode_as_the_example(tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_a_server_that_is_down_is_an_error(tmp_path):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -79,6 +81,7 @@ def test_a_server_that_is_down_is_an_error(tmp_path):
     assert "ws://HOST:PORT" in t09("demo", "--agent=ws://localhost:port", status=2).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "steps", "said"),
     [

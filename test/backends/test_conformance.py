@@ -271,6 +271,7 @@ def test_an_object_slides_as_far_as_its_own_friction_lets_it(engine):
     assert slid == pytest.approx(1 / (2 * 0.3 * 9.81), rel=0.15)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_two_fresh_processes_agree_bit_for_bit(backend, isaac_device, tmp_path):
     (tmp_path / "commands.json").write_text(json.dumps(STIR))

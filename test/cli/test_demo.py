@@ -52,6 +52,7 @@ def test_a_run_is_never_overwritten(demo):
     assert (demo[0] / "result.json").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_the_null_agent_scores_0(tmp_path):
     assert "score 0" in t09("demo", "--agent=null", "--policy=holosoma", "--out", tmp_path).stdout
 
@@ -70,6 +71,7 @@ def test_the_minimal_agent_runs(tmp_path):
     assert (tmp_path / "agent.log").read_text().count("An image from") == 2
 
 
+@pytest.mark.slow
 def test_users_text_stays_text(tmp_path):
     label, out = "$(touch hit) <b>: \"é' ../x", tmp_path / "a b: $(c) #é"
     t09(
@@ -124,8 +126,10 @@ def test_check_reports_legal_starts_and_refuses_a_hidden_ball(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_benchmark_reports_its_figures():
-    figures = json.loads(t09("bench", "--quick", "--json", "--policy=holosoma").stdout)
+def test_the_benchmark_reports_its_figures(tmp_path):
+    (short := tmp_path / "short.yaml").write_text("task: {budget: {commands: 3}}")
+    flags = ("--quick", "--json", "--policy=holosoma", "--config", short)
+    figures = json.loads(t09("bench", *flags).stdout)
     names = (
         "ros_overhead",
         "eval_overhead",

@@ -86,6 +86,7 @@ def test_it_qualifies(backend):
     assert "PASS" in t09("check", "--policy", NAME, "--backend", backend).stdout
 
 
+@pytest.mark.slow
 def test_auto_takes_it_and_the_vision_agent_wins(tmp_path):
     if resolve_policy("auto") == "agile":
         pytest.skip("the benchmark's weights are here, and come first")

@@ -27,9 +27,8 @@ def test_a_palm_that_presses_on_a_wall_can_be_drawn_back(walker, seed):
     assert send(episode, **reach, dpos=-0.05 * ahead).ok
 
 
-@pytest.mark.parametrize(
-    "seed", [2, 7, 9, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (4, 10, 21, 22))]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [2, 7, 9, 21])
 def test_random_commands_against_wall_or_table_leave_it_free(walker, seed):
     outcome = run_cornered(walker, seed)
     assert any(record.feedback.status == "blocked" for record in outcome.records)

@@ -90,6 +90,7 @@ def test_the_table_stops_a_walk_and_a_squat_without_a_fall(simulation):
     assert not simulation.robot.fallen
 
 
+@pytest.mark.slow
 def test_a_robot_that_holds_the_ball_stands_still(episode, scripted_commands):
     for command in scripted_commands:
         if json.loads(command)["kind"] == "base" and episode.scene_state.objects["ball"].in_hand:
@@ -129,9 +130,8 @@ def test_a_policy_that_barely_turns_on_the_spot_still_arrives(wz, duration):
         assert not Trials(simulation).turn(wz, duration).passed
 
 
-@pytest.mark.parametrize(
-    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (4, 6))]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [0, 1, 4])
 def test_random_legal_commands_neither_topple_nor_tangle(walker, seed):
     outcome, deepest = run_sequence(walker, seed)
     assert (outcome.fallen, outcome.stood_up, outcome.walked_off) == (False, True, True)

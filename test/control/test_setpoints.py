@@ -52,6 +52,7 @@ def test_a_policy_that_repeats_the_state_stays_where_it_is(walker):
     assert held(episode) == pytest.approx(first, abs=0.02)
 
 
+@pytest.mark.slow
 def test_the_row_that_holds_the_robot_keeps_its_grip(simulation, scripted_commands):
     episode, _ = start(simulation)
     for command in scripted_commands:
@@ -140,7 +141,8 @@ def test_the_largest_finite_numbers_are_only_clipped(simulation):
     assert feedback.ok and feedback.clipped and episode.scene_state.physics_ok
 
 
-@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [0, 1])
 @pytest.mark.parametrize("kind", KINDS)
 def test_no_stream_topples_the_robot(walker, kind, seed):
     assert survives(walker, kind, seed)

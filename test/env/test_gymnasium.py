@@ -38,6 +38,7 @@ assert not {"rclpy", "t09_msgs"} & sys.modules.keys()
     run([sys.executable, "-c", script], env={"PYTHONPATH": "", "LD_LIBRARY_PATH": ""})
 
 
+@pytest.mark.slow
 def test_the_scripted_agents_actions_win_again_open_loop(success, tmp_path):
     actions = read_actions(StoredEpisode(success))
     assert actions.dtype == np.float32
@@ -51,6 +52,7 @@ def test_the_scripted_agents_actions_win_again_open_loop(success, tmp_path):
     assert len(StoredEpisode(tmp_path).outline) < 12
 
 
+@pytest.mark.slow
 def test_ros_and_a_list_and_gymnasium_give_the_same_states(tmp_path):
     rows = draw_stream("jumping", 4, 90).astype(np.float32)
     np.save(tmp_path / "rows.npy", rows)

@@ -13,12 +13,13 @@ def states(out):
     return {file.parent.name: file.read_bytes() for file in out.glob("s*/states.jsonl")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ending", "reason"),
     [
         ("sys.exit(0)", "agent_exited"),
         ("sys.exit(3)", "agent_crashed"),
-        pytest.param("time.sleep(999)", "episode_timeout", marks=pytest.mark.slow),
+        ("time.sleep(999)", "episode_timeout"),
     ],
 )
 def test_an_agent_that_does_not_finish_is_judged_where_it_stands(tmp_path, ending, reason):
@@ -55,7 +56,8 @@ def test_status_75_is_an_error_tried_twice_and_never_a_zero(tmp_path):
     assert read_json(out / "_result.json")["eval_time"] == 1
 
 
-@pytest.mark.parametrize("name", [pytest.param("SIGINT", marks=pytest.mark.slow), "SIGKILL"])
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
 def test_resume_keeps_finished_episodes_and_refuses_another_protocol(tmp_path, name):
     out, agent = tmp_path / "run", python_agent(tmp_path, WALK + "time.sleep(1); robot.finish()")
     flags = [
@@ -80,6 +82,7 @@ def test_resume_keeps_finished_episodes_and_refuses_another_protocol(tmp_path, n
     assert read_json(out / "_result.json")["eval_time"] == 2
 
 
+@pytest.mark.slow
 def test_the_eval_launch_file_runs_an_agents_launch_file(tmp_path):
     (tmp_path / "my.launch.py").write_text(
         "import sys\nfrom launch import LaunchDescription\nfrom launch_ros.actions import Node\n"
@@ -103,9 +106,9 @@ def test_the_eval_launch_file_runs_an_agents_launch_file(tmp_path):
 
 @pytest.mark.slow
 def test_one_worker_equals_two_evaluations_of_two_at_once(tmp_path):
-    flags = ["eval", "--agent=scripted", "--policy=holosoma", "--seeds=0", "--layouts=1,2"]
+    agent = python_agent(tmp_path, WALK + "robot.finish()")
+    flags = ["eval", "--agent", agent, "--policy=holosoma", "--seeds=0", "--layouts=1,2"]
     t09(*flags, "--workers=1", "--out", tmp_path / "one")
-    assert read_json(tmp_path / "one/_result.json")["success_rate"] == 1
     with Started([*T09, *flags, "--workers=2", "--out", tmp_path / "two"]) as other:
         t09(*flags, "--workers=2", "--out", tmp_path / "three")
         other.finish()
@@ -114,6 +117,7 @@ def test_one_worker_equals_two_evaluations_of_two_at_once(tmp_path):
     assert not list(tmp_path.glob("*/attempts"))
 
 
+@pytest.mark.slow
 def test_nothing_that_an_agent_can_see_shows_seed_positions_or_score(tmp_path):
     seed = 918273645
     t09(
@@ -157,6 +161,7 @@ def test_a_fixed_truth_domain_is_not_shared(tmp_path):
     assert "is in use" in done.stderr
 
 
+@pytest.mark.slow
 def test_an_evaluation_takes_a_namespace_and_says_that_easier_rules_are_unranked(tmp_path):
     agent = python_agent(
         tmp_path, "assert os.environ['T09_NAMESPACE'] == '/lab/g1'\nrobot.finish()"

@@ -67,6 +67,7 @@ def test_ray_equals_local_although_a_worker_is_killed(nodes, tmp_path):
     assert "Ray worker failed" in evaluation.stderr
     assert not any(node.member("t09_sim.launching.fork_server") for node in nodes)
     t09(*flags, "--workers=2", "--out", tmp_path / "local")
+    assert read_json(tmp_path / "local/_result.json")["success_rate"] == 1
     for file in (
         "_result.json",
         *(

@@ -73,6 +73,7 @@ def serving(folder, *flags):
         assert server.family() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("half", [0, 1])
 def test_rejected_commands_count_and_what_is_no_command_does_not(tmp_path, half):
     with serving(tmp_path, "--scale=0.1") as live:
@@ -135,6 +136,7 @@ def test_the_reference_case_and_the_files_around_it(tmp_path):
     assert sorted(each.name for each in tmp_path.iterdir()) == ["live", "out"]
 
 
+@pytest.mark.slow
 def test_files_as_agents_write_them(tmp_path):
     (secret := tmp_path / "secret.json").write_text('{"my-secret": 1}')
     with serving(tmp_path) as live:
@@ -159,6 +161,7 @@ def test_files_as_agents_write_them(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_detached_episode_through_the_step_script_scores_as_over_ros(
     tmp_path, demo, scripted_commands
 ):
@@ -184,6 +187,7 @@ def test_an_idle_agent_is_told_of_the_end(tmp_path):
     assert read_json(live.path / "result.json")["reason"] == "idle_timeout"
 
 
+@pytest.mark.slow
 def test_the_step_script_says_that_a_killed_simulator_is_gone(tmp_path):
     live = Live(tmp_path)
     with live.start() as server, ThreadPoolExecutor() as pool:
@@ -230,6 +234,7 @@ def test_two_servers_cannot_share_a_folder(tmp_path):
         LiveFolder(tmp_path / "live")
 
 
+@pytest.mark.slow
 def test_endless_rejected_commands_take_little_room_and_end_the_episode(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "SPARE_REJECTIONS", 10)
     live, out = tmp_path / "live", tmp_path / "out"

@@ -128,6 +128,7 @@ def test_each_start_gets_a_folder_of_its_own(tmp_path):
     assert names == ["run", "start_0002", "start_0003"]
 
 
+@pytest.mark.slow
 def test_a_second_start_looks_measures_and_is_canceled(tmp_path):
     (tmp_path / "result.json").write_text("{}")
 
@@ -181,6 +182,7 @@ def test_a_second_start_looks_measures_and_is_canceled(tmp_path):
     assert read_json(tmp_path / "result.json") == {}
 
 
+@pytest.mark.slow
 def test_a_scripted_episode_through_the_sdks_client_scores_as_over_ros(
     tmp_path, demo, scripted_commands
 ):

@@ -77,7 +77,7 @@ def test_built_wheels(source, tmp_path):
     uv("build", "--python", sys.executable, "--out-dir", tmp_path / "dist", source)
     (wheel,) = tmp_path.glob("dist/*.whl")
     assert b"Requires-Dist: t09" not in zipfile.ZipFile(wheel).read(
-        "t09_sim-0.1.0.dist-info/METADATA"
+        "t09_sim-0.2.0.dist-info/METADATA"
     )
     # ./t09 has built this one from the same files; the next test builds it afresh.
     messages = read_json(

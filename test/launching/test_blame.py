@@ -68,6 +68,7 @@ def test_a_fault_is_never_written_to_another_file(tmp_path, monkeypatch):
     assert (tmp_path / "precious").read_text() == ""
 
 
+@pytest.mark.slow
 def test_no_excuse_counts_after_the_first_command_and_endless_output_is_capped(tmp_path):
     source = f"""
 robot.base(vx=-0.3, duration=1)
@@ -84,18 +85,21 @@ finally:
     assert len(log) < 10**6 and "capped here" in log
 
 
+@pytest.mark.slow
 @slow
 def test_an_agent_that_kills_its_process_group_ends_only_itself(tmp_path):
     agent = python_agent(tmp_path, "robot.hand('left', 1); os.killpg(0, 9)")
     assert ending(demo(tmp_path, agent)) == ("judged", "agent_crashed")
 
 
+@pytest.mark.slow
 def test_a_client_that_cannot_start_is_an_error(tmp_path):
     agent = f"env ROS_DOMAIN_ID=none {sys.executable} {python_agent(tmp_path, 'robot.finish()')}"
     result = demo(tmp_path, agent, status=1)
     assert ending(result) == ("error", "agent_unavailable") and "ROS_DOMAIN_ID" in result["detail"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["SIGKILL", pytest.param("SIGTERM", marks=slow)])
 def test_a_killed_wrapper_is_an_error(tmp_path, name):
     agent = python_agent(tmp_path, "robot.hand('left', 1); print('moved'); time.sleep(999)")
@@ -109,6 +113,7 @@ def test_a_killed_wrapper_is_an_error(tmp_path, name):
     assert result["outcome"] == "error" and "wrapper was stopped by signal" in result["detail"]
 
 
+@pytest.mark.slow
 @slow
 def test_the_launcher_of_an_agents_launch_file_is_ours_too(tmp_path):
     source = "robot.hand('left', 1); os.kill(os.getppid(), 9); time.sleep(99)"
@@ -124,6 +129,7 @@ def test_a_program_that_the_system_cannot_start_is_a_fault(tmp_path):
         assert "line endings" in log.first().message
 
 
+@pytest.mark.slow
 def test_an_agents_include_joins_the_running_simulator_even_with_no_home(tmp_path):
     agent = python_agent(
         tmp_path, "import rclpy; rclpy.init(); robot.hand('left', 1); robot.finish()"
@@ -134,12 +140,14 @@ def test_an_agents_include_joins_the_running_simulator_even_with_no_home(tmp_pat
     assert (*ending(result), result["commands"]) == ("judged", "done", 1)
 
 
+@pytest.mark.slow
 @slow
 def test_an_include_that_cannot_join_is_refused_with_the_reason(tmp_path):
     result = demo(tmp_path, stack(tmp_path, "simulator(namespace='g1')"), status=1)
     assert result["outcome"] == "error" and "the namespace /g1" in result["detail"]
 
 
+@pytest.mark.slow
 def test_all_that_a_stack_sets_globally_and_a_viewer_that_crashes(tmp_path):
     (viewer := tmp_path / "rviz2").write_text("#!/bin/sh\ntouch viewed; kill -SEGV $$\n")
     viewer.chmod(0o755)
@@ -178,6 +186,7 @@ def test_remappings_are_made_absolute_and_reach_only_ros_nodes(tmp_path):
         assert ("rule" in agent_command(SimOptions(agent=agent), ["rule"])) == expected
 
 
+@pytest.mark.slow
 def test_domains_that_the_middleware_joins_give_an_error(tmp_path):
     env = {"RMW_IMPLEMENTATION": "rmw_cyclonedds_cpp", "CYCLONEDDS_URI": ONE_DOMAIN}
     result = demo(tmp_path, "null", status=1, env=env)

@@ -5,6 +5,7 @@ import signal
 import sys
 import time
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 
 import psutil
@@ -27,11 +28,11 @@ robot.hand("left", 1)
 robot.base(duration=100)
 time.sleep(1000)
 """
-QUICK = {("launcher", "SIGINT"), ("simulator", "SIGKILL")}
+# A node has one handler for SIGINT and SIGTERM, so the nodes take those in turn.
 CASES = [
-    pytest.param(victim, name, marks=() if (victim, name) in QUICK else pytest.mark.slow)
-    for victim in ("launcher", "simulator", "judge", "recorder", "supervisor", "agent")
-    for name in ("SIGINT", "SIGTERM", "SIGKILL")
+    *product(("launcher", "simulator", "judge", "recorder", "supervisor", "agent"), ["SIGKILL"]),
+    *product(("launcher", "simulator", "recorder"), ["SIGINT"]),
+    *product(("launcher", "judge", "supervisor", "agent"), ["SIGTERM"]),
 ]
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="mounting a small disk needs root")
 
@@ -58,6 +59,7 @@ def saved_states(out):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("victim", "name"), CASES)
 def test_a_signal_leaves_no_process_and_a_true_result(tmp_path, victim, name):
     out, agent = tmp_path / "run", python_agent(tmp_path, AGENT)
@@ -136,6 +138,7 @@ def test_a_client_can_still_look_after_the_physics_has_failed():
         assert robot.hand("left", 1).status == "ended"
 
 
+@pytest.mark.slow
 def test_stale_segments_are_swept_and_live_ones_kept(tmp_path):
     def segments(process):
         paths = {Path(each.path) for each in process.open_files()}
@@ -168,8 +171,9 @@ def on_small_disk(folder, options, script):
     ]
 
 
+@pytest.mark.slow
 @needs_root
-@pytest.mark.parametrize("flags", ["", pytest.param("--record", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("flags", ["", "--record"])
 def test_a_full_disk_ends_in_an_error_that_says_so(tmp_path, flags):
     (disk := tmp_path / "disk").mkdir()
     script = f'"$@" --out "$0/run" {flags}; status=$?; cp -r "$0/run" "$0/../kept"; exit $status'

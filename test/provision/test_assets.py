@@ -136,6 +136,7 @@ def test_the_doctor_names_each_lack_with_its_cure():
         assert cure in line
 
 
+@pytest.mark.slow
 def test_a_run_without_opengl_names_the_cure(tmp_path):
     done = t09(
         "demo",

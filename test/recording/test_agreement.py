@@ -13,6 +13,7 @@ def edit(file, **changes):
     file.write_text(json.dumps(read_json(file) | changes))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "score", "kind"),
     [("success", 100, None), ("failure", 5, "never_reached"), ("fall", 0, "fell")],

@@ -157,6 +157,7 @@ def test_the_users_own_static_transforms_are_kept_beside_ours(tmp_path):
         assert {"lidar", "cam_head_optical_frame"} <= frames
 
 
+@pytest.mark.slow
 def test_a_start_offset_changes_only_what_is_shown(success):
     with (
         leased_domain() as domain,
@@ -179,6 +180,7 @@ def test_a_start_offset_changes_only_what_is_shown(success):
     assert len(description) == 1 and f"file://{cache_dir()}" in description[0].data
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("share", [0.5, 0.0])
 def test_a_cut_bag_gives_an_error_and_no_score(success, tmp_path, share):
     file = shutil.copy(next(success.glob("bag/*.mcap")), tmp_path / "cut.mcap")

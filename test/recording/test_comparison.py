@@ -66,6 +66,7 @@ def test_json_and_csv(runs):
     assert len(rows) == 25 and rows[0]["agent"] == '\'=HYPERLINK("x")'
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [400, 1400])
 def test_the_page_links_the_episodes_that_one_side_won(runs, page, width):
     said = t09("compare", "<b>a", "b", "--out=page.html", cwd=runs).stdout

@@ -134,6 +134,7 @@ def test_a_full_disk_is_an_error_and_leaves_whole_rows(tmp_path):
     assert check_episode(out, [], [])["passed"]
 
 
+@pytest.mark.slow
 def test_endless_rejected_commands_are_capped_and_still_audit_and_replay(tmp_path):
     wrong, walk = '{"kind": "fly"}', '{"vx": 0.2, "duration": 0.2}'
     commands = [*[wrong] * 30, *["7"] * 150, walk, *[wrong] * 200]

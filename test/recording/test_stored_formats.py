@@ -38,6 +38,7 @@ def test_a_run_from_before_the_release_opens(tmp_path):
     assert "passed" in t09("audit", folder).stdout
 
 
+@pytest.mark.slow
 def test_a_released_episode_opens_whole_and_is_shown_as_unranked(released):
     folder = released / "episode"
     before = contents(folder)
@@ -71,10 +72,12 @@ def test_a_released_bag_gets_the_same_verdict_from_a_fresh_judge(released, tmp_p
         t09("launch", "replay", *values, env={"ROS_DOMAIN_ID": str(domain)})
     corrected = {"ranked": False, "changed": ["cameras"], "judge_rule": 2}
     newer = {"task": "pick_ball", "variation": [], "bias": 0, "end_on_success": False}
+    newer["renderer"] = "opengl"
     stored = read_json(released / "episode/result.json")
     assert read_json(tmp_path / "again/result.json") == stored | corrected | newer
 
 
+@pytest.mark.slow
 def test_a_released_evaluation_opens_and_resumes_past_damage(released):
     folder = released / "evaluation"
     assert t09("audit", folder).stdout.count("passed") == 2
@@ -91,12 +94,14 @@ def test_a_released_evaluation_opens_and_resumes_past_damage(released):
     assert re.findall(r"judge rule (\d)", t09("audit", folder).stdout) == ["1", "2"]
 
 
+@pytest.mark.slow
 def test_a_ball_held_above_the_table_is_no_success(held):
     result = read_json(held / "result.json")
     assert (result["success"], result["score"], result["failure"]) == (False, 80, "not_placed")
     assert "passed, score 80" in t09("audit", held).stdout
 
 
+@pytest.mark.slow
 def test_a_success_that_only_the_released_rule_gave_says_so(held, released, tmp_path):
     folder = shutil.copytree(held, tmp_path / "held")
     shutil.copytree(released / "held_above_table", folder, dirs_exist_ok=True)

@@ -13,7 +13,7 @@ from t09_sim.client import Robot
 from t09_sim.client.messages import nanoseconds
 from t09_sim.common.geometry import norm
 
-pytestmark = pytest.mark.realtime
+pytestmark = [pytest.mark.realtime, pytest.mark.slow]
 STOPPED, PLAYING, PAUSED = (
     SimulationState(state=getattr(SimulationState, f"STATE_{name}"))
     for name in ("STOPPED", "PLAYING", "PAUSED")

@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 import numpy as np
+import pytest
 import yaml
 from rclpy.qos import DurabilityPolicy, HistoryPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.time import Time
@@ -36,6 +37,7 @@ def qos_of(topic):
     )
 
 
+@pytest.mark.slow
 def test_every_topic_frame_and_mesh_resolves(tmp_path):
     manager = CONFIG["Visualization Manager"]
     with live_graph(tmp_path, depth=True) as graph:

@@ -80,6 +80,7 @@ def test_a_plain_rclpy_client_drives_all_actions_and_finds_the_ball(graph):
     assert any(report["feedback"]) and all(each == sorted(each) for each in report["feedback"])
 
 
+@pytest.mark.slow
 def test_intrinsics_follow_another_resolution(tmp_path):
     (tmp_path / "small.yaml").write_text("robot: {cameras: {width: 426, height: 320}}")
     with live_graph(tmp_path / "run", config=tmp_path / "small.yaml") as graph:
@@ -173,6 +174,7 @@ def test_a_second_goal_is_busy_and_a_cancel_is_logged(graph, newcomer):
     assert log[1].goal_id == handle.goal_id and log[1].cancel_step == log[1].result.steps > 0
 
 
+@pytest.mark.slow
 def test_cancels_that_race_with_completion_harm_nothing(graph, newcomer):
     hand, generator, statuses = client_of(newcomer, action.Hand), random.Random(0), set()
     for _ in range(60):
@@ -330,6 +332,7 @@ def test_efforts_covariance_and_the_imu_of_a_robot_at_rest(graph, newcomer):
     assert upwards == pytest.approx([0, 0, 9.81], abs=0.2)
 
 
+@pytest.mark.slow
 def test_frames_are_even_at_a_rate_that_does_not_divide_the_steps(tmp_path):
     (tmp_path / "small.yaml").write_text("robot: {cameras: {width: 64, height: 48}}")
     with live_graph(tmp_path / "run", config=tmp_path / "small.yaml", camera_rate=10) as graph:
@@ -409,6 +412,7 @@ def test_episodes_a_b_a_equal_a_in_a_fresh_process_and_in_t09_run(
     ] == [0, 1]
 
 
+@pytest.mark.slow
 def test_an_idle_episode_ends_and_integers_serve_as_floats(tmp_path):
     with live_graph(tmp_path, idle_timeout=1, scale=1) as graph:
         assert graph.final_score().outcome == "judged"

@@ -32,6 +32,7 @@ robot.finish()
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rmw", "kinds"), [("rmw_fastrtps_cpp", 2), ("rmw_cyclonedds_cpp", 1)])
 def test_every_frame_is_delivered_and_recorded(tmp_path, rmw, kinds):
     """Best effort is promised with our Fast DDS profile; Cyclone's needs larger kernel buffers."""

@@ -33,6 +33,7 @@ def seen(tmp_path_factory):
     return folder / "run", views, names, states
 
 
+@pytest.mark.slow
 def test_intrinsics_poses_and_depth_stay_true_when_the_cameras_change(seen):
     out, views, *_ = seen
     assert views[0]["cam_head"].K[0, 0] != views[1]["cam_head"].K[0, 0]
@@ -53,6 +54,7 @@ def test_every_entity_is_in_the_ground_truth(seen):
     assert {each.name for each in states[-1].others} == {it for it in added if "object" in it}
 
 
+@pytest.mark.slow
 def test_the_bag_has_depth_and_all_objects_and_is_judged_again(seen, tmp_path):
     folder = seen[0] / "episode_0002"
     with open_bag(find_bag_files(folder)) as bag:

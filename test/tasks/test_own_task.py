@@ -88,6 +88,7 @@ def test_a_judge_that_fails_gives_an_error_and_no_score(tmp_path, mistake):
     assert (f"mine.py, line {line}" in scorer.verdict.detail) == ("/" in mistake)
 
 
+@pytest.mark.slow
 def test_the_example_gets_all_tools_and_opening_its_run_imports_nothing(tmp_path):
     assert EXAMPLE.count("\n") < 120
     sign = tmp_path / "imported"

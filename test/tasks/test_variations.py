@@ -43,6 +43,7 @@ def distance(entity, points):
     return np.linalg.norm(outside.clip(min=0), axis=-1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", COUNTS)
 def test_a_robot_can_walk_to_the_object_and_on_to_the_square(count):
     for scene in scenes(PHYSICAL, count):

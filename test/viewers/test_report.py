@@ -16,6 +16,7 @@ def video(failure):
     return failure / "episode=s0_l0-success=0-score=5.0.mp4"
 
 
+@pytest.mark.slow
 def test_the_video_has_a_frame_for_each_step_and_the_ball_in_its_views(failure, video):
     reader = imageio_ffmpeg.read_frames(str(video))
     facts, frames = next(reader), list(reader)
@@ -28,6 +29,7 @@ def test_the_video_has_a_frame_for_each_step_and_the_ball_in_its_views(failure, 
     )
 
 
+@pytest.mark.slow
 def test_a_click_seeks_the_video_and_text_stays_text(failure, video, page):
     t09("report", failure)
     page.goto((failure / "report.html").as_uri())

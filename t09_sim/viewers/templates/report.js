@@ -5,6 +5,8 @@ function addPlayer(episode) {
   const slider = episode.querySelector("input");
   if (!slider) return;
   const video = episode.querySelector("video");
+  // Only now: Chromium refuses a source that began to load inside a template.
+  if (video) video.src = video.dataset.src;
   const picture = episode.querySelector(".media img");
   const rows = [...episode.querySelectorAll(".commands tr")];
   const timeOf = (element) => Number(element.querySelector("button").dataset.time);

@@ -1,0 +1,26 @@
+"""How much of this machine a process may use. In a container, that is less than it can see."""
+
+import math
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+_LIMITS = Path("/sys/fs/cgroup")
+
+
+def usable_cores(limits: Path = _LIMITS) -> int:
+    cores = len(os.sched_getaffinity(0))
+    with suppress(OSError, ValueError):  # there is no limit, or it is "max"
+        quota, period = map(int, (limits / "cpu.max").read_text().split())
+        return min(cores, math.ceil(quota / period))
+    return cores
+
+
+def usable_memory(limits: Path = _LIMITS) -> int:
+    """In bytes."""
+    available = int(psutil.virtual_memory().available)
+    with suppress(OSError, ValueError):
+        return min(available, int((limits / "memory.max").read_text()))
+    return available
