@@ -70,6 +70,7 @@ def test_an_empty_grasp_rejections_and_the_budget_are_in_the_file_and_the_termin
     assert all(f"command {event['index']}: {event['text']}" in said for event in events)
 
 
+@pytest.mark.slow
 def test_a_fall(fall):
     stored = StoredEpisode(fall)
     (found,) = find_incidents(stored.setup, stored.states, stored.commands)

@@ -113,6 +113,7 @@ def test_the_example_gets_all_tools_and_opening_its_run_imports_nothing(tmp_path
     assert "has success True" in t09("audit", out, "--task", strict, status=1).stdout
 
 
+@pytest.mark.slow
 def test_doing_nothing_fails_the_example_and_has_a_video(tmp_path):
     shutil.copy(ROOT / "examples/cube_into_bin.py", tmp_path / "my_module.py")
     (tmp_path / "none.json").write_text("[]")
