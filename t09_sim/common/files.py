@@ -6,7 +6,7 @@ import json
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -60,14 +60,25 @@ def staged(path: Path, *, overwrite: bool = True) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
-def write_bytes(path: Path, data: bytes, *, overwrite: bool = True) -> None:
+def write_bytes(
+    path: Path, data: bytes, *, overwrite: bool = True, reserve: Path | None = None
+) -> None:
+    """It is written over the file `reserve`, whose room no other writer can then take."""
     with staged(path, overwrite=overwrite) as temporary:
-        temporary.write_bytes(data)
+        if reserve:
+            with suppress(FileNotFoundError):
+                reserve.rename(temporary)
+        temporary.touch()
+        with temporary.open("r+b") as file:
+            file.write(data)
+            file.truncate()
 
 
-def write_json(path: Path, value: object, *, overwrite: bool = True) -> None:
+def write_json(
+    path: Path, value: object, *, overwrite: bool = True, reserve: Path | None = None
+) -> None:
     text = json.dumps(value, indent=2, allow_nan=False) + "\n"
-    write_bytes(path, text.encode(), overwrite=overwrite)
+    write_bytes(path, text.encode(), overwrite=overwrite, reserve=reserve)
 
 
 def read_json(path: Path) -> Any:

@@ -100,9 +100,8 @@ def benchmark_result(results: Sequence[dict[str, Any]]) -> dict[str, Any]:
 def write_result(out: Path, setup: EpisodeSetup, verdict: Verdict, last: SceneState | None) -> None:
     """Write the final verdict, unless there is one: others only stand in for a judge that died."""
     folder, result = episode_folder(out, setup), result_to_json(setup, verdict, last)
-    (folder / ".reserve").unlink(missing_ok=True)
     with suppress(FileExistsError):
-        write_json(folder / "result.json", result, overwrite=False)
+        write_json(folder / "result.json", result, overwrite=False, reserve=folder / ".reserve")
         agent = re.sub(r"[^A-Za-z0-9._-]+", "-", setup.agent)[:60].strip("-") or "agent"
         extras = {
             **{key: protocol_to_json(setup)[key] for key in ("instruction", "scene", "rules")},
@@ -137,7 +136,7 @@ class LoggedJudge:
         if out:
             folder = episode_folder(out, setup)
             folder.mkdir(parents=True, exist_ok=True)
-            # Given up at the end, so that the result still fits on a disk that has filled up.
+            # The result is written over it, and so still fits on a disk that has filled up.
             (folder / ".reserve").write_bytes(bytes(_RESERVED_BYTES))
 
     @property

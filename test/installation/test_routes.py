@@ -67,6 +67,12 @@ def new_environment(folder):
     return folder / "bin/python"
 
 
+def built_messages():
+    """./t09 has built this wheel from the same files, which takes minutes."""
+    record = next(Path(sys.prefix).glob("lib/*/site-packages/t09_msgs-*/direct_url.json"))
+    return f"t09-msgs @ {read_json(record)['url']}"
+
+
 def assert_judged(out):
     result = read_json(out / "result.json")
     assert (result["outcome"], result["score"]) == ("judged", 100)
@@ -79,16 +85,12 @@ def test_built_wheels(source, tmp_path):
     assert b"Requires-Dist: t09" not in zipfile.ZipFile(wheel).read(
         "t09_sim-0.2.0.dist-info/METADATA"
     )
-    # ./t09 has built this one from the same files; the next test builds it afresh.
-    messages = read_json(
-        next(Path(sys.prefix).glob("lib/*/site-packages/t09_msgs-*/direct_url.json"))
-    )["url"]
     shutil.rmtree(source)
     python = new_environment(tmp_path / "env")
     install = ("pip", "install", "--python", python, "-c", LOCKS / "base.txt")
     uv(*install, "--only-binary=:all:", wheel)
     run([python, "-c", ONE_GYMNASIUM_STEP])
-    uv(*install, f"t09-msgs @ {messages}")
+    uv(*install, built_messages())
     run([python.with_name("t09"), "demo", "--policy=holosoma", "--record", "--out=run"])
     assert_judged(tmp_path / "run")
     run([python.with_name("t09"), "report", "run"])
@@ -97,17 +99,11 @@ def test_built_wheels(source, tmp_path):
 @pytest.mark.slow
 def test_a_git_url(source, tmp_path):
     python, address = new_environment(tmp_path / "env"), f"git+{source.as_uri()}"
-    pins = ("-c", LOCKS / "base.txt", "-b", LOCKS / "msgs-build.txt")
-    log = uv(
-        "-v",
-        "pip",
-        "install",
-        "--python",
-        python,
-        *pins,
-        address,
-        f"{address}#subdirectory=t09_msgs",
-    ).stderr
+    install = ("pip", "install", "--python", python, "-c", LOCKS / "base.txt")
+    both = address, f"{address}#subdirectory=t09_msgs"
+    log = uv("-v", *install, "-b", LOCKS / "msgs-build.txt", "--dry-run", *both).stderr
+    assert "+ t09-msgs @ git+" in log
+    uv(*install, address, built_messages())
     assert re.search(r"https?://\S+/mujoco/", log) and not re.search(
         r"https?://\S+/t09[-_](sim|msgs)/", log
     )

@@ -9,6 +9,7 @@ import pytest
 
 from support.processes import T09, read_json, run, t09
 from t09_sim.common.errors import InputError
+from t09_sim.common.files import write_json
 from t09_sim.evaluation.store import open_evaluation, why_run_again
 from t09_sim.recording.audit import check_episode
 from t09_sim.recording.runs import StoredRun
@@ -151,3 +152,11 @@ def test_endless_rejected_commands_are_capped_and_still_audit_and_replay(tmp_pat
     note = "210 have no key frame, and 241 have no row"
     assert note in t09("audit", out).stdout and note in write_report(StoredRun(out)).read_text()
     assert t09("replay", out).stdout.startswith("reproduced")
+
+
+def test_a_result_takes_the_very_room_that_was_reserved_for_it(tmp_path):
+    (reserve := tmp_path / ".reserve").write_bytes(bytes(1000))
+    with reserve.open("rb") as reserved:
+        write_json(tmp_path / "result.json", {"score": 5}, overwrite=False, reserve=reserve)
+        assert json.load(reserved) == {"score": 5}
+    assert [file.name for file in tmp_path.iterdir()] == ["result.json"]
