@@ -4,7 +4,6 @@ import argparse
 import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 from t09_sim.common.capacity import usable_cores
 from t09_sim.common.console import say
@@ -49,10 +48,11 @@ def run(arguments: argparse.Namespace) -> int:
             workers = f"--numprocesses={min(usable_cores(), _MOST_WORKERS)}"
             steps.append([*pytest(f"{marks} and not realtime"), workers, "--dist=loadfile"])
             steps += [pytest("realtime")] * arguments.all
-    apart = [_isolated(pytest("ray"))] * arguments.all
+    if arguments.all:
+        steps.append(_isolated(pytest("ray")))
     if arguments.all or arguments.isaaclab:
-        apart.append(_isolated(pytest("isaaclab", prepare_environment("isaaclab"))))
-    statuses = [subprocess.run(step).returncode for step in steps] + _run_side_by_side(apart)
+        steps.append(_isolated(pytest("isaaclab", prepare_environment("isaaclab"))))
+    statuses = [subprocess.run(step).returncode for step in steps]
     if not (arguments.all or arguments.isaaclab):
         say(
             "Skipped: the Isaac Lab tests (./t09 test --isaaclab, which installs about 7 GB), "
@@ -60,22 +60,6 @@ def run(arguments: argparse.Namespace) -> int:
         )
     passing = (0, _NO_TESTS_SELECTED) if arguments.pytest and 0 in statuses else (0,)
     return int(any(status not in passing for status in statuses))
-
-
-def _run_side_by_side(commands: list[list[str]]) -> list[int]:
-    """Each on cores of its own, since Isaac Lab crawls on a core that it has to share."""
-    cores = sorted(os.sched_getaffinity(0))
-    if not 1 < len(commands) <= len(cores):
-        return [subprocess.run(command).returncode for command in commands]
-
-    def run_on_share(index: int) -> int:
-        pinned = ["taskset", "-c", ",".join(map(str, cores[index :: len(commands)]))]
-        done = subprocess.run([*pinned, *commands[index]], stdout=subprocess.PIPE, text=True)
-        print(done.stdout, end="", flush=True)
-        return done.returncode
-
-    with ThreadPoolExecutor() as threads:
-        return list(threads.map(run_on_share, range(len(commands))))
 
 
 def _isolated(command: list[str]) -> list[str]:
