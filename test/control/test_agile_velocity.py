@@ -87,6 +87,16 @@ def test_it_qualifies(backend):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("walker", [NAME], indirect=True)
+def test_a_walk_at_its_top_speed_arrives_however_the_feet_stood(walker):
+    for steps in range(10, 18):
+        trials = Trials(walker)
+        trials.send(wz=0.1 * (-1) ** steps, duration=steps * walker.robot.step_time)
+        trials.stand(1)
+        assert trials.walk(0.4, 0, 3).passed
+
+
+@pytest.mark.slow
 def test_auto_takes_it_and_the_vision_agent_wins(tmp_path):
     if resolve_policy("auto") == "agile":
         pytest.skip("the benchmark's weights are here, and come first")
