@@ -4,6 +4,7 @@ import numpy as np
 
 from t09_sim.common.geometry import Array, Pose, norm, rotation_z, vector
 from t09_sim.control.carry import Carry
+from t09_sim.control.ducking import Ducking
 from t09_sim.control.modes import TRANSITIONS, Event, Mode
 from t09_sim.control.policies.protocol import WalkingPolicy
 from t09_sim.control.stance import Stance, support_center
@@ -168,6 +169,7 @@ class Controller:
             self.regroup(Event.TIPPED)
         if self.stance is None:
             self._goal[ARMS], self._torques[BODY] = self.carry.advance(self.body, self._goal)
+            self._trim = self._ducking.bend(self.carry.waist_trim, self.obstacle_forces[2])
             return
         self.stance.set_fingers(self._goal[HANDS])
         plan = self.stance.plan
@@ -190,7 +192,7 @@ class Controller:
             feed_forward[BODY] += self._push_torques @ push
         targets = self._previous_goal + fraction * change + feed_forward / gains.stiffness
         if self.stance is None:
-            trim = self.carry.waist_trim
+            trim = self._trim  # added to the policy's targets, and hidden from it
             shown = BodyState(
                 body.pelvis,
                 body.linear_velocity,
@@ -245,6 +247,7 @@ class Controller:
         if self.stance:
             box, gait = vector(self.config.base.carry_box), self.policy.gait
             self.carry = Carry(self._description, self.stance, gait, box)
+            self._ducking = Ducking()
             self.stance = None
             self.policy.reset()
         self.policy.begin_walk(duration, velocity)

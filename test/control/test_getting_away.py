@@ -1,9 +1,11 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from support.cornering import run_cornered, start_near
+from support.episodes import watch
 from support.getting_away import get_away, send, walk_along
 from support.random_commands import run_sequence
 from t09_sim.env.episode import Episode, make_setup
@@ -15,6 +17,18 @@ def test_a_robot_that_crouched_against_a_wall_stands_up_and_walks_off(walker):
         episode.execute(line)
     inwards = -walker.robot.body.pelvis.position * [1, 1, 0]
     assert get_away(episode, inwards / np.linalg.norm(inwards)) == (True, True)
+
+
+def test_a_hip_that_is_caught_under_the_table_top_comes_free(walker):
+    setup = make_setup(walker, 0, 0)
+    x, y, z = setup.scene["table_top"].position
+    scene = setup.scene.moved("table_top", (x, y, z - 0.03))
+    scene = replace(scene, robot_start=(x + 0.43, y + 0.12, 0.0), robot_start_yaw=-1.3)
+    episode = Episode(walker, replace(setup, scene=scene))
+    pushes = []
+    watch(episode, '{"duration": 1}', lambda: pushes.append(walker.robot.push[2]))
+    assert min(pushes) < -100
+    assert get_away(episode, np.array([1.0, 0, 0])) == (True, True)
 
 
 @pytest.mark.parametrize("seed", [0, 8])
