@@ -33,6 +33,7 @@ class Gait:
     steering_gains: Array = field(default_factory=lambda: vector([1.6, 2.0, 2.4]))  # 1/s
     feet_share: float = 0.0  # 0 steers the pelvis, and 1 the point between the feet
     look_ahead: float = 0.0  # s of the pelvis's velocity that are added to that point
+    setpoint_feet_share: float = 1.0  # as `feet_share`, for setpoints
 
     # How it stands when it has stopped, and from what it can set off.
     last_step: float = 0.0  # m that it goes on forwards as it stops, whichever way it walked

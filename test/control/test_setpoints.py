@@ -7,6 +7,7 @@ import pytest
 
 from support.setpoint_streams import KINDS, follow, start, survives
 from t09_sim.common.geometry import norm
+from t09_sim.control.motions.pursuit import lead_on
 from t09_sim.control.pacing import Pacer
 from t09_sim.robot.setpoints import CLOSURE, LEVEL, PALM
 
@@ -43,6 +44,18 @@ def test_chunks_of_a_tenth_of_a_second_add_up_to_one_walk(walker):
     follow(episode, [row] * 90)
     assert walker.robot.stance
     assert before.to_local(episode.robot_state().pelvis.position)[0] == pytest.approx(0.8, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("velocity", "steps"),
+    [([-0.04, -0.15, -0.17], 60), ([0.1, -0.08, -0.26], 55), ([0.25, 0.11, 0.19], 75)],
+)
+def test_a_sideways_curve_comes_to_rest_where_it_led(walker, velocity, steps):
+    episode, row = start(walker)
+    goal = lead_on(walker.robot.ground, np.array(velocity), steps * walker.robot.step_time)
+    follow(episode, [[*velocity, *row[3:]]] * steps + [row] * 90)
+    assert walker.robot.stance
+    assert norm((walker.robot.ground - goal)[:2]) < 0.06
 
 
 def test_a_policy_that_repeats_the_state_stays_where_it_is(walker):

@@ -77,6 +77,8 @@ class Pursuit:
             robot.stop(self._point[2])
             return set()
         goal = pose + rotation_z(pose[2]) @ way
+        pelvis_share = 1 - robot.policy.gait.setpoint_feet_share
+        pose[:2] += pelvis_share * (robot.body.pelvis.position[:2] - pose[:2])
         robot.velocity = self._steering.command(pose, goal, self._velocity, robot.step_time)
         return set()
 

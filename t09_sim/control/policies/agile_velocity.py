@@ -53,6 +53,7 @@ class AgileVelocityPolicy:
         steering_gains=vector([3.0, 3.0, 2.4]),
         feet_share=0.4,  # at 0.6, these gains make a sideways walk swing
         look_ahead=0.14,
+        setpoint_feet_share=0.4,  # steered by its feet alone, it swings about the goal for good
         last_step=0.02,
         widest_stance=0.46,
         flat_foot=0.16,
