@@ -17,6 +17,8 @@ from t09_sim.tasks.pick_ball.judge import JUDGE_RULE
 from t09_sim.tasks.pick_ball.task import PickBall
 from t09_sim.tasks.protocol import PICK_BALL
 
+_PROSE = ("message", "detail")  # of feedback and verdict; a later release may word them differently
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -96,7 +98,7 @@ def _run_again(
 def _compare(where: str, stored: dict[str, Any], again: dict[str, Any]) -> None:
     for key, value in again.items():
         was = stored[key]
-        if was != value:
+        if was != value and key not in _PROSE:
             if isinstance(value, list) and len(value) == len(was):
                 index = next(index for index, part in enumerate(value) if part != was[index])
                 key, was, value = f"{key}[{index}]", was[index], value[index]

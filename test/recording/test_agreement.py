@@ -48,6 +48,21 @@ def test_one_changed_byte_in_the_states_fails_audit_and_replay(copy):
     assert t09("replay", copy, status=1).stdout.startswith("different: step 40, pelvis[0]")
 
 
+def test_replay_compares_how_commands_ended_and_not_how_that_was_worded(copy):
+    file = copy / "commands.jsonl"
+    rows = [json.loads(line) for line in file.read_text().splitlines()]
+
+    def store_feedback(**changes):
+        rows[0]["feedback"] |= changes
+        file.write_text("".join(json.dumps(row) + "\n" for row in rows))
+
+    store_feedback(message="in other words")
+    edit(copy / "result.json", detail="in other words")
+    assert t09("replay", copy).stdout.startswith("reproduced")
+    store_feedback(reason="another")
+    assert t09("replay", copy, status=1).stdout.startswith("different: command 1, reason")
+
+
 @pytest.mark.parametrize("pattern", ["result.json", "result_s*.json", "_result.json"])
 def test_an_edited_score_fails_the_audit(copy, pattern):
     edit(next(copy.glob(pattern)), score=100.0)
