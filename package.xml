@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>t09_sim</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>A simulated Unitree G1 that picks a ball off the floor and puts it on a table, with a judge.</description>
   <maintainer email="maintainers@t09-sim.example">t09_sim maintainers</maintainer>
   <license>Apache-2.0</license>

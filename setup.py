@@ -19,7 +19,7 @@ def files(pattern: str) -> list[str]:
 
 setup(
     name="t09_sim",
-    version="0.2.0",
+    version="0.3.0",
     description="A simulated Unitree G1 for ROS 2: pick up a ball, put it on a table, get judged.",
     license="Apache-2.0",
     packages=find_packages(include=["t09_sim*"]),

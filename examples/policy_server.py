@@ -7,6 +7,7 @@ Without a checkpoint it walks ahead and holds its arms still, and needs no torch
 """
 
 import argparse
+import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -56,9 +57,15 @@ def main() -> None:
     def answer(client: ServerConnection) -> None:
         client.send(pack({}))  # the metadata
         for request in client:
-            client.send(pack({"actions": policy(unpack(request))}))
+            try:
+                client.send(pack({"actions": policy(unpack(request))}))
+            except Exception:
+                client.send(traceback.format_exc())  # as openpi does, so that t09 can show it
+                raise
 
-    with serve(answer, arguments.host, arguments.port, compression=None, max_size=None) as server:
+    # With the default time-outs, a policy that keeps Python busy for long would lose its clients.
+    settings = {"compression": None, "max_size": None, "ping_interval": None, "open_timeout": None}
+    with serve(answer, arguments.host, arguments.port, **settings) as server:
         print(f"ws://{arguments.host}:{server.socket.getsockname()[1]}", flush=True)
         server.serve_forever()
 

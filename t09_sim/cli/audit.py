@@ -9,6 +9,7 @@ from typing import Any
 from t09_sim.cli.flags import add_run_folder
 from t09_sim.common.errors import InputError, T09Error
 from t09_sim.common.files import write_json
+from t09_sim.common.own_code import list_changed_files
 from t09_sim.recording.audit import check_episode, check_totals
 from t09_sim.recording.entries import Entry
 from t09_sim.recording.folder import StoredEpisode
@@ -30,23 +31,34 @@ def run(arguments: argparse.Namespace) -> None:
     if failed := sum(not _audit(entry, arguments.task) for entry in started):
         problems = [f"{failed} of {len(stored.entries)} episodes did not pass"]
     else:
-        problems = check_totals(stored.path, stored.results())
+        planned = len(stored.entries) if (stored.path / "evaluation.json").exists() else None
+        problems = check_totals(stored.path, stored.results(), None if stored.damage else planned)
     if problems := stored.damage + problems:
         raise T09Error(f"the audit failed: {'; '.join(problems)}")
 
 
 def _judge_again(folder: Path, task: str) -> dict[str, Any]:
     setup = (stored := StoredEpisode(folder)).setup
-    scorer = Scorer(task_of(setup, task).judge(setup.scene), setup.final_steps)
+    scorer = Scorer(task_of(setup, task).judge(setup), setup.final_steps)
     for state in stored.states:
         scorer.observe(state)
     verdict = scorer.abort("the states stop before the end")
     return {key: getattr(verdict, key) for key in ("outcome", "success", "score", "milestones")}
 
 
+def _note_changed_code(entry: Entry, task: str) -> list[str]:
+    with suppress(InputError):  # the audit has named it
+        now = task_of(StoredEpisode(entry.folder).setup, task).code
+        if files := list_changed_files(entry.depends_on.task_code, now):
+            return [f"The task's code has changed since this run ({', '.join(files)})."]
+    return []
+
+
 def _audit(entry: Entry, task: str) -> bool:
     judge_own = partial(_judge_again, entry.folder, task) if task else None
     audit = check_episode(entry.folder, entry.changed, entry.damage, judge_own)
+    if task and entry.result:
+        entry.notes += _note_changed_code(entry, task)
     write_json(entry.folder / "audit.json", audit | {"notes": entry.notes})
     with suppress(InputError):  # the audit has named the damage
         curve = subject_curve(StoredEpisode(entry.folder))

@@ -6,12 +6,12 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from t09_sim.analysis.comparison import COSTS, Comparison
+from t09_sim.analysis.totals import COLUMNS
 from t09_sim.cli.output import print_table
 from t09_sim.common.console import say
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import staged
-from t09_sim.recording.comparison import COSTS, Comparison
-from t09_sim.recording.runs import COLUMNS
 from t09_sim.viewers.report import write_comparison
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.out:
         say(f"Page: {write_comparison(comparison, arguments.out)}")
     if arguments.json:
-        runs = [vars(side.totals) for side in comparison.sides]
+        runs = [vars(it.totals) | {"title": str(it.run.path)} for it in comparison.sides]
         pairs = [pair.to_json() for pair in comparison.pairs]
         print(json.dumps({"runs": runs, "pairs": pairs, "caveats": comparison.caveats()}, indent=2))
     else:
@@ -65,7 +65,12 @@ def _list_episodes(comparison: Comparison) -> Iterator[list[object]]:
         for key, repeats in side.episodes.items():
             for entry in repeats:
                 result = (entry.result or {}) | {"wall_time": entry.wall_time}
-                yield [side.name, entry.name, *key, *(result[it] for it in (*names, *COSTS))]
+                yield [
+                    str(side.run.path),
+                    entry.name,
+                    *key,
+                    *(result[it] for it in (*names, *COSTS)),
+                ]
 
 
 def _as_text(cell: object) -> object:

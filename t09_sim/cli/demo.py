@@ -42,21 +42,20 @@ def run(arguments: argparse.Namespace) -> int:
     options = prepare_run(read_flags(arguments, SimOptions).with_output())
     out = Path(options.out)
     domain = os.environ.get("ROS_DOMAIN_ID")
-    with (
-        watching(options) as launched,
-        launch_episode(launched, int(domain) if domain else None) as episode,
-    ):
-        print(
-            f"Seed {options.seed}, layout {options.layout}: {options.backend}, {options.policy}. "
-            f"ROS domain {episode.domain}; ground truth on {episode.options.truth_domain_id}.",
-            flush=True,
-        )
-        episode.wait(_Narrator(out).catch_up)
-    if options.view:
-        print(f"To watch it again: {shlex.join(['./t09', 'view', str(out)])}")
-    if arguments.video:
-        render_video(out)
-    return print_verdict(out)
+    with watching(options) as launched:
+        with launch_episode(launched, int(domain) if domain else None) as episode:
+            print(
+                f"Seed {options.seed}, layout {options.layout}: {options.backend}, "
+                f"{options.policy}. ROS domain {episode.domain}; ground truth on "
+                f"{episode.options.truth_domain_id}.",
+                flush=True,
+            )
+            episode.wait(_Narrator(out).catch_up)
+        if options.view:
+            print(f"To watch it again: {shlex.join(['./t09', 'view', str(out)])}")
+        if arguments.video:
+            render_video(out)
+        return print_verdict(out)
 
 
 class _Narrator:

@@ -22,6 +22,11 @@ def run(arguments: argparse.Namespace) -> None:
     export = export_dataset(arguments.folder, arguments.out, size, failures=arguments.all)
     for name, reason in export.left_out.items():
         say(f"Left out {name}: {reason}")
+    if count := sum(source["simulated_again"] for source in export.sources):
+        say(
+            f"{count} episodes were stored without setpoints. Their states and actions are from a "
+            "new simulation of their commands, which gave the same verdict."
+        )
     if export.failures:
         say(f"Left out {export.failures} episodes that failed; --all takes them too.")
     print(f"{len(export.sources)} episodes in {arguments.out}")

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from t09_sim.common.files import read_json
+from t09_sim.analysis.diagnosis import diagnose
+from t09_sim.common.errors import InputError
+from t09_sim.recording.folder import StoredEpisode
 from t09_sim.recording.stored_json import read_result
-from t09_sim.recording.wording import describe_command, describe_result, is_step
+from t09_sim.recording.wording import describe_command, describe_result, is_step, printable
 from t09_sim.robot.reports import CommandRecord
 
 _MOST_INCIDENTS = 12
@@ -29,7 +31,7 @@ def print_verdict(out: Path) -> int:
     print(
         f"{result['commands']} commands, {result['steps']} steps, ended by: {result['end_reason']}"
     )
-    _print_incidents(out)
+    _print_diagnosis(out)
     for title, pattern in (
         ("Summary", "summary.png"),
         ("Key frames", "keyframes"),
@@ -42,15 +44,20 @@ def print_verdict(out: Path) -> int:
     return int(result["outcome"] != "judged")
 
 
-def _print_incidents(out: Path) -> None:
-    file = out / "events.json"  # a simulator that was killed has written none
-    events = [event for event in (read_json(file) if file.exists() else ()) if "text" in event]
-    for event in events[:_MOST_INCIDENTS]:
-        command = f", command {event['index']}" * bool(event["index"])
-        text = "".join(filter(str.isprintable, event["text"]))
-        print(f"At {event['time']:.1f} s{command}: {text}")
-    if len(events) > _MOST_INCIDENTS:
-        print(f"{len(events) - _MOST_INCIDENTS} more events are in {file}")
+def _print_diagnosis(out: Path) -> None:
+    try:
+        stored = StoredEpisode(out)
+        diagnosis = diagnose(stored)
+    except InputError:  # a simulator that was killed may have written nothing
+        return
+    if diagnosis.text:
+        print(f"Why: {printable(diagnosis.text)}")
+    for incident in diagnosis.incidents[:_MOST_INCIDENTS]:
+        seconds = incident.step / stored.config.task.timing.action_rate
+        command = f", command {incident.index}" if incident.index else ""
+        print(f"At {seconds:.1f} s{command}: {printable(incident.text)}")
+    if (more := len(diagnosis.incidents) - _MOST_INCIDENTS) > 0:
+        print(f"{more} more events are in {out / 'events.json'}")
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:

@@ -8,7 +8,7 @@ from t09_sim.cli.flags import add_flags, read_flags
 from t09_sim.cli.restart import enter_python
 from t09_sim.env.options import SimOptions
 from t09_sim.env.resimulation import resimulate
-from t09_sim.launching.preparation import prepare_run
+from t09_sim.launching.preparation import prepare_machine
 from t09_sim.provision.environments import has_nvidia_gpu
 from t09_sim.recording.folder import StoredEpisode
 from t09_sim.tasks.loading import task_of
@@ -30,12 +30,13 @@ def run(arguments: argparse.Namespace) -> int:
     arguments.backend = arguments.backend or stored.setup.backend
     if arguments.backend != "mujoco" and has_nvidia_gpu():
         arguments.device = arguments.device or stored.device
-    task_of(setup := stored.setup, arguments.task)
+    setup = stored.setup
+    task_of(setup, arguments.task)
     arguments.policy, arguments.variation = setup.policy, ",".join(setup.variation)
     arguments.renderer = "opengl"  # nothing is drawn, and the engine then sets up no cameras
-    options = prepare_run(read_flags(arguments, SimOptions))
+    options = prepare_machine(read_flags(arguments, SimOptions))
     enter_python(options.prepared_python)
     with closing(options.open_simulation(stored.config)) as simulation:
-        comparison = resimulate(stored, simulation)
-    print(f"{comparison.status}: {comparison.detail}")
-    return int(comparison.status != "reproduced")
+        replay = resimulate(stored, simulation)
+    print(f"{replay.likeness}: {replay.detail}")
+    return 0 if replay.confirms else 1

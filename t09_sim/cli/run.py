@@ -7,6 +7,7 @@ from pathlib import Path
 from t09_sim.cli.flags import ENGINE, SCENE, add_flags, read_flags
 from t09_sim.cli.output import print_command, print_verdict
 from t09_sim.cli.restart import enter_python
+from t09_sim.common.files import sha256_of
 from t09_sim.env.command_list import read_command_list, run_commands
 from t09_sim.env.episode import make_setup
 from t09_sim.env.options import SimOptions
@@ -35,6 +36,8 @@ def run(arguments: argparse.Namespace) -> int:
     prepare_output(out)
     with closing(options.open_simulation()) as simulation:
         given = {"agent": options.label, "end_on_success": options.ends_on_success}
+        if arguments.cmds.is_file():  # and no pipe
+            given["agent_code"] = {arguments.cmds.name: sha256_of(arguments.cmds)}
         setup = make_setup(simulation, options.seed, options.layout, **given)
         print(f"{options.backend}, {options.policy}: {setup.instruction}")
         draw_summary(*run_commands(simulation, setup, commands, out, print_command))

@@ -61,6 +61,12 @@ def withdraw_faults() -> None:
             path.write_bytes(b"")
 
 
+def has_fault() -> bool:
+    """Whether one of this run's processes has failed."""
+    path = _inherited_log()
+    return bool(path and _read_first(path))
+
+
 def with_cause(message: str) -> str:
     """The message, and the fault of another process that led to it, if one was reported."""
     fault = (path := _inherited_log()) and _read_first(path)

@@ -104,6 +104,15 @@ def read_json_lines(path: Path) -> Iterator[Any]:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
 
 
+def read_end(log: Path, most_bytes: int) -> str:
+    """Nothing if there is no such file."""
+    with suppress(OSError), log.open("rb") as file:
+        start = file.seek(max(log.stat().st_size - most_bytes, 0))
+        text = file.read().decode(errors="replace")
+        return f"[...]{text}" if start else text
+    return ""
+
+
 def sha256_of(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -11,6 +11,7 @@ from t09_sim.common.errors import InputError, shorten
 from t09_sim.common.files import read_user_text
 from t09_sim.env.episode import Episode
 from t09_sim.env.simulation import Simulation
+from t09_sim.recording.benchmark_result import RunningTotals
 from t09_sim.recording.results import LoggedJudge
 from t09_sim.robot.reports import CommandRecord
 from t09_sim.robot.requests import JsonObject, as_it_ran, object_to_text
@@ -98,7 +99,7 @@ def run_commands(
     out: Path,
     on_command: Callable[[CommandRecord], None] = lambda _record: None,
 ) -> tuple[Episode, Verdict]:
-    judge = LoggedJudge(simulation.task, setup, out)
+    judge = LoggedJudge(simulation.task, setup, RunningTotals(out))
     episode = Episode(simulation, setup, [judge.observe], out)
     try:
         episode.begin()

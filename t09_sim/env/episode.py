@@ -3,16 +3,16 @@
 import math
 import uuid
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from t09_sim.analysis.incidents import IncidentFinder
 from t09_sim.common.geometry import Array, Images, Pose
 from t09_sim.control import commands
 from t09_sim.control.motions.base import walk
-from t09_sim.control.motions.common import Job, Motion, Progress, with_detail
+from t09_sim.control.motions.common import CANCELED, Job, Motion, Progress, with_detail
 from t09_sim.control.motions.drive import drive
 from t09_sim.control.motions.eef import move_palm
 from t09_sim.control.motions.following import Follower
@@ -27,7 +27,7 @@ from t09_sim.robot.cameras import with_noise
 from t09_sim.robot.joints import JOINT_NAMES, SIDES
 from t09_sim.robot.reports import Budget, CommandRecord, Feedback, RobotState
 from t09_sim.robot.requests import RejectedError, Request
-from t09_sim.scene.state import AGENT_UNAVAILABLE, SceneState
+from t09_sim.scene.state import AGENT_UNAVAILABLE, SUCCESS, SceneState
 from t09_sim.tasks.judging import Scorer, Verdict
 from t09_sim.tasks.protocol import EpisodeSetup
 
@@ -45,20 +45,21 @@ _CHUNK_GAP = 15  # steps for which the last setpoint holds in real time
 
 def make_setup(simulation: Simulation, seed: int, layout: int, **changes: Any) -> EpisodeSetup:
     """`changes` are fields of the set-up. Only an episode in lockstep has a budget."""
-    scene, budget = simulation.task.scene(seed, layout), simulation.config.task.budget
+    drawn, budget = simulation.task.draw(seed, layout), simulation.config.task.budget
     is_lockstep = changes.get("mode", "lockstep") == "lockstep"
     setup = EpisodeSetup(
         episode_id=uuid.uuid4().hex,
         seed=seed,
         layout=layout,
-        scene=scene,
-        instruction=simulation.task.instruction(scene),
+        scene=drawn.scene.as_stored(),
+        instruction=drawn.instruction,
         backend=simulation.backend.name,
         policy=simulation.robot.policy.name,
         commands_max=budget.commands * is_lockstep,
         steps_max=budget.steps * is_lockstep,
         config=simulation.config,
         task=simulation.task.name,
+        task_code=simulation.task.code,
         variation=simulation.task.variation,
         renderer=simulation.renderer if is_lockstep else "opengl",
     )
@@ -86,22 +87,24 @@ class Episode:
         simulation.reset(setup.scene)
         stored = setup, simulation.assets, simulation.backend.device
         self.log = EpisodeLog(episode_folder(out, setup), *stored) if out else None
-        self._listeners = [self.log.add_state, *listeners] if self.log else listeners
+        self._incidents = IncidentFinder(setup)
+        own_listeners = [self.log.add_state, self._incidents.observe] if self.log else []
+        self._listeners = [*own_listeners, *listeners]
         self._photograph = photograph or (lambda keep: keep and keep(self.capture()))
         self._start_pose, self.feedback = self._robot.body.pelvis, Feedback()
         self.step = self.steps_used = self.commands_used = 0
-        self.end_reason = self._interruption = ""
+        self.end_reason = ""
+        self._interruption: Feedback | None = None  # what the running command will answer
         self.is_over = False  # whether every listener has had the last state
         self._reported_step, self._has_had_request = -1, False
-        self._driving: Generator[Progress, None, None] | None = None
+        self._driving: Generator[Progress, None, bool] | None = None
         self._follower: Follower | None = None
         self._setpoint: Array | None = None  # that the next step follows
         keep = keep_setpoint or (self.log and self.log.add_setpoint)
         self._trace = SetpointTrace(self._robot, keep) if keep else None
         self.scorer = None
         if setup.end_on_success:
-            self.scorer = Scorer(simulation.task.judge(setup.scene), setup.final_steps)
-            self._listeners = [*self._listeners, self.scorer.observe]
+            self.scorer = Scorer(simulation.task.judge(setup), setup.final_steps)
 
     def begin(self) -> None:
         self._report()
@@ -114,7 +117,7 @@ class Episode:
     def run(self, request: Request) -> Iterator[tuple[int, Progress]]:
         """Run a command, and yield its steps so far before each. Its outcome is then `record`."""
         self.record = CommandRecord(0, request.text, self.step, None, Feedback())
-        self._has_had_request, self._interruption = True, ""
+        self._has_had_request, self._interruption = True, None
         if self.end_reason or request.means_done:
             status = "ended" if self.end_reason else "ok"
             self.end("done")
@@ -130,18 +133,23 @@ class Episode:
         if self.log:
             self.log.add_command(self.record)
         self._take_pictures(self.record.index or None)
-        self._end_if_decided()
+        self._end_if_broken()
 
-    def interrupt(self, reason: str) -> None:
-        """Stop the running command safely: "canceled", or why the episode is about to end."""
-        self._interruption = self._interruption or reason
+    def cancel(self) -> None:
+        """Stop the running command safely."""
+        self._interruption = self._interruption or CANCELED
 
-    def execute(
-        self, text: str, cancel_at: int | None = None, why: str = "canceled"
-    ) -> CommandRecord:
-        """Run a command given as JSON to its end, or interrupt it after `cancel_at` steps."""
+    def announce_end(self, reason: str) -> None:
+        """Stop the running command safely, because the episode is about to end."""
+        self._interruption = self._interruption or Feedback("ended", reason)
+
+    def execute(self, text: str, stop_at: int | None = None, end_reason: str = "") -> CommandRecord:
+        """Run a command given as JSON. After `stop_at` steps, cancel it or announce that end."""
         for steps, _ in self.run(Request.from_text(text)):
-            self.interrupt(why if steps == cancel_at else "")
+            if steps == stop_at and end_reason:
+                self.announce_end(end_reason)
+            elif steps == stop_at:
+                self.cancel()
         return self.record
 
     def drive(self, velocity: Array | None) -> bool:
@@ -156,10 +164,16 @@ class Episode:
             self._stop_driving()
         elif self._driving or velocity is not None:
             self._driving = self._driving or drive(self._robot, lambda: self._velocity)
-            if next(self._driving, None) is None:
+            try:
+                next(self._driving)
+            except StopIteration as stop:
                 self._driving = None
+                if stop.value:
+                    self._incidents.note_driving_into(self.step)
         self._simulate_step()
-        self._end_if_decided()
+        if self.is_over:
+            self._take_pictures()
+        self._end_if_broken()
         return self._driving is not None
 
     def end(self, reason: str, error: str = "") -> None:
@@ -177,14 +191,12 @@ class Episode:
         steps = 1 if self.is_broken else self.setup.final_steps
         for step in range(1, steps + 1):
             self._simulate_step(end=step == steps)
-        if self._trace:
-            self._trace.flush()
         return self._take_pictures()
 
     def close(self, verdict: Verdict | None) -> None:
         """Seal the files. `verdict` is None if no judge took part."""
         if self.log:
-            self.log.close(verdict)
+            self.log.close(verdict, self._incidents.finish)
 
     def robot_state(self) -> RobotState:
         robot, setup, joints = self._robot, self.setup, self._robot.body.joint_positions
@@ -245,7 +257,8 @@ class Episode:
         while not (feedback := self._find_mishap()):
             yield steps, progress
             if self._interruption and not job.canceled:
-                job.canceled, self.record = True, replace(self.record, cancel_step=steps)
+                job.canceled = True
+                self.record = replace(self.record, cancel_step=steps)
             try:
                 progress = next(motion)
             except StopIteration as stop:
@@ -253,11 +266,15 @@ class Episode:
                 break
             self._simulate_step()
             steps += 1
-            self.interrupt("success" * self._has_succeeded)
+            if self.is_over:
+                feedback = Feedback("ended", SUCCESS, "the task is done, and the episode is over")
+                self.record = replace(self.record, cancel_step=steps)
+                break
         if not (is_step and feedback.ok):  # a walk goes on into the next chunk
             self._stop_following()
-        if feedback.status == "canceled" and self._interruption != "canceled":
-            feedback = replace(feedback, status="ended", reason=self._interruption)
+        if feedback.status == CANCELED.status and self._interruption:
+            status, reason = self._interruption.status, self._interruption.reason
+            feedback = replace(feedback, status=status, reason=reason)
         return replace(with_detail(feedback, "; ".join(notes)), clipped=bool(notes), steps=steps)
 
     def _duration_steps(self, command: commands.Command, notes: list[str]) -> int:
@@ -275,13 +292,9 @@ class Episode:
             return Feedback("error", "physics", "the physics became unstable")
         return Feedback("fallen", "fallen", "the robot fell") if self._robot.fallen else None
 
-    @property
-    def _has_succeeded(self) -> bool:
-        return bool(self.scorer and self.scorer.has_succeeded)
-
-    def _end_if_decided(self) -> None:
-        if self.is_broken or self._has_succeeded or self._interruption == "success":
-            self.end("physics" if self.is_broken else "success")
+    def _end_if_broken(self) -> None:
+        if self.is_broken:
+            self.end("physics")
 
     def _follow(self, setpoint: Array) -> set[str]:
         self._follower = self._follower or Follower(self._robot)
@@ -314,6 +327,10 @@ class Episode:
         self.step += 1
         self.steps_used += not self.end_reason  # the last second is free
         self._report(end=end)
+        if self.is_over:
+            self._stop_driving()
+            if self._trace:
+                self._trace.flush()
 
     def _report(self, *, end: bool = False, error: str = "") -> None:
         robot, reading = self._robot, self.simulation.reading
@@ -333,7 +350,16 @@ class Episode:
             commands_used=self.commands_used,
             steps_used=self.steps_used,
         )
+        if self.scorer:
+            self.scorer.observe(self.scene_state)
+            if self.scorer.has_succeeded and not self.end_reason:
+                # One more second could undo it, so the one that has just passed is the last.
+                self.end_reason = SUCCESS
+                self.scene_state = replace(self.scene_state, end=True, end_reason=SUCCESS)
         for listener in self._listeners:
-            with suppress(*[OSError] * bool(error)):  # a judge must hear of a full disk too
+            try:
                 listener(self.scene_state)
-        self._reported_step, self.is_over = self.step, end
+            except OSError:
+                if not error:  # otherwise go on: a judge must hear of a full disk too
+                    raise
+        self._reported_step, self.is_over = self.step, self.scene_state.end

@@ -9,6 +9,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from gymnasium.utils import EzPickle
 from numpy.typing import ArrayLike
 
 from t09_sim.common.errors import InputError, T09Error, describe_unknown
@@ -16,11 +17,12 @@ from t09_sim.common.geometry import Images, Pixels, vector
 from t09_sim.common.settings import known_keys
 from t09_sim.env.episode import Episode, make_setup
 from t09_sim.env.options import SimOptions
+from t09_sim.recording.benchmark_result import RunningTotals
 from t09_sim.recording.folder import discard_episode, prepare_output
 from t09_sim.recording.results import LoggedJudge
 from t09_sim.robot.policy_inputs import fit_image
-from t09_sim.robot.requests import RejectedError, Request, read_setpoints
-from t09_sim.robot.setpoints import STATE_NAMES, setpoint_bounds
+from t09_sim.robot.requests import RejectedError, Request, has_zero_quaternion, read_row
+from t09_sim.robot.setpoints import PALM, STATE_NAMES, setpoint_bounds
 from t09_sim.tasks.config import Config
 
 Observation = dict[str, Any]
@@ -32,7 +34,7 @@ class BadActionError(InputError, ValueError):
     """An action that is no setpoint. Nothing has moved, and the episode goes on."""
 
 
-class T09Env(gymnasium.Env[Observation, ArrayLike]):
+class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
     """One setpoint for each step. The reward is the score gained, over 100."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 25}  # noqa: RUF012 (Gymnasium's own)
@@ -54,6 +56,9 @@ class T09Env(gymnasium.Env[Observation, ArrayLike]):
         label: str = "gymnasium",
         render_mode: str | None = None,
     ) -> None:
+        # A copy for another process is made anew from these arguments.
+        arguments = {name: it for name, it in locals().items() if name not in ("self", "__class__")}
+        EzPickle.__init__(self, **arguments)
         names = variation if isinstance(variation, str) else ",".join(variation or ())
         engine = {"backend": backend, "device": device, "renderer": renderer, "policy": policy}
         self._options = SimOptions.parse(
@@ -74,6 +79,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike]):
         self._simulation = self._options.open_simulation(settings)
         self._simulation.drawn_cameras = self._cameras or list(mounts)
         self._out, self._label, self.render_mode = Path(out) if out else None, label, render_mode
+        self._totals = RunningTotals(self._out) if self._out else None
         self._episode: Episode | None = None
         self._judge: LoggedJudge | None = None
         self._episodes, self._is_open, self._layout = 0, False, layout
@@ -89,6 +95,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike]):
 
         A layout holds for later resets too, since a vector of environments resets without options.
         """
+        seed = int(seed) if isinstance(seed, np.integer) else seed
         super().reset(seed=seed)
         layout = known_keys(options or {}, {"layout": 0}, "options").get("layout", self._layout)
         seed = int(self.np_random.integers(_DRAWN_SEEDS)) if seed is None else seed
@@ -101,7 +108,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike]):
         self._episodes += 1
         given = {"agent": self._label, "episode_index": self._episodes, "end_on_success": True}
         setup = make_setup(self._simulation, numbers.seed, numbers.layout, **given)
-        self._judge = judge = LoggedJudge(self._simulation.task, setup, self._out)
+        self._judge = judge = LoggedJudge(self._simulation.task, setup, self._totals)
         photograph = None if self._cameras else lambda _keep: None
         self._episode = Episode(self._simulation, setup, [judge.observe], self._out, photograph)
         self._episode.begin()
@@ -113,10 +120,13 @@ class T09Env(gymnasium.Env[Observation, ArrayLike]):
         if not (episode and episode.scorer and judge and self._is_open):
             raise gymnasium.error.ResetNeeded("no episode is running; call reset")
         try:
-            rows = read_setpoints([action], "action").tolist()
+            row = read_row(action, "action")
         except RejectedError as error:
-            raise BadActionError(str(error).replace("action[0]", "action")) from None
-        for _ in episode.run(Request.from_fields({"kind": "step", "setpoints": rows})):
+            raise BadActionError(str(error)) from None
+        for side, part in PALM.items():  # the action space is a box, and so holds zero quaternions
+            if has_zero_quaternion(row, side):
+                row[part][3:] = episode.robot_state().as_setpoint()[part][3:]
+        for _ in episode.run(Request.from_fields({"kind": "step", "setpoints": [row.tolist()]})):
             pass
         terminated = episode.is_over or episode.scorer.is_frozen
         truncated = not terminated and episode.steps_used >= episode.setup.steps_max
@@ -142,6 +152,8 @@ class T09Env(gymnasium.Env[Observation, ArrayLike]):
 
     def close(self) -> None:
         self._finish("done")
+        if self._totals:
+            self._totals.close()
         self._simulation.close()
 
     def _finish(self, reason: str) -> None:
@@ -177,7 +189,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike]):
             "score": verdict.score,
             "is_success": verdict.success,
             "failure": verdict.failure or "",
-            "held_back": episode.feedback.reason,
+            "held_back": "" if episode.feedback.status == "ended" else episode.feedback.reason,
         }
 
     def _make_observation_space(self, config: Config) -> spaces.Dict:

@@ -16,6 +16,7 @@ from t09_sim.recording.folder import default_output
 from t09_sim.robot.policy_inputs import USUAL_IMAGE_SIZE
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.loading import LoadedTask
+from t09_sim.tasks.repeatability import require_repeatable
 from t09_sim.tasks.variations import VARIATIONS, parse_variation
 
 if TYPE_CHECKING:
@@ -230,8 +231,10 @@ class SimOptions(RunOptions):
 
         config, policy = config or self.load_config(), load_policy(self.policy, self.policy_path)
         engine = self.backend, self.device, self.window
-        has_opengl = self.renderer == "opengl"
-        return Simulation(config, self.load_task(config), policy, engine, has_opengl=has_opengl)
+        task = self.load_task(config)
+        if not self.prepared_python:
+            require_repeatable(task)
+        return Simulation(config, task, policy, engine, has_opengl=self.renderer == "opengl")
 
 
 class SimulatorOptions(SimOptions):
@@ -239,6 +242,7 @@ class SimulatorOptions(SimOptions):
 
     readers: Text = Field("", description="the nodes to wait for, such as judge,recorder")
     privileged: bool = Field(False, description="mark the result: the agent knows the ground truth")
+    agent_code: Text = "{}"  # set by the launch file: the hashes of the agent's files, as JSON
 
 
 class RvizOptions(Options):

@@ -1,31 +1,49 @@
 """Simulates a stored episode's commands again, and compares every step."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from enum import StrEnum
 from typing import Any
 
 from t09_sim.common.files import sha256_of
+from t09_sim.common.own_code import list_changed_files
 from t09_sim.env.episode import Episode, SetpointSink
 from t09_sim.env.simulation import Simulation
 from t09_sim.recording.folder import StoredEpisode, state_to_json
-from t09_sim.recording.manifest import current_commit, software_versions
+from t09_sim.recording.manifest import DYNAMICS, current_commit, software_versions
 from t09_sim.recording.ranking import changes_of
-from t09_sim.recording.stored_json import judge_rule_of, read_left_out
+from t09_sim.recording.stored_json import dynamics_of, judge_rule_of, read_left_out
 from t09_sim.recording.wording import describe_ranking
+from t09_sim.robot.reports import CommandRecord
 from t09_sim.scene.state import SceneState
-from t09_sim.tasks.judging import Scorer
+from t09_sim.tasks.judging import Scorer, Verdict
 from t09_sim.tasks.pick_ball.judge import JUDGE_RULE
 from t09_sim.tasks.pick_ball.task import PickBall
 from t09_sim.tasks.protocol import PICK_BALL
 
 _PROSE = ("message", "detail")  # of feedback and verdict; a later release may word them differently
+_VERDICT = ("outcome", "success", "score", "failure")
+
+
+class Likeness(StrEnum):
+    """How like the stored episode a second simulation is."""
+
+    REPRODUCED = "reproduced"  # in every number
+    EQUIVALENT = "equivalent"  # in its verdict, under another version of the dynamics
+    DIFFERENT = "different"  # although nothing that it rests on has changed
+    INCOMPARABLE = "incomparable"
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """How a second simulation compares with the stored one."""
+class Replay:
+    """The outcome of a second simulation."""
 
-    status: str  # "reproduced", "different" or "incomparable"
+    likeness: Likeness
     detail: str
+
+    @property
+    def confirms(self) -> bool:
+        return self.likeness in (Likeness.REPRODUCED, Likeness.EQUIVALENT)
 
 
 class _DifferenceError(Exception):
@@ -33,76 +51,137 @@ class _DifferenceError(Exception):
 
 
 def resimulate(
-    stored: StoredEpisode, simulation: Simulation, keep_setpoint: SetpointSink | None = None
-) -> Comparison:
+    stored: StoredEpisode,
+    simulation: Simulation,
+    keep_state: Callable[[SceneState], None] = lambda _state: None,
+    keep_setpoint: SetpointSink | None = None,
+) -> Replay:
+    again = _SecondRun(stored, simulation, keep_state, keep_setpoint)
+    causes = _list_other_conditions(stored, simulation)
     try:
-        return Comparison("reproduced", _run_again(stored, simulation, keep_setpoint))
+        again.run()
     except _DifferenceError as difference:
-        if causes := _list_other_conditions(stored, simulation):
-            return Comparison(
-                "incomparable", f"{'; '.join(causes)}. First difference: {difference}"
+        if causes:
+            detail = f"{'; '.join(causes)}. First difference: {difference}"
+            return Replay(Likeness.INCOMPARABLE, detail)
+        return Replay(Likeness.DIFFERENT, f"{difference}{_name_other_commit(stored)}")
+    if again.is_exact:
+        return Replay(Likeness.REPRODUCED, again.describe())
+    return _compare_verdicts(stored, again, causes)
+
+
+class _SecondRun:
+    """Under the same dynamics, it raises _DifferenceError at the first difference."""
+
+    def __init__(
+        self,
+        stored: StoredEpisode,
+        simulation: Simulation,
+        keep_state: Callable[[SceneState], None],
+        keep_setpoint: SetpointSink | None,
+    ) -> None:
+        self._stored, setup = stored, stored.setup
+        self.is_exact = True
+        self._rule = judge_rule_of(stored.result) if stored.result else JUDGE_RULE
+        self._present_judge = Scorer(simulation.task.judge(setup), setup.final_steps)
+        self._judge = self._present_judge
+        listeners = [self._compare_state, keep_state, self._judge.observe]
+        if setup.task == PICK_BALL and self._rule != JUDGE_RULE:
+            earlier = PickBall(setup.config, setup.variation, self._rule)
+            self._judge = Scorer(earlier.judge(setup.scene), setup.final_steps)
+            listeners.append(self._judge.observe)
+        self._episode = Episode(simulation, setup, listeners, keep_setpoint=keep_setpoint)
+
+    @property
+    def verdict(self) -> Verdict:
+        """By the judge rule of the stored result."""
+        return self._judge.verdict
+
+    def run(self) -> None:
+        stored, episode = self._stored, self._episode
+        episode.begin()
+        for record in stored.commands:
+            self._repeat(record)
+        last = stored.states[-1]
+        if not last.end or last.error:
+            return
+        # Those that the cap left out came after the budget was used up, so they moved nothing.
+        episode.commands_used += read_left_out(stored.path)["counted_commands"]
+        episode.end(last.end_reason)
+        if episode.step != last.step:
+            self._note(f"the episode ends at step {episode.step}, not at {last.step}")
+        if stored.result and stored.result["outcome"] == "judged":
+            verdict = {key: it for key, it in asdict(self.verdict).items() if key in stored.result}
+            self._compare("verdict", stored.result, verdict)
+
+    def describe(self) -> str:
+        commands, verdict = len(self._stored.commands), self.verdict
+        if not verdict.final or verdict.score is None:
+            return f"{commands} commands; the episode was cut short, and has no verdict"
+        found = f"{commands} commands and {self._episode.step + 1} states; score {verdict.score:g}"
+        present = self._present_judge.verdict
+        if present.score != verdict.score:
+            return (
+                f"{found} by judge rule {self._rule}, but {present.score:g} by the present "
+                f"rule {JUDGE_RULE}: {present.detail}"
             )
-        then, now = ((each or "")[:7] for each in (stored.manifest.get("commit"), current_commit()))
-        hint = f". It was stored by commit {then}, and this is {now}" if then and now else ""
-        return Comparison("different", f"{difference}{hint * (then != now)}")
+        return f"{found} {describe_ranking(changes_of(self._stored.setup))}".rstrip()
 
+    def _repeat(self, record: CommandRecord) -> None:
+        ending = record.feedback.reason if record.feedback.status == "ended" else ""
+        again = self._episode.execute(record.command_json, record.cancel_step, ending)
+        self._compare(f"command {record.index}", asdict(record.feedback), asdict(again.feedback))
 
-def _run_again(
-    stored: StoredEpisode, simulation: Simulation, keep_setpoint: SetpointSink | None
-) -> str:
-    rule = judge_rule_of(stored.result) if stored.result else JUDGE_RULE
-    states, setup = stored.states, stored.setup
-    is_own = setup.task != PICK_BALL
-    judged_by = simulation.task if is_own else PickBall(setup.config, setup.variation, rule)
-    judge, present_judge = (
-        Scorer(task.judge(setup.scene), setup.final_steps) for task in (judged_by, simulation.task)
-    )
-
-    def compare_step(state: SceneState) -> None:
+    def _compare_state(self, state: SceneState) -> None:
+        states = self._stored.states
         if state.step >= len(states):
-            raise _DifferenceError(f"the stored states stop before step {state.step}")
-        _compare(f"step {state.step}", state_to_json(states[state.step]), state_to_json(state))
-        judge.observe(state)
-        present_judge.observe(state)
+            self._note(f"the stored states stop before step {state.step}")
+        elif self.is_exact:
+            was = state_to_json(states[state.step])
+            self._compare(f"step {state.step}", was, state_to_json(state))
 
-    episode = Episode(simulation, setup, [compare_step], keep_setpoint=keep_setpoint)
-    episode.begin()
-    for record in stored.commands:
-        why = record.feedback.reason if record.feedback.status == "ended" else "canceled"
-        again = episode.execute(record.command_json, record.cancel_step, why)
-        _compare(f"command {record.index}", asdict(record.feedback), asdict(again.feedback))
-    last = states[-1]
-    if not last.end or last.error:
-        return f"{len(stored.commands)} commands; the episode was cut short, and has no verdict"
-    # Those that the cap left out came after the budget was used up, so they moved nothing.
-    episode.commands_used += read_left_out(stored.path)["counted_commands"]
-    episode.end(last.end_reason)
-    if episode.step != last.step:
-        raise _DifferenceError(f"the episode ends at step {episode.step}, not at {last.step}")
-    if stored.result and stored.result["outcome"] == "judged":
-        verdict = asdict(judge.verdict)
-        _compare(
-            "verdict", stored.result, {key: verdict[key] for key in verdict if key in stored.result}
-        )
-    found = (
-        f"{len(stored.commands)} commands and {len(states)} states; score {judge.verdict.score:g}"
+    def _compare(self, where: str, stored: dict[str, Any], again: dict[str, Any]) -> None:
+        for key, value in again.items():
+            was = stored[key]
+            if was != value and key not in _PROSE:
+                if isinstance(value, list) and len(value) == len(was):
+                    index = next(index for index, part in enumerate(value) if part != was[index])
+                    key, was, value = f"{key}[{index}]", was[index], value[index]
+                self._note(f"{where}, {key}: stored {was!r}, now {value!r}")
+
+    def _note(self, difference: str) -> None:
+        self.is_exact = False
+        if dynamics_of(self._stored.manifest) == DYNAMICS:
+            raise _DifferenceError(difference)
+
+
+def _compare_verdicts(stored: StoredEpisode, again: _SecondRun, causes: list[str]) -> Replay:
+    """For an episode of other dynamics, whose states need not repeat."""
+    manifest, result, verdict = stored.manifest, stored.result or {}, asdict(again.verdict)
+    changed = f"its dynamics are version {dynamics_of(manifest)}, and these are {DYNAMICS}"
+    changed = "; ".join([changed, *causes])
+    if verdict["outcome"] == "judged" and all(result.get(it) == verdict[it] for it in _VERDICT):
+        detail = f"the same verdict, from other states: {changed}. {again.describe()}"
+        return Replay(Likeness.EQUIVALENT, detail)
+    commit = f" (commit {manifest['commit'][:7]})" if manifest.get("commit") else ""
+    return Replay(
+        Likeness.INCOMPARABLE,
+        f"{changed}. It was {_name_verdict(result)}, and is now {_name_verdict(verdict)}. "
+        f"To reproduce it, use release {manifest['versions'].get('t09_sim')}{commit}",
     )
-    if present_judge.verdict.score != judge.verdict.score:
-        return (
-            f"{found} by judge rule {rule}, but {present_judge.verdict.score:g} by the present "
-            f"rule {JUDGE_RULE}: {present_judge.verdict.detail}"
-        )
-    return f"{found} {describe_ranking(changes_of(setup))}".rstrip()
 
 
-def _compare(where: str, stored: dict[str, Any], again: dict[str, Any]) -> None:
-    for key, value in again.items():
-        was = stored[key]
-        if was != value and key not in _PROSE:
-            if isinstance(value, list) and len(value) == len(was):
-                index = next(index for index, part in enumerate(value) if part != was[index])
-                key, was, value = f"{key}[{index}]", was[index], value[index]
-            raise _DifferenceError(f"{where}, {key}: stored {was!r}, now {value!r}")
+def _name_verdict(verdict: dict[str, Any]) -> str:
+    if verdict.get("outcome") != "judged":
+        return "without a score"
+    return f"{verdict['failure'] or 'a success'} with score {verdict['score']:g}"
+
+
+def _name_other_commit(stored: StoredEpisode) -> str:
+    then, now = (stored.manifest.get("commit") or "")[:7], (current_commit() or "")[:7]
+    if then and now and then != now:
+        return f". It was stored by commit {then}, and this is {now}"
+    return ""
 
 
 def _list_other_conditions(stored: StoredEpisode, simulation: Simulation) -> list[str]:
@@ -123,6 +202,8 @@ def _list_other_conditions(stored: StoredEpisode, simulation: Simulation) -> lis
         for name in then
         if then[name] != now.get(name) and name != "t09_sim"  # ours is no excuse for a difference
     ]
+    if files := list_changed_files(setup.task_code, simulation.task.code):
+        causes.append(f"the task's code has changed ({', '.join(files)})")
     if setup.backend != "mujoco" and setup.episode_index > 1:
         causes.append("Isaac Lab repeats only the first episode of a process")
     return causes

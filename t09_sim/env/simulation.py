@@ -25,7 +25,7 @@ _SETTLING_STEPS = 15  # before step 0, so that every episode starts at rest
 
 
 class Simulation:
-    """The controller and an engine, for many episodes of one task. One thread must own it."""
+    """The controller and an engine, for many episodes of one task. One thread at a time."""
 
     def __init__(
         self,
@@ -77,10 +77,11 @@ class Simulation:
         if robot.gains is not self._gains:
             self._gains = robot.gains
             backend.set_gains(self._gains)
+        self._velocity_before = self._body.linear_velocity
         for tick in range(1, self._ticks + 1):
             self._targets = robot.targets(self._body, tick / self._ticks)
             backend.step(self._targets)
-            self._body_before, self._body = self._body, backend.read_body()
+            self._body = backend.read_body()
         self.reading = backend.read_scene()
         if self.reading.physics_ok:
             robot.sense(self._body, self.reading.contact_forces)
@@ -102,9 +103,9 @@ class Simulation:
 
     @property
     def pelvis_acceleration(self) -> Array:
-        """Over the last control period, m/s^2 along the world's axes, without gravity."""
-        change = self._body.linear_velocity - self._body_before.linear_velocity
-        return vector(change * self.config.task.timing.control_rate)
+        """The mean over the last action step, m/s^2 along the world's axes, without gravity."""
+        change = self._body.linear_velocity - self._velocity_before
+        return vector(change * self.config.task.timing.action_rate)
 
     @cached_property
     def viewer(self) -> SceneRenderer:

@@ -1,34 +1,45 @@
 """Runs an evaluation's episodes, and writes its results."""
 
 import threading
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import closing
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Any
 
+from t09_sim.analysis.diagnosis import diagnose
 from t09_sim.common.console import progress_bar, say
 from t09_sim.common.errors import InputError, T09Error
 from t09_sim.env.options import SimOptions
 from t09_sim.evaluation.plan import EvalOptions, PlannedEpisode, plan_episodes
-from t09_sim.evaluation.store import make_protocol, open_evaluation, set_aside, why_run_again
+from t09_sim.evaluation.resuming import why_run_again
+from t09_sim.evaluation.store import make_protocol, open_evaluation, set_aside
 from t09_sim.evaluation.workers import LocalWorkers, RayWorkers, Workers, usual_capacity
 from t09_sim.launching.preparation import prepare_run
 from t09_sim.launching.watching import watching
+from t09_sim.recording.dependencies import Dependencies
 from t09_sim.recording.entries import Entry
-from t09_sim.recording.folder import default_output
+from t09_sim.recording.folder import StoredEpisode, default_output
 from t09_sim.recording.ranking import list_changes
 from t09_sim.recording.results import write_lost_result
 from t09_sim.recording.runs import StoredRun, planned_facts
-from t09_sim.recording.wording import describe_result
+from t09_sim.recording.stored_json import read_evaluation
+from t09_sim.recording.wording import describe_result, printable
+from t09_sim.scene.fingerprint import scene_sha256
 from t09_sim.tasks.loading import LoadedTask
 from t09_sim.tasks.variations import parse_variation
 from t09_sim.viewers.report import write_report
 
 _ATTEMPTS = 2
+_SIGNAL_POLL = 0.1  # s
 
 
-def evaluate(options: EvalOptions) -> StoredRun:
+def evaluate(
+    options: EvalOptions, show: Callable[[StoredRun], None] = lambda _run: None
+) -> StoredRun:
+    """`show` gets the finished run, while its 3D view is still open."""
     if not options.agent:
         raise InputError("name the agent: scripted, vision, null, a launch file or a command")
     if options.resume and not options.out:
@@ -36,17 +47,16 @@ def evaluate(options: EvalOptions) -> StoredRun:
     if options.truth_domain_id >= 0 and (options.workers > 1 or options.ray):
         raise InputError("a fixed truth_domain_id takes one episode at a time, on this machine")
     plan, out = plan_episodes(options), Path(options.out or default_output("eval"))
-    sample = prepare_run(plan[0].sim_options(options, out))  # fixes the policy for all episodes
-    config = sample.load_config()
-    load = cache(lambda names: LoadedTask(config, parse_variation(names), sample.task))
-    for seed, layout, names in dict.fromkeys((it.seed, it.layout, it.condition) for it in plan):
-        load(names or sample.variation).check_episode(seed, layout)
-    protocol = make_protocol(sample, load(sample.variation).name, plan)
+    # This fixes the walking policy for all episodes.
+    sample = prepare_run(plan[0].sim_options(options, out), (episode.seed for episode in plan))
+    task = sample.load_task(sample.load_config())
+    protocol = make_protocol(sample, task, plan)
+    scenes = _check_episodes(sample, plan)
     with (
         open_evaluation(out, protocol, resume=options.resume) as lock,
         watching(sample) as launched,
     ):
-        batch = _Batch(protocol, launched, out)
+        batch = _Batch(protocol, scenes, launched, out)
         waiting = [episode for episode in plan if batch.is_waiting(episode)]
         say(
             f"{len(waiting)} of {len(plan)} episodes to run ({sample.backend}, "
@@ -56,7 +66,7 @@ def evaluate(options: EvalOptions) -> StoredRun:
             video=options.video, locks=[lock], capacity=usual_capacity(sample)
         )
         if options.ray and waiting:
-            workers = RayWorkers(options.ray, options.gpus, video=options.video)
+            workers = RayWorkers(options.ray, options.gpus, task.files, video=options.video)
         try:
             with closing(workers):
                 batch.run(workers, waiting, options.workers or workers.capacity)
@@ -68,27 +78,55 @@ def evaluate(options: EvalOptions) -> StoredRun:
             run = StoredRun(out)
             run.write_totals()
         write_report(run)
+        show(run)
     return run
 
 
+def _check_episodes(sample: SimOptions, plan: list[PlannedEpisode]) -> dict[PlannedEpisode, str]:
+    """Raises InputError unless all of them can start. Returns the hashes of their scenes."""
+    config = sample.load_config()
+
+    @cache
+    def load(variation: str) -> LoadedTask:
+        return LoadedTask(config, parse_variation(variation), sample.task)
+
+    @cache
+    def check(variation: str, seed: int, layout: int) -> str:
+        return scene_sha256(load(variation).check_episode(seed, layout))
+
+    return {it: check(it.condition or sample.variation, it.seed, it.layout) for it in plan}
+
+
 class _Batch:
-    def __init__(self, protocol: dict[str, Any], sample: SimOptions, out: Path) -> None:
-        self._protocol, self._sample, self._out = protocol, sample, out
+    def __init__(
+        self,
+        protocol: dict[str, Any],
+        scenes: dict[PlannedEpisode, str],
+        sample: SimOptions,
+        out: Path,
+    ) -> None:
+        self._protocol, self._scenes, self._sample, self._out = protocol, scenes, sample, out
+        self._stored = read_evaluation(out)  # an earlier release's says less of the code
         self._changed = list_changes(protocol["config"], task=protocol["task"])
         self._stop = threading.Event()
 
     def is_waiting(self, episode: PlannedEpisode) -> bool:
         entry = self._read(episode)
-        if (why := why_run_again(entry)) and entry.result:
+        why = why_run_again(entry, self._dependencies(episode))
+        if why and entry.result:
             say(f"{episode.folder} is run again: {why}")
         return bool(why)
 
     def run(self, workers: Workers, episodes: list[PlannedEpisode], at_a_time: int) -> None:
         with progress_bar() as bar, ThreadPoolExecutor(at_a_time) as pool:
             try:
-                jobs = [pool.submit(self._settle, workers, episode) for episode in episodes]
-                for job in bar.track(as_completed(jobs), len(jobs), description="Episodes"):
-                    job.result()
+                progress = bar.add_task("Episodes", total=len(episodes))
+                finished: SimpleQueue[Future[None]] = SimpleQueue()
+                for episode in episodes:
+                    pool.submit(self._settle, workers, episode).add_done_callback(finished.put)
+                for _ in episodes:
+                    _take_next(finished).result()
+                    bar.advance(progress)
             finally:
                 self._stop.set()
 
@@ -108,16 +146,53 @@ class _Batch:
                     return
                 write_lost_result(folder, self._facts(episode), self._changed, str(error))
             entry = self._read(episode)
+            self._require_as_planned(episode, entry)
             again = (not entry.is_judged or bool(entry.damage)) and attempt < _ATTEMPTS
             told = [describe_result(entry.result)] if entry.result else []
-            told += [*entry.damage, *["trying again"] * again]
-            say(f"{episode.folder}: {'; '.join(told)}")
+            told += entry.damage
+            if again:
+                told.append("trying again")
+            say(f"{episode.folder}: {'; '.join(told)}{_explain(entry)}")
             if not again:
                 return
 
+    def _require_as_planned(self, episode: PlannedEpisode, entry: Entry) -> None:
+        """Each episode reads the user's files anew, perhaps on another machine."""
+        if not entry.is_judged:
+            return
+        planned = self._dependencies(episode)
+        change = planned.describe_changed_code(entry.depends_on)
+        if not change and not planned.has_scene_of(entry.depends_on):
+            change = "its seed gave another scene than at the start"
+        if change:
+            self._stop.set()
+            set_aside(self._out, episode)
+            raise InputError(
+                f"stopped at {episode.folder}, because {change}. Undo that and go on with "
+                "--resume, or evaluate into another folder"
+            )
+
+    def _dependencies(self, episode: PlannedEpisode) -> Dependencies:
+        return Dependencies.from_json(self._protocol | {"scene_sha256": self._scenes[episode]})
+
     def _facts(self, episode: PlannedEpisode) -> dict[str, Any]:
-        return planned_facts(self._protocol, episode.seed, episode.layout, episode.condition)
+        return planned_facts(self._stored, episode.seed, episode.layout, episode.condition)
 
     def _read(self, episode: PlannedEpisode) -> Entry:
         entry = Entry(episode.folder, self._out / episode.folder, episode.bias, episode.condition)
         return entry.read(self._facts(episode), self._changed)
+
+
+def _explain(entry: Entry) -> str:
+    """A second line, for an episode that failed."""
+    if entry.is_judged and not entry.is_success:
+        with suppress(InputError):  # the report names the damage
+            return f"\n  {printable(diagnose(StoredEpisode(entry.folder)).text)}"
+    return ""
+
+
+def _take_next[T](queue: SimpleQueue[T]) -> T:
+    """It wakes up often, since a Ctrl-C that another thread receives does not end a wait."""
+    while True:
+        with suppress(Empty):
+            return queue.get(timeout=_SIGNAL_POLL)

@@ -26,12 +26,16 @@ from t09_sim.common.console import say, track
 from t09_sim.common.errors import InputError, T09Error
 from t09_sim.common.faults import FaultLog, describe_exit
 from t09_sim.common.files import sha256_of, write_json
-from t09_sim.env.demonstrations import describe_features, draw_frames, read_actions
+from t09_sim.env.demonstrations import (
+    describe_features,
+    draw_frames,
+    has_setpoints,
+    read_demonstration,
+)
 from t09_sim.provision.environments import prepare_environment
 from t09_sim.recording.entries import Entry
 from t09_sim.recording.folder import StoredEpisode
 from t09_sim.recording.runs import StoredRun
-from t09_sim.robot.description import load_description
 
 _SOURCE_KEYS = ("seed", "layout", "task", "variation", "agent", "backend", "policy", "success")
 
@@ -141,7 +145,7 @@ def _is_wanted(entry: Entry, export: Export, failures: bool) -> bool:
 def _write_parts(
     writer: _Writer, entries: list[Entry], work: Path, image_size: int, export: Export
 ) -> list[Path]:
-    parts, robot, first = list[Path](), load_description(), None
+    parts, first = list[Path](), None
     for number, entry in enumerate(entries, 1):
         title = f"{number}/{len(entries)} {entry.folder.absolute().name}"
         try:
@@ -160,17 +164,17 @@ def _write_parts(
             if part.exists():
                 say(f"{title} is done already")
             else:
-                if not all(state.physics_ok for state in stored.states):
-                    raise InputError("its physics failed")
-                frames = draw_frames(stored, actions := read_actions(stored), robot, image_size)
-                count = len(actions)
+                demonstration = read_demonstration(stored)
+                frames = draw_frames(stored, demonstration, image_size)
+                count = len(demonstration.actions)
                 writer.write(part, order | {"frames": count}, track(frames, title, count))
         except InputError as error:
             export.left_out[str(entry.folder)] = str(error)
             continue
         first, result = order, entry.result or {}
         parts.append(part)
-        export.sources.append({"name": entry.name} | {it: result.get(it) for it in _SOURCE_KEYS})
+        source = {"name": entry.name} | {key: result.get(key) for key in _SOURCE_KEYS}
+        export.sources.append(source | {"simulated_again": not has_setpoints(stored)})
     return parts
 
 

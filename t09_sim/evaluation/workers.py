@@ -4,11 +4,13 @@ import io
 import os
 import tarfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Protocol
+
+from packaging.version import Version
 
 import t09_sim
 from t09_sim.common.capacity import usable_cores, usable_memory
@@ -17,13 +19,14 @@ from t09_sim.control.policies.catalog import WALKERS, policy_file
 from t09_sim.env.options import SimOptions
 from t09_sim.launching.agent_command import BUILT_IN
 from t09_sim.launching.launched_episode import ColdLauncher, launch_episode, render_video
-from t09_sim.launching.preparation import prepare_run
+from t09_sim.launching.preparation import prepare_machine
 from t09_sim.launching.warm_launcher import WarmLauncher
 from t09_sim.provision.environments import has_nvidia_gpu
 from t09_sim.provision.shared_memory import free_segments
 
 _FILE_OPTIONS = ("config", "policy_path")
-_TASK_FILE = "task.py"
+_TASK_FOLDER = "task"
+_OLDEST_RAY = "2.61"  # before it, a cluster asks for no token unless it is told to
 _MEMORY_OF_AN_EPISODE, _MOST_AT_A_TIME = 2 * 10**9, 32  # each takes two of 82 ROS domains
 _PARTICIPANTS = 7  # of DDS, in an episode
 
@@ -58,7 +61,7 @@ class LocalWorkers:
         with launch_episode(options, launcher=launcher) as episode:
             result = episode.wait(check_stop)
         if self._video and result["outcome"] == "judged":
-            render_video(episode.out, quiet=True)
+            render_video(episode.out, check_stop, quiet=True)
 
     def close(self) -> None:
         for launcher in self._launchers.values():
@@ -80,8 +83,11 @@ def usual_capacity(options: SimOptions) -> int:
 class RayWorkers:
     """Launches episodes on nodes that have this package and the agent; files travel along."""
 
-    def __init__(self, address: str, gpus: float, *, video: bool) -> None:
+    def __init__(
+        self, address: str, gpus: float, task_files: Mapping[str, Path], *, video: bool
+    ) -> None:
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+        os.environ.setdefault("RAY_AUTH_MODE", "token")
         try:
             import ray
         except ImportError:
@@ -89,7 +95,12 @@ class RayWorkers:
                 "--ray needs Ray: run `./t09 --prepare dev` in a checkout, or install the "
                 "`ray` extra"
             ) from None
-        self._ray, self._video = ray, video
+        if Version(ray.__version__) < Version(_OLDEST_RAY):
+            raise T09Error(
+                f"--ray needs Ray {_OLDEST_RAY} or later, whose clusters ask for a token; this is "
+                f"{ray.__version__}"
+            )
+        self._ray, self._video, self._task_files = ray, video, task_files
         try:
             self._connect(address)
         except (ConnectionError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
@@ -125,8 +136,9 @@ class RayWorkers:
             name: Path(getattr(options, name)) for name in _FILE_OPTIONS if getattr(options, name)
         }
         files = {name: path.read_bytes() for name, path in paths.items()}
-        if (source := Path(options.task.rpartition(":")[0])).is_absolute():
-            files[_TASK_FILE] = source.read_bytes()
+        files |= {
+            f"{_TASK_FOLDER}/{name}": it.read_bytes() for name, it in self._task_files.items()
+        }
         if not options.policy_path:
             asset = WALKERS[options.policy].weights.asset
             files[f"{asset.name}/{asset.key_file}"] = policy_file(options.policy).read_bytes()
@@ -162,18 +174,18 @@ def _run_remotely(
     with TemporaryDirectory(prefix="t09-ray-") as scratch:
         out, failure = Path(scratch, "episode"), None
         for name, content in files.items():
-            Path(scratch, name).parent.mkdir(exist_ok=True)
+            Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
             Path(scratch, name).write_bytes(content)
         # This process serves one task, so its environment is ours to change.
         os.environ["T09_ASSETS"] = os.pathsep.join([scratch, os.environ.get("T09_ASSETS", "")])
         sent = {name: str(Path(scratch, name)) for name in _FILE_OPTIONS if name in files}
-        if _TASK_FILE in files:
-            sent["task"] = f"{scratch}/{_TASK_FILE}:{options['task'].rpartition(':')[2]}"
+        if options.get("task", "").startswith("/"):  # a module is installed on each node
+            sent["task"] = str(Path(scratch, _TASK_FOLDER, Path(options["task"]).name))
         local = options | sent | {"out": str(out), "prepared_python": ""}
         try:
             out.mkdir()
             with closing(LocalWorkers(video=video)) as workers:
-                workers.run(prepare_run(SimOptions.parse(local)), threading.Event())
+                workers.run(prepare_machine(SimOptions.parse(local)), threading.Event())
         except T09Error as error:
             failure = error
         archive = io.BytesIO()

@@ -9,13 +9,15 @@ from typing import Any
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import (
     DeclareLaunchArgument,
+    EmitEvent,
     ExecuteProcess,
     GroupAction,
     LogInfo,
     OpaqueFunction,
     Shutdown,
 )
-from launch.events.process import ProcessExited
+from launch.events import matches_action
+from launch.events.process import ProcessExited, SignalProcess
 from launch_ros.actions import Node
 from launch_ros.utilities import make_namespace_absolute, prefix_namespace
 from rclpy.serialization import deserialize_message
@@ -31,7 +33,7 @@ from t09_sim.env.options import Options, ReplayOptions, SimOptions
 from t09_sim.launching.agent_command import agent_command
 from t09_sim.launching.nodes import TIME_TO_WRITE, PlannedNode, plan_nodes, truth_environment
 from t09_sim.launching.preparation import prepare_run, require_rviz
-from t09_sim.launching.watching import view_command
+from t09_sim.launching.watching import RUN_IS_OVER, view_command
 from t09_sim.provision.mesh_package import install_mesh_package
 from t09_sim.provision.ros import discovery_settings, require_jazzy
 from t09_sim.provision.shared_memory import sweep_stale_segments
@@ -59,6 +61,8 @@ class ProcessGroup:
     def __init__(self) -> None:
         self._faults = FaultLog(join=True)
         self._ended_by_itself = self._has_failed = False
+        self._view: ExecuteProcess | None = None
+        self._is_view_awaited = False
 
     def node(self, node: PlannedNode, namespace: str) -> Node:
         return Node(
@@ -72,6 +76,22 @@ class ProcessGroup:
     def command(self, name: str, words: list[str]) -> ExecuteProcess:
         return ExecuteProcess(cmd=words, name=name, **self._settings(name, {}))
 
+    def view(self, words: list[str], environment: Mapping[str, str]) -> ExecuteProcess:
+        """After the agent's episode, the launch lasts for as long as someone is watching."""
+        self._view = ExecuteProcess(
+            cmd=words,
+            name="view",
+            output="screen",
+            additional_env=environment,
+            on_exit=self._on_view_exit,
+        )
+        return self._view
+
+    def _on_view_exit(self, _event: ProcessExited, context: LaunchContext) -> Shutdown | None:
+        self._view = None
+        ends_launch = self._is_view_awaited and not context.is_shutdown
+        return Shutdown(reason="the view was closed") if ends_launch else None
+
     def _settings(self, name: str, environment: Mapping[str, str]) -> dict[str, Any]:
         return {
             "additional_env": {**environment, **owned_environment(), **self._faults.environment},
@@ -80,7 +100,7 @@ class ProcessGroup:
             "on_exit": lambda event, context: self._on_exit(name, event, context),
         }
 
-    def _on_exit(self, name: str, event: ProcessExited, context: LaunchContext) -> Shutdown | None:
+    def _on_exit(self, name: str, event: ProcessExited, context: LaunchContext) -> Action | None:
         is_first = not context.is_shutdown
         self._ended_by_itself |= is_first
         failed = event.returncode > 0 or (event.returncode < 0 and is_first)
@@ -91,6 +111,12 @@ class ProcessGroup:
             self._has_failed = True
             # This sets launch's exit status, without skipping other handlers as an exception would.
             context.asyncio_loop.call_exception_handler({"message": f"t09: {fault.message}"})
+        if is_first and self._view and name == "supervisor" and not fault:
+            self._is_view_awaited = True
+            process = matches_action(self._view)
+            return EmitEvent(
+                event=SignalProcess(signal_number=RUN_IS_OVER, process_matcher=process)
+            )
         return Shutdown(reason=f"{name} ended") if is_first else None
 
 
@@ -192,10 +218,7 @@ def sim_actions(options: SimOptions, context: LaunchContext) -> list[Action]:
     nodes = [ours.node(node, namespace) for node in plan_nodes(options, out, agent_domain)]
     actions = [LogInfo(msg=f"Writing to {out}"), *nodes, *viewers]
     if options.view:
-        words, settings = view_command(options, out)
-        actions.append(
-            ExecuteProcess(cmd=words, name="view", output="screen", additional_env=settings)
-        )
+        actions.append(ours.view(*view_command(options, out)))
     return actions
 
 

@@ -10,10 +10,12 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from t09_sim.common.errors import InputError, describe_unknown, shorten
+from t09_sim.common.own_code import find_own_files, hash_files
 from t09_sim.env.options import SimOptions
 
 BUILT_IN = ("scripted", "vision", "null")
 _LAUNCH_FILES = tuple(f"{mark}launch.{kind}" for mark in "._" for kind in ("py", "xml", "yaml"))
+_SCRIPTS = (".py", ".sh", ".js")
 LATENCY_LOG = "latency.txt"  # in the agent's folder
 _LABEL_LENGTH = 60
 
@@ -29,7 +31,7 @@ def agent_command(options: SimOptions, ros_arguments: Sequence[str] = ()) -> lis
         return command + scripted * (options.agent == "scripted")
     if options.has_policy_server:
         settings = (f"--image-size={options.image_size}", f"--chunk-steps={options.chunk_steps}")
-        command = [sys.executable, "-m", "t09_sim.agents", _server_address(options.agent)]
+        command = [sys.executable, "-m", "t09_sim.agents", server_address(options.agent)]
         return [*command, *settings, f"--latency-log={LATENCY_LOG}"]
     try:
         words = shlex.split(options.agent) or [""]
@@ -57,11 +59,30 @@ def agent_label(options: SimOptions) -> str:
     return " ".join(Path(word).name for word in shlex.split(options.agent))[:_LABEL_LENGTH]
 
 
+def anchored_agent(options: SimOptions) -> str:
+    """The option, with the files that it names as absolute paths."""
+    if options.has_policy_server:
+        return options.agent
+    return shlex.join(map(_anchored, shlex.split(options.agent)))
+
+
+def agent_code(options: SimOptions) -> dict[str, str]:
+    """The hashes of the agent's script or program, and of the modules that it imports beside it."""
+    if not options.agent or options.agent in BUILT_IN or options.has_policy_server:
+        return {}
+    words = [_anchored(word) for word in shlex.split(options.agent)]
+    scripts = [word for word in words if word.endswith((*_SCRIPTS, *_LAUNCH_FILES))]
+    for word in (*scripts, words[0]):
+        if Path(word).is_absolute() and os.path.isfile(word) and os.access(word, os.R_OK):  # noqa: PTH113
+            return hash_files(find_own_files(Path(word)))
+    return {}
+
+
 def runs_in_our_launcher(options: SimOptions) -> bool:
     return shlex.split(options.agent)[0].endswith(_LAUNCH_FILES)
 
 
-def _server_address(text: str) -> str:
+def server_address(text: str) -> str:
     with suppress(ValueError):
         address = urlsplit(text.strip())
         if address.hostname and address.port != 0 and len(text.split()) == 1:

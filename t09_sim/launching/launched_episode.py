@@ -151,13 +151,21 @@ def launch_episode(
         yield episode
 
 
-def render_video(out: Path, *, quiet: bool = False) -> None:
-    """In a process of its own, since an OpenGL context belongs to one thread."""
-    done = subprocess.run(
+def render_video(
+    out: Path, on_poll: Callable[[], None] = lambda: None, *, quiet: bool = False
+) -> None:
+    """In a process of its own, which ends if `on_poll` raises."""
+    with subprocess.Popen(
         [sys.executable, "-P", "-m", "t09_sim", "video", str(out)],
         env={**os.environ, **owned_environment()},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL if quiet else None,
-    )
-    if done.returncode:
+    ) as process:
+        try:
+            while process.poll() is None:
+                on_poll()
+                time.sleep(_POLL_TIME)
+        finally:
+            process.terminate()
+    if process.returncode:
         say(f"No video was made. The episode is kept; try `t09 video {out}`.")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from t09_sim.env.options import SimOptions
-from t09_sim.launching.agent_command import agent_label
+from t09_sim.launching.agent_command import agent_code, agent_label
 from t09_sim.provision.ros import discovery_settings
 from t09_sim.ros.parameters import LAUNCHED_WITH
 
@@ -56,6 +56,7 @@ def plan_nodes(options: SimOptions, out: Path, agent_domain: int) -> list[Planne
     simulator = fixed | {
         "label": agent_label(options),
         "privileged": options.agent == "scripted",
+        "agent_code": json.dumps(agent_code(options)),
         "readers": "judge,recorder" if options.record else "judge",
     }
     if (options.rviz or options.view) and not options.max_speed:

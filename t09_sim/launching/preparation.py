@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from t09_sim.common.errors import InputError, T09Error
@@ -11,16 +12,29 @@ from t09_sim.env.options import SimOptions
 from t09_sim.launching.agent_command import agent_command
 from t09_sim.provision.drawn_meshes import drawn_mesh_folder
 from t09_sim.provision.environments import python_for
-from t09_sim.tasks.loading import split_task
+from t09_sim.tasks.repeatability import require_repeatable
+from t09_sim.tasks.user_code import split_task
 
 _NAMESPACE = re.compile(r"(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*)?|/", re.ASCII)
 
 
-def prepare_run(options: SimOptions) -> SimOptions:
-    """Check and fetch, once for a run: fix the policy, the paths and the simulator's Python."""
+def prepare_run(options: SimOptions, seeds: Iterable[int] = ()) -> SimOptions:
+    """Check and fetch, once for a run. `seeds` are those that it scores besides its own."""
     if options.prepared_python:
         return options
-    options.load_task(options.load_config()).check_episode(options.seed, options.layout)
+    task = options.load_task(options.load_config())
+    task.check_episode(options.seed, options.layout)
+    require_repeatable(task, [(options.seed, options.layout)])
+    options = prepare_machine(options)
+    if options.has_policy_server:
+        from t09_sim.launching.server_trial import try_server  # it imports the renderer
+
+        try_server(options, {options.seed, *seeds})
+    return options
+
+
+def prepare_machine(options: SimOptions) -> SimOptions:
+    """The part that each machine needs: fix the policy, the paths and the simulator's Python."""
     if options.task and options.agent in ("scripted", "vision"):
         raise InputError(
             f"the agent {options.agent} knows only T09; give your task an agent of its own"

@@ -63,19 +63,24 @@ def check_episode(
     }
 
 
-def check_totals(top: Path, results: list[Row]) -> list[str]:
-    """`_result.json` against the results of the episodes below it."""
+def check_totals(top: Path, results: list[Row], planned: int | None = None) -> list[str]:
+    """`_result.json` against the results of the episodes below it.
+
+    `planned` is their number, if an evaluation has fixed it beforehand.
+    """
     judged = [result for result in results if result["outcome"] == "judged"]
     if not judged:
         return []
     try:
         with understanding(top / "_result.json"):
-            return _compare_totals(read_json(top / "_result.json"), judged, results)
+            return _compare_totals(read_json(top / "_result.json"), judged, results, planned)
     except InputError as error:
         return [str(error)]
 
 
-def _compare_totals(totals: Row, judged: list[Row], results: list[Row]) -> list[str]:
+def _compare_totals(
+    totals: Row, judged: list[Row], results: list[Row], planned: int | None
+) -> list[str]:
     expected = {
         "eval_time": len(judged),
         "success_rate": sum(result["success"] for result in judged) / len(judged),
@@ -92,7 +97,16 @@ def _compare_totals(totals: Row, judged: list[Row], results: list[Row]) -> list[
     if listed != [(result["success"], result["score"] / 100) for result in judged]:
         problems.append("the details in _result.json are not those of its episodes")
     changed = sorted({name for result in results for name in result["changed"]})
-    if "ranked" in totals and (totals["ranked"], totals["changed"]) != (not changed, changed):
+    is_complete = True  # as releases up to 0.2.0 took every total to be
+    if "planned" in totals:
+        planned = planned or totals["planned"]
+        is_complete = len(judged) == planned
+        if (totals["planned"], totals["complete"]) != (planned, is_complete):
+            problems.append(
+                f"planned and complete in _result.json do not fit {len(judged)} of {planned}"
+            )
+    is_ranked = is_complete and not changed
+    if "ranked" in totals and (totals["ranked"], totals["changed"]) != (is_ranked, changed):
         problems.append(f"ranked and changed in _result.json do not fit its episodes' {changed}")
     return problems
 
@@ -105,6 +119,8 @@ def recompute_verdict(protocol: Row, states: list[Row], rule: int = max(RULES)) 
     scene, rules = protocol["scene"], protocol["rules"]
     sound = next((state["step"] for state in states if _is_ruined(state, scene)), len(states))
     last_second = [state for state in states if state["end_reason"]]
+    if len(last_second) == 1 and last_second[0]["end_reason"] == "success":
+        last_second = states[-protocol["final_steps"] :]  # it ended once success had held so long
     if sound == len(states) and len(last_second) < protocol["final_steps"]:
         return no_score
 

@@ -1,23 +1,28 @@
 """One episode of a stored run, as tables and reports show it, however damaged its files are."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_json, read_json_lines
 from t09_sim.recording.audit import recompute_verdict
+from t09_sim.recording.dependencies import Dependencies
+from t09_sim.recording.folder import StoredEpisode
 from t09_sim.recording.ranking import list_changes, ranking
 from t09_sim.recording.results import lost_result
 from t09_sim.recording.stored_json import (
+    dynamics_of,
     judge_rule_of,
     read_left_out,
     read_manifest,
     read_result,
     understanding,
 )
+from t09_sim.scene.fingerprint import scene_sha256
 from t09_sim.tasks.pick_ball.judge import JUDGE_RULE
 from t09_sim.tasks.protocol import PICK_BALL
 
@@ -40,6 +45,7 @@ class Entry:
     seed: int | None = None
     layout: int | None = None
     wall_time: float | None = None  # s from its first step to its last
+    dynamics: int | None = None
 
     @property
     def has_started(self) -> bool:
@@ -52,6 +58,15 @@ class Entry:
     @property
     def is_success(self) -> bool:
         return bool(self.result and self.result["success"])
+
+    @cached_property
+    def depends_on(self) -> Dependencies:
+        known = Dependencies.from_json(self.result or {})
+        if not known.scene_sha256:  # releases up to 0.2.0 kept only the scene itself
+            with suppress(InputError):
+                scene = StoredEpisode(self.folder).setup.scene
+                return replace(known, scene_sha256=scene_sha256(scene))
+        return known
 
     def read(self, planned: dict[str, Any], changed: Sequence[str] = ()) -> "Entry":
         """`planned` and `changed` are what an evaluation knows of the episode beforehand."""
@@ -76,14 +91,16 @@ class Entry:
         known = result | planned
         self.seed, self.layout = known.get("seed"), known.get("layout")
         self.changed = sorted(set(changes))
-        self.result = result | ranking(changes) if result else None
+        if result:
+            self.result = {"task_code": planned.get("task_code", {})} | result | ranking(changes)
         return self
 
     def _inspect(self, result: dict[str, Any], planned: dict[str, Any]) -> None:
         if any(result[key] != planned.get(key, result[key]) for key in ("seed", "layout")):
             self.damage.append(f"{self.folder} holds the episode of another seed or layout")
         with self._noting_damage("manifest.json"):
-            self.wall_time = (manifest := read_manifest(self.folder)).get("wall_time")
+            manifest = read_manifest(self.folder)
+            self.wall_time, self.dynamics = manifest.get("wall_time"), dynamics_of(manifest)
             if manifest["files"] is None:
                 self.damage.append(f"the simulator stopped before it had sealed {self.folder}")
         with self._noting_damage("events.json"):

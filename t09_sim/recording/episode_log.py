@@ -1,6 +1,6 @@
 """The files that the simulator writes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import asdict
 from itertools import batched
@@ -15,7 +15,6 @@ from t09_sim.common.files import write_bytes, write_json
 from t09_sim.common.geometry import Array, Images, Pixels
 from t09_sim.recording.caps import IdleCommandCaps
 from t09_sim.recording.folder import StoredEpisode, keyframe_path, protocol_to_json, state_to_json
-from t09_sim.recording.incidents import IncidentFinder
 from t09_sim.recording.manifest import Manifest
 from t09_sim.recording.row_log import RowLog
 from t09_sim.robot.reports import DEPTH, CommandRecord
@@ -23,6 +22,7 @@ from t09_sim.scene.state import SceneState
 from t09_sim.tasks.judging import Verdict
 from t09_sim.tasks.protocol import EpisodeSetup
 
+IncidentSource = Callable[[Sequence[CommandRecord]], Iterable[Any]]  # dataclasses with a step
 _POINTS = ("left_palm", "right_palm", "pelvis")
 _STREAMS = ("states.jsonl", "commands.jsonl", "trajectory.csv", "setpoints.jsonl")
 
@@ -53,7 +53,6 @@ class EpisodeLog:
         self._states, self._commands, self._trajectory, self._setpoints = (
             self._open.enter_context(closing(RowLog(folder / name))) for name in _STREAMS
         )
-        self._incidents = IncidentFinder(setup)
         self._caps, self._step = IdleCommandCaps(setup.commands_max), 0
         points = [f"{name}_{axis}" for name in (self._subject, *_POINTS) for axis in "xyz"]
         self._trajectory.add_csv(
@@ -63,7 +62,6 @@ class EpisodeLog:
     def add_state(self, state: SceneState) -> None:
         self._states.add_json(state_to_json(state), separators=(",", ":"))
         self._step = state.step
-        self._incidents.observe(state)
         subject = state.objects[self._subject]
         poses = (subject.pose, *(getattr(state, name) for name in _POINTS))
         numbers = [value for pose in poses for value in pose.position.tolist()]
@@ -97,12 +95,12 @@ class EpisodeLog:
             keyframe_path(self.folder, command_index), encode_jpeg(np.hstack([head, *columns]))
         )
 
-    def close(self, verdict: Verdict | None) -> None:
+    def close(self, verdict: Verdict | None, find_incidents: IncidentSource) -> None:
         """`verdict` is None if no judge took part."""
         self._open.close()
         stored = StoredEpisode(self.folder)
         events = _list_events(stored, verdict, self._ending)
-        events += map(asdict, self._incidents.finish(stored.commands))
+        events += map(asdict, find_incidents(stored.commands))
         events = sorted(events, key=lambda event: event["step"]) + self._caps.events(self._step)
         write_json(
             self.folder / "events.json",
@@ -130,5 +128,5 @@ def _list_events(
     for name, step in verdict.milestones.items() if verdict else ():
         events.append({"step": step, "event": "milestone", "name": name})
     if ending:
-        events.append({"step": ending.step - 1, "event": "end", "reason": ending.end_reason})
+        events.append({"step": ending.steps_used, "event": "end", "reason": ending.end_reason})
     return events

@@ -66,7 +66,11 @@ def discard_episode(folder: Path) -> None:
 
 
 def episode_folder(out: Path, setup: EpisodeSetup) -> Path:
-    return out if setup.episode_index == 1 else out / f"episode_{setup.episode_index:04d}"
+    return numbered_folder(out, setup.episode_index)
+
+
+def numbered_folder(out: Path, episode_index: int) -> Path:
+    return out if episode_index == 1 else out / f"episode_{episode_index:04d}"
 
 
 def keyframe_path(folder: Path, command_index: int) -> Path:
@@ -86,8 +90,7 @@ def protocol_to_json(setup: EpisodeSetup) -> dict[str, Any]:
         "config": setup.config.to_dict(),
     }
     del protocol["seed"], protocol["layout"]
-    if not setup.is_standard:  # so that it opens without the code that made it
-        protocol["world"] = setup.scene.to_json()
+    protocol["world"] = setup.scene.to_json()  # so that it opens without the code that made it
     return {"format": FORMAT, **protocol}
 
 
@@ -98,6 +101,7 @@ def setup_from_json(protocol: dict[str, Any]) -> EpisodeSetup:
     world, read["variation"] = protocol.get("world"), tuple(protocol.get("variation", ()))
     read["scene"] = Scene.from_json(world) if world else furnish(config.task, Placement(**facts))
     usual: dict[str, Any] = {"task": PICK_BALL, "end_on_success": False, "bias": 0.0}
+    usual |= {"task_code": {}, "agent_code": {}}
     usual["renderer"] = usual_renderer(protocol["backend"], protocol["mode"])
     protocol = usual | protocol | read
     return EpisodeSetup(**{field.name: protocol[field.name] for field in fields(EpisodeSetup)})

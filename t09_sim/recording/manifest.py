@@ -15,6 +15,8 @@ from t09_sim.common.files import sha256_of, write_json
 from t09_sim.common.paths import checkout_dir
 from t09_sim.recording.folder import FORMAT
 
+# Raise it with every change to controller or physics that can change a state or a feedback.
+DYNAMICS = 3
 _PACKAGES = ("mujoco", "numpy", "daqp", "onnxruntime", "torch", "isaaclab", "ovphysx")
 
 
@@ -49,6 +51,7 @@ class Manifest:
             "format": FORMAT,
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
             "versions": software_versions(),
+            "dynamics": DYNAMICS,
             "commit": current_commit(),
             "machine": f"{platform.system()} {platform.machine()}",
             "device": device,

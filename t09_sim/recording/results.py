@@ -3,27 +3,26 @@
 import re
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import numpy as np
 
-from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_json, write_json
+from t09_sim.recording.benchmark_result import RunningTotals
+from t09_sim.recording.dependencies import Dependencies
 from t09_sim.recording.folder import FORMAT, episode_folder, protocol_to_json
 from t09_sim.recording.ranking import changes_of, ranking
 from t09_sim.recording.row_log import RowLog
-from t09_sim.recording.stored_json import read_result
 from t09_sim.scene.state import SceneState
 from t09_sim.tasks.judging import Scorer, Verdict
 from t09_sim.tasks.loading import LoadedTask
 from t09_sim.tasks.pick_ball.judge import JUDGE_RULE
 from t09_sim.tasks.protocol import EpisodeSetup
-from t09_sim.tasks.variations import name_condition
 
 _RESERVED_BYTES = 64 * 1024
+_LOST = "lost"
 
 
 def result_to_json(
@@ -32,6 +31,7 @@ def result_to_json(
     names: tuple[str, ...] = ("seed", "layout", "task", "agent", "privileged", "backend", "policy")
     names += ("renderer", "end_on_success", "bias")
     facts = {name: getattr(setup, name) for name in names} | {"variation": list(setup.variation)}
+    facts |= Dependencies.of(setup).to_json()
     return _result(facts | ranking(changes_of(setup)), verdict, last)
 
 
@@ -47,7 +47,7 @@ def _result(facts: dict[str, Any], verdict: Verdict, last: SceneState | None) ->
         "milestones": verdict.milestones,
         "failure": verdict.failure,
         "detail": _split_detail(verdict)[0],
-        "end_reason": (last and last.end_reason) or "lost",
+        "end_reason": (last and last.end_reason) or _LOST,
         "fallen": bool(last and last.fallen),
         "commands": last.commands_used if last else 0,
         "steps": last.steps_used if last else 0,
@@ -72,50 +72,28 @@ def write_lost_result(folder: Path, facts: dict[str, Any], changed: list[str], c
         write_json(folder / "result.json", lost_result(facts, changed, cause), overwrite=False)
 
 
-def benchmark_result(results: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """The contents of `_result.json`. Errors are left out: they are not zeros."""
-    judged = [result for result in results if result["outcome"] == "judged"]
-    return {
-        "success_rate": fmean(result["success"] for result in judged) if judged else None,
-        "eval_time": len(judged),
-        "score": fmean(result["score"] for result in judged) if judged else None,
-        "details": {
-            str(index): {
-                "layout_id": result["layout"],
-                "seed": result["seed"],
-                "success": result["success"],
-                "score": result["score"] / 100,
-            }
-            for index, result in enumerate(judged)
-        },
-        "errors": len(results) - len(judged),
-        "conditions": list(
-            dict.fromkeys(name_condition(it.get("variation", ())) for it in results)
-        ),
-        **ranking([name for result in results for name in result["changed"]]),
-        "unranked_episodes": sum(not result["ranked"] for result in results),
-    }
+def write_result(
+    out: Path, setup: EpisodeSetup, verdict: Verdict, last: SceneState | None, end_reason: str = ""
+) -> None:
+    """Write the final verdict, unless there is one: others only stand in for a judge that died.
 
-
-def write_result(out: Path, setup: EpisodeSetup, verdict: Verdict, last: SceneState | None) -> None:
-    """Write the final verdict, unless there is one: others only stand in for a judge that died."""
+    `end_reason` is for an episode whose states give none.
+    """
     folder, result = episode_folder(out, setup), result_to_json(setup, verdict, last)
+    if end_reason and result["end_reason"] == _LOST:
+        result["end_reason"] = end_reason
     with suppress(FileExistsError):
         write_json(folder / "result.json", result, overwrite=False, reserve=folder / ".reserve")
         agent = re.sub(r"[^A-Za-z0-9._-]+", "-", setup.agent)[:60].strip("-") or "agent"
+        protocol = protocol_to_json(setup)
         extras = {
-            **{key: protocol_to_json(setup)[key] for key in ("instruction", "scene", "rules")},
+            **{key: protocol[key] for key in ("instruction", "scene", "rules")},
             "budget": {"commands_max": setup.commands_max, "steps_max": setup.steps_max},
             "last_step": verdict.step,
             "traceback": _split_detail(verdict)[1] or None,
         }
         name = f"result_s{setup.seed}_l{setup.layout}_{agent}.json"
         write_json(folder / name, result | extras)
-        results = []
-        for file in (*out.glob("result.json"), *sorted(out.glob("episode_*/result.json"))):
-            with suppress(InputError):  # an earlier episode's damage must not stop this one
-                results.append({"changed": result["changed"]} | read_result(file.parent))
-        write_json(out / "_result.json", benchmark_result(results))
 
 
 def add_latency(folder: Path, seconds: Sequence[float]) -> None:
@@ -127,14 +105,16 @@ def add_latency(folder: Path, seconds: Sequence[float]) -> None:
 
 
 class LoggedJudge:
-    """A judge that logs each change of its verdict, and writes the result."""
+    """A judge that logs each change of its verdict, and writes the result and the run's totals."""
 
-    def __init__(self, task: LoadedTask, setup: EpisodeSetup, out: Path | None) -> None:
-        self.setup, self._out = setup, out
-        self._judge = Scorer(task.judge(setup.scene), setup.final_steps)
+    def __init__(self, task: LoadedTask, setup: EpisodeSetup, totals: RunningTotals | None) -> None:
+        """Without `totals`, which has the run's folder, it writes nothing."""
+        self.setup = replace(setup, task_code=task.code)  # a bag can be judged by newer code
+        self._totals = totals
+        self._judge = Scorer(task.judge(setup), setup.final_steps)
         self._logged: tuple[object, ...] | None = None
-        if out:
-            folder = episode_folder(out, setup)
+        if totals:
+            folder = episode_folder(totals.out, setup)
             folder.mkdir(parents=True, exist_ok=True)
             # The result is written over it, and so still fits on a disk that has filled up.
             (folder / ".reserve").write_bytes(bytes(_RESERVED_BYTES))
@@ -147,17 +127,19 @@ class LoggedJudge:
         """Returns whether the verdict changed."""
         return self._log(self._judge.observe(state))
 
-    def abort(self, cause: str) -> bool:
-        return self._log(self._judge.abort(cause))
+    def abort(self, cause: str, end_reason: str = "") -> bool:
+        return self._log(self._judge.abort(cause), end_reason)
 
-    def _log(self, verdict: Verdict) -> bool:
+    def _log(self, verdict: Verdict, end_reason: str = "") -> bool:
         gist = (verdict.outcome, len(verdict.milestones))
         if gist == self._logged:
             return False
         self._logged = gist
-        if self._out:
+        if self._totals:
+            out = self._totals.out
             if verdict.final:
-                write_result(self._out, self.setup, verdict, self._judge.last_state)
-            with closing(RowLog(episode_folder(self._out, self.setup) / "judge_log.jsonl")) as log:
+                write_result(out, self.setup, verdict, self._judge.last_state, end_reason)
+                self._totals.add(self.setup.episode_index)
+            with closing(RowLog(episode_folder(out, self.setup) / "judge_log.jsonl")) as log:
                 log.add_json(asdict(verdict))
         return True

@@ -1,88 +1,22 @@
-"""A stored run of one episode or of many, and its totals."""
+"""A stored run of one episode or of many."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from t09_sim.common.errors import InputError
-from t09_sim.common.files import write_json
+from t09_sim.recording.benchmark_result import write_totals
+from t09_sim.recording.dependencies import Dependencies
 from t09_sim.recording.entries import Entry
-from t09_sim.recording.pairing import rates_by_key, wilson_interval
 from t09_sim.recording.ranking import list_changes
-from t09_sim.recording.results import benchmark_result
 from t09_sim.recording.stored_json import read_evaluation, understanding
 from t09_sim.tasks.variations import name_condition, parse_variation
 
 _EPISODE_NAME = re.compile(
     r"((?P<condition>[a-z]+)/)?(bias_(?P<bias>-?\d+(\.\d+)?(e-\d+)?)/)?(repeat_\d+/)?s\d+_l\d+"
-)
-
-
-@dataclass(frozen=True)
-class Totals:
-    """One row of a table of results. Errors and unfinished episodes are in no rate or mean."""
-
-    title: str
-    judged: int
-    successes: int
-    strict: int
-    mean_score: float | None
-    errors: int
-    unfinished: int
-    failures: dict[str, int]
-    interval: tuple[float, float]  # Wilson's, at 95 %; the repeats of an episode count as one
-
-    @classmethod
-    def of(cls, title: str, entries: list[Entry]) -> "Totals":
-        results = [entry.result for entry in entries if entry.result]
-        judged = [result for result in results if result["outcome"] == "judged"]
-        rates = rates_by_key(
-            ((it.condition, it.bias, it.seed, it.layout), it.is_success)
-            for it in entries
-            if it.is_judged
-        )
-        return cls(
-            interval=wilson_interval(sum(rates.values()), len(rates)),
-            title=title,
-            judged=len(judged),
-            successes=sum(result["success"] for result in judged),
-            strict=sum(result["strict"] for result in judged),
-            mean_score=fmean(result["score"] for result in judged) if judged else None,
-            errors=len(results) - len(judged),
-            unfinished=len(entries) - len(results),
-            failures=dict(
-                Counter(each["failure"] for each in judged if each["failure"]).most_common()
-            ),
-        )
-
-    def cells(self) -> list[str]:
-        """In the order of `COLUMNS`."""
-        low, high = self.interval
-        rate = f"{self.successes / self.judged:.0%} ({low:.0%}-{high:.0%})" if self.judged else "-"
-        return [
-            self.title,
-            f"{self.successes}/{self.judged}",
-            rate,
-            str(self.strict),
-            "-" if self.mean_score is None else f"{self.mean_score:.1f}",
-            str(self.errors),
-            str(self.unfinished),
-            ", ".join(f"{name} {count}" for name, count in self.failures.items()) or "-",
-        ]
-
-
-COLUMNS = (
-    "Episodes",
-    "Successes",
-    "Rate (95 %)",
-    "Strict",
-    "Score",
-    "Errors",
-    "Unfinished",
-    "Failures",
 )
 
 
@@ -99,6 +33,8 @@ def planned_facts(
         "privileged": evaluation["agent"] == "scripted",
         "backend": evaluation["backend"],
         "policy": evaluation["policy"],
+        "task_code": evaluation["task_code"],
+        "agent_code": evaluation["agent_code"],
     }
 
 
@@ -143,28 +79,8 @@ class StoredRun:
             if (match := _EPISODE_NAME.fullmatch(name)) and match["condition"] != "attempts"
         ]
 
-    def results(self, bias: float | None = None) -> list[dict[str, Any]]:
-        return [each.result for each in self.entries if each.result and bias in (None, each.bias)]
-
-    def totals(self) -> dict[float, list[Totals]]:
-        """For each bias: one row for each layout, and one for all."""
-        tables = {}
-        for bias in dict.fromkeys(entry.bias for entry in self.entries):
-            entries = [entry for entry in self.entries if entry.bias == bias]
-            layouts = sorted({entry.layout for entry in entries if entry.layout is not None})
-            tables[bias] = [
-                Totals.of(f"layout {layout}", [each for each in entries if each.layout == layout])
-                for layout in layouts
-            ] + [Totals.of("all", entries)]
-        return tables
-
-    def conditions(self) -> dict[str, list[dict[str, Any]]]:
-        """The results of each condition of a sweep; nothing for any other run."""
-        names = dict.fromkeys(entry.condition for entry in self.entries if entry.condition)
-        return {
-            name: [each.result for each in self.entries if each.result and each.condition == name]
-            for name in names
-        }
+    def results(self) -> list[dict[str, Any]]:
+        return [each.result for each in self.entries if each.result]
 
     def caveats(self) -> list[str]:
         """What whoever reads the totals has to know, one sentence each."""
@@ -180,7 +96,7 @@ class StoredRun:
         if varied := {name_condition(it.get("variation", ())) for it in results} - {"none"}:
             caveats.append(
                 "Sweep: the totals by layout mix all conditions."
-                if self.conditions()
+                if any(entry.condition for entry in self.entries)
                 else f"Variation: {', '.join(sorted(varied))}."
             )
         if any(result["privileged"] for result in results):
@@ -198,13 +114,29 @@ class StoredRun:
             caveats.append(
                 f"Incomplete: {count - len(results)} of {count} episodes have no result."
             )
+        if count > 1 and not all(entry.is_judged for entry in self.entries):
+            caveats.append("Not ranked as a whole, until every planned episode has a score.")
+        caveats += self._describe_mixtures()
         return caveats
 
     def write_totals(self) -> None:
-        write_json(self.path / "_result.json", benchmark_result(self.results()))
-        for name, results in self.conditions().items():
-            if (self.path / name).is_dir():
-                write_json(self.path / name / "_result.json", benchmark_result(results))
-        for bias in {entry.bias for entry in self.entries}:
-            if (folder := self.path / f"bias_{bias}").is_dir():
-                write_json(folder / "_result.json", benchmark_result(self.results(bias)))
+        """At the top, and in the folder of each condition or bias."""
+        groups = defaultdict(list)
+        for entry in self.entries:
+            for name in {".", entry.condition or ".", f"bias_{entry.bias}"}:
+                groups[self.path / name].append(entry)
+        for folder, entries in groups.items():
+            if folder.is_dir():
+                write_totals(folder, [it.result for it in entries if it.result], len(entries))
+
+    def _describe_mixtures(self) -> Iterator[str]:
+        judged = [entry for entry in self.entries if entry.is_judged]
+        versions = sorted({entry.dynamics for entry in judged if entry.dynamics})
+        if len(versions) > 1:
+            listed = " and ".join(map(str, versions))
+            yield f"Mixed: the episodes ran on versions {listed} of controller and physics."
+        records = [Dependencies.from_json(entry.result or {}) for entry in judged]
+        for earlier, later in pairwise(records):
+            if change := earlier.describe_changed_code(later):
+                yield f"Mixed: between two of the episodes, {change}."
+                return

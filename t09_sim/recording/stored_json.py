@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_json
+from t09_sim.common.own_code import MAIN_FILE_ONLY
 
 # Of an evaluation's protocol, with the values that earlier releases ran with.
 _NEWER_KEYS = {"task": "pick_ball", "task_sha256": None, "variation": ""} | {
@@ -16,6 +17,8 @@ _NEWER_KEYS = {"task": "pick_ball", "task_sha256": None, "variation": ""} | {
     "end_on_success": "auto",
     "image_size": 224,
     "chunk_steps": 0,
+    "task_code": {},
+    "agent_code": {},
 }
 
 
@@ -32,6 +35,9 @@ class _Result(_Shape):
     changed: list[str] = []
     judge_rule: int = 1
     variation: list[str] = []
+    scene_sha256: str = ""
+    task_code: dict[str, str] = {}
+    agent_code: dict[str, str] = {}
     agent: str
     privileged: bool
     backend: str
@@ -50,6 +56,7 @@ class _Result(_Shape):
 
 class _Manifest(_Shape):
     versions: dict[str, str]
+    dynamics: int = 0
     commit: str | None = None
     wall_time: float | None = None
     assets: dict[str, str]
@@ -71,6 +78,8 @@ class _Evaluation(_Shape):
     policy: str
     episode_timeout: float
     idle_timeout: float
+    task_code: dict[str, str] = {}
+    agent_code: dict[str, str] = {}
     episodes: list[_PlannedEpisode]
     config: dict[str, dict[str, Any]]
 
@@ -102,6 +111,11 @@ def judge_rule_of(result: dict[str, Any]) -> int:
     return int(result.get("judge_rule", 1))
 
 
+def dynamics_of(manifest: dict[str, Any]) -> int:
+    """The version of controller and physics. The first two releases do not name theirs."""
+    return int(manifest.get("dynamics", 1 if manifest["versions"].get("t09_sim") == "0.1.0" else 2))
+
+
 def read_manifest(folder: Path) -> dict[str, Any]:
     return _read(folder / "manifest.json", _Manifest)
 
@@ -114,6 +128,8 @@ def read_evaluation(folder: Path) -> dict[str, Any]:
         for name in ("episode_timeout", "idle_timeout"):
             timing[name] = protocol[name] or timing[name]
     protocol["episodes"] = [{"condition": ""} | each for each in protocol["episodes"]]
+    if protocol.get("task_sha256"):
+        protocol.setdefault("task_code", {MAIN_FILE_ONLY: protocol["task_sha256"]})
     return _NEWER_KEYS | protocol
 
 

@@ -26,7 +26,12 @@ def describe_command(command_json: str) -> str:
         ]
     except (ValueError, TypeError, AttributeError, RecursionError):
         words = [command_json]
-    return "".join(filter(str.isprintable, " ".join(words)))[:_LINE_LENGTH]
+    return printable(" ".join(words))[:_LINE_LENGTH]
+
+
+def printable(text: str) -> str:
+    """Without what could steer a terminal."""
+    return "".join(filter(str.isprintable, text))
 
 
 def describe_result(result: dict[str, Any]) -> str:

@@ -98,6 +98,10 @@ class CommandRecord:
     cancel_step: int | None  # steps into the command at which a cancel took hold
     feedback: Feedback
 
+    @property
+    def end_step(self) -> int:
+        return self.start_step + self.feedback.steps
+
 
 def answer_to_json(feedback: Feedback, state: RobotState) -> dict[str, Any]:
     """A command's feedback, with the state after it."""

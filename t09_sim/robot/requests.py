@@ -102,22 +102,35 @@ def read_setpoints(rows: object, key: str = "setpoints") -> Array:
         found = f"{len(rows)} rows" if isinstance(rows, list | tuple) else shorten(rows)
         wanted = f"1 to {MOST_SETPOINTS} rows of {width} numbers"
         raise RejectedError("not_a_chunk", f"{key} must be {wanted}, not {found}")
-    rows = list(map(_as_list, rows))
-    for index, row in enumerate(rows):
-        if not isinstance(row, list | tuple) or len(row) != width:
-            found = str(len(row)) if isinstance(row, list | tuple) else shorten(row)
-            problem = f"{key}[{index}] must be a row of {width} numbers, not {found}"
-            raise RejectedError("not_a_setpoint", problem)
-        for column, value in enumerate(row):
-            if type(value) is not float or not math.isfinite(value):
-                read_number(f"{key}[{index}][{column}] ({SETPOINT_NAMES[column]})", value)
+    chunk = []
+    for index, values in enumerate(rows):
+        row = read_row(values, f"{key}[{index}]")
         for side, part in PALM.items():
-            if max(map(abs, row[part][3:])) < _SHORTEST_QUATERNION:
+            if has_zero_quaternion(row, side):
                 place = f"{key}[{index}][{part.start + 3}:{part.stop}], the {side} palm's"
                 raise RejectedError(
                     "zero_quaternion", f"{place} quaternion, is zero; it should have length 1"
                 )
-    return vector(rows)
+        chunk.append(row)
+    return vector(chunk)
+
+
+def read_row(values: object, key: str) -> Array:
+    """One setpoint's numbers. Raises RejectedError."""
+    width, values = len(SETPOINT_NAMES), _as_list(values)
+    if not isinstance(values, list | tuple) or len(values) != width:
+        found = str(len(values)) if isinstance(values, list | tuple) else shorten(values)
+        raise RejectedError(
+            "not_a_setpoint", f"{key} must be a row of {width} numbers, not {found}"
+        )
+    for column, value in enumerate(values):
+        if type(value) is not float or not math.isfinite(value):
+            read_number(f"{key}[{column}] ({SETPOINT_NAMES[column]})", value)
+    return vector(values)
+
+
+def has_zero_quaternion(row: Array, side: str) -> bool:
+    return max(map(abs, row[PALM[side]][3:].tolist())) < _SHORTEST_QUATERNION
 
 
 def object_to_text(pairs: Iterable[tuple[str, Any]]) -> str:

@@ -9,6 +9,7 @@ from t09_msgs.msg import ReaderProgress
 
 from t09_sim.client.interface import latched
 from t09_sim.common.errors import T09Error
+from t09_sim.common.faults import has_fault
 from t09_sim.common.lifetime import StopRequest
 
 QUEUE_DEPTH = 200  # of every topic that carries a message a step
@@ -77,6 +78,8 @@ class FlowControl:
                     _PATIENCE_WHEN_STOPPING if self._stop else _PATIENCE
                 ):
                     self._readers = [reader for reader in self._readers if reader not in late]
+                    if self._stop and not has_fault():  # it was only quicker to stop than we are
+                        raise KeyboardInterrupt
                     raise ReaderLostError(f"the {' and the '.join(late)} stopped answering")
                 self._changed.wait(0.1)
 

@@ -8,9 +8,10 @@ from t09_msgs import msg
 from t09_sim.client.interface import latched
 from t09_sim.client.messages import nanoseconds
 from t09_sim.common.errors import describe_error
-from t09_sim.common.faults import report_fault, with_cause
+from t09_sim.common.faults import has_fault, report_fault, with_cause
 from t09_sim.common.lifetime import StopRequest
 from t09_sim.env.options import Options, Text
+from t09_sim.recording.benchmark_result import RunningTotals
 from t09_sim.recording.results import LoggedJudge, result_to_json
 from t09_sim.recording.wording import describe_result
 from t09_sim.ros.flow_control import ProgressReporter
@@ -39,7 +40,8 @@ class JudgeNode:
     """Judges each episode that appears on the graph, and publishes score and markers."""
 
     def __init__(self, node: Node, out: Path | None, task: str = "") -> None:
-        self._node, self._out, self._task = node, out, task
+        self._node, self._task = node, task
+        self._totals = RunningTotals(out) if out else None
         self._judge: LoggedJudge | None = None
         self._time_ns = self._silent_seconds = 0
         self._score = node.create_publisher(msg.Score, "truth/score", latched())
@@ -56,17 +58,21 @@ class JudgeNode:
     def is_judging(self) -> bool:
         return self._judge is not None and not self._judge.verdict.final
 
-    def abort(self, cause: str) -> None:
+    def abort(self, cause: str, end_reason: str = "") -> None:
         self._states.stop_waiting()  # a missing step is the earlier cause
-        if self._judge and self._judge.abort(cause):
+        if self._judge and self._judge.abort(cause, end_reason):
             self._announce(self._judge)
+
+    def close(self) -> None:
+        if self._totals:
+            self._totals.close()
 
     def _on_setup(self, message: msg.EpisodeSetup) -> None:
         if self._judge and self._judge.setup.episode_id == message.episode_id:
             return
         self.abort("another episode began before this one's stream ended")
         setup = setup_from_message(message)
-        self._judge = LoggedJudge(task_of(setup, self._task), setup, self._out)
+        self._judge = LoggedJudge(task_of(setup, self._task), setup, self._totals)
         self._time_ns = nanoseconds(message.header.stamp)
         self._markers.begin(setup.scene)
         self._progress.report(message.episode_id, -1)
@@ -78,7 +84,7 @@ class JudgeNode:
         judge, message = self._judge, whole.state
         assert judge is not None
         self._time_ns = nanoseconds(message.header.stamp)
-        state = scene_state_from_message(whole, judge.setup.scene.subject)
+        state = scene_state_from_message(whole, judge.setup.scene)
         changed = judge.observe(state)
         self._markers.update(state, judge.verdict, force=changed)
         if changed:
@@ -110,7 +116,9 @@ def main(stop: StopRequest) -> None:
     try:
         ros.spin_until(lambda: stop)
         ros.spin_until(lambda: not judge.is_judging, _LAST_WORDS_WAIT)
-        judge.abort(with_cause("the simulator or the judge was stopped before the episode ended"))
+        stopped = "the simulator or the judge was stopped before the episode ended"
+        judge.abort(with_cause(stopped), "" if has_fault() else "interrupted")
+        judge.close()
     except Exception as error:
         judge.abort(f"the judge failed: {describe_error(error)}")
         raise

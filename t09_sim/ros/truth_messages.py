@@ -9,7 +9,8 @@ from t09_msgs import msg
 
 from t09_sim.client.messages import get_pose, get_xyz, set_pose, set_xyz, to_header
 from t09_sim.common.geometry import vector
-from t09_sim.recording.folder import protocol_to_json, setup_from_json, usual_renderer
+from t09_sim.recording.folder import protocol_to_json, setup_from_json
+from t09_sim.scene.entities import Scene
 from t09_sim.scene.state import ObjectState, SceneState
 from t09_sim.tasks.judging import Verdict
 from t09_sim.tasks.pick_ball.judge import MILESTONES
@@ -19,6 +20,11 @@ from t09_sim.tasks.protocol import PICK_BALL, EpisodeSetup
 _SETUP_FIELDS = (
     *("episode_id", "episode_index", "instruction", "agent", "privileged", "backend", "policy"),
     *("mode", "commands_max", "steps_max"),
+)
+# What the message has no field for travels in its `config_json`.
+_SETUP_KEYS = (
+    *("task", "variation", "world", "end_on_success", "bias", "renderer"),
+    *("task_code", "agent_code"),
 )
 _STATE_FIELDS = (
     *("step", "end", "end_reason", "error", "crouch_level", "fallen", "physics_ok"),
@@ -35,13 +41,7 @@ def setup_to_message(setup: EpisodeSetup, time_ns: int) -> msg.EpisodeSetup:
     rules = setup.config.task.judge.model_dump()
     rules["milestone_points"] = [rules["milestone_points"][name] for name in MILESTONES]
     config, protocol, scene = setup.config.to_dict(), protocol_to_json(setup), setup.scene
-    if not setup.is_standard:
-        config["episode"] = {key: protocol[key] for key in ("task", "variation", "world")}
-    for name in ("end_on_success", "bias"):
-        if protocol[name]:
-            config.setdefault("episode", {})[name] = protocol[name]
-    if setup.renderer != usual_renderer(setup.backend, setup.mode):
-        config.setdefault("episode", {})["renderer"] = setup.renderer
+    config["episode"] = {key: protocol[key] for key in _SETUP_KEYS}
     message = msg.EpisodeSetup(
         header=to_header(time_ns),
         **_copied(setup, (*_SETUP_FIELDS, "seed", "layout")),
@@ -99,14 +99,15 @@ def others_to_messages(state: SceneState, subject: str) -> list[msg.ObjectState]
     return others
 
 
-def scene_state_from_message(whole: msg.SceneObjects, subject: str) -> SceneState:
+def scene_state_from_message(whole: msg.SceneObjects, scene: Scene) -> SceneState:
     def read(pose: Any, twist: Any, contacts: Any) -> ObjectState:
         velocity, spin = vector(get_xyz(twist.linear)), vector(get_xyz(twist.angular))
         return ObjectState(get_pose(pose), velocity, spin, tuple(contacts))
 
     message = whole.state
-    objects = {subject: read(message.ball_pose, message.ball_twist, message.ball_contacts)}
+    objects = {scene.subject: read(message.ball_pose, message.ball_twist, message.ball_contacts)}
     objects |= {each.name: read(each.pose, each.twist, each.contacts) for each in whole.others}
+    objects = {each.name: objects[each.name] for each in scene.free}  # in every route's order
     poses = {name: get_pose(getattr(message, f"{name}_pose")) for name in _STATE_POSES}
     plain: dict[str, Any] = _copied(message, _STATE_FIELDS) | poses
     return SceneState(**plain, objects=objects, joint_positions=vector(message.joint_positions))

@@ -1,5 +1,6 @@
 """A scene is a list of named entities. Metres, kilograms and radians, in the world frame."""
 
+import json
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -106,7 +107,8 @@ class Entity:
                     above = max(rise - one.size[2] / 2, 0)
                     apart = math.hypot(one.distance_to(sphere.position), above)
                 return apart < sphere.size[0] / 2 - _TOUCHING
-        return rise - (self.size[2] + other.size[2]) / 2 < -_TOUCHING > self.gap_to(other)
+        vertical_gap = rise - (self.size[2] + other.size[2]) / 2
+        return vertical_gap < -_TOUCHING and self.gap_to(other) < -_TOUCHING
 
     def _from_above(self, point: Any) -> tuple[float, float]:
         """A point's distances from its two middle lines."""
@@ -165,6 +167,13 @@ class Scene:
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
+
+    def as_stored(self) -> "Scene":
+        """As it is read back from a file or a topic."""
+        return Scene.from_json(json.loads(json.dumps(self.to_json(), allow_nan=False)))
+
+    def without_defaults(self) -> dict[str, Any]:
+        return _scene_reader().dump_python(self, exclude_defaults=True)
 
     def __getitem__(self, name: str) -> Entity:
         return {entity.name: entity for entity in self.entities}[name]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from t09_sim.common.geometry import Array, Pose
 
 AGENT_UNAVAILABLE = "agent_unavailable"  # an end reason that holds only before the first command
+SUCCESS = "success"  # the end reason of an episode that ends once success has held long enough
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from t09_sim.common.errors import describe_crash
-from t09_sim.scene.state import SceneState
+from t09_sim.scene.state import SUCCESS, SceneState
 
 START = "start"  # a milestone that every episode has reached
 
@@ -76,14 +76,12 @@ class Scorer:
 
     def __init__(self, judge: Judge, final_steps: int) -> None:
         self._judge, self._final_steps = judge, final_steps
-        for name in ("milestones", "success_points", "success_detail"):  # it need not inherit them
-            if not hasattr(judge, name):
-                setattr(judge, name, getattr(Judge, name))
         self.verdict = Verdict()
         self.last_state: SceneState | None = None
         self._stopped: Failure | None = None
         self._final_failure: Failure | None = None
-        self._final_steps_seen, self._is_strict, self._steps_of_success = 0, True, 0
+        self._final_steps_seen = 0
+        self._steps_of_success = self._strict_steps = 0  # in a row, up to the last state
 
     @property
     def has_succeeded(self) -> bool:
@@ -105,12 +103,20 @@ class Scorer:
         if state.error:
             return self.abort(state.error)
         self._stopped = self._stopped or _find_mishap(state)
+        # One that ends by its success has had its last second already.
+        is_cut_short = state.end and self._final_steps_seen + 1 < self._final_steps
+        ends_by_success = is_cut_short and state.end_reason == SUCCESS and not self._stopped
+        if ends_by_success:
+            state = replace(state, end=False, end_reason="")
+            self._final_steps_seen = self._final_steps
         if not self._stopped:
             try:
                 self._follow(self._judge.observe(state), state)
             except (Exception, SystemExit) as error:
                 return self.abort(f"the judge failed at step {state.step}: {describe_crash(error)}")
-        return self._conclude() if state.end else self.verdict
+        if ends_by_success and not self.has_succeeded:
+            return self.abort("the episode ended as a success, but its judge sees none")
+        return self._conclude() if self.last_state.end else self.verdict
 
     def abort(self, cause: str) -> Verdict:
         """Give up without a score: what happened is not known."""
@@ -123,10 +129,13 @@ class Scorer:
             raise TypeError(
                 f"observe has to return a Finding with a Failure or None, not {finding}"
             )
+        if finding.failure and not all(isinstance(part, str) for part in finding.failure):
+            raise TypeError(f"a Failure is made of texts, not {finding.failure}")
         if finding.is_final and finding.failure:
             self._stopped = finding.failure
             return
         self._steps_of_success = 0 if finding.failure else self._steps_of_success + 1
+        self._strict_steps = self._strict_steps + 1 if finding.strict else 0
         chain = self._judge.milestones
         for link in chain[len(self.verdict.milestones) :]:
             if link.name not in finding.milestones:
@@ -137,7 +146,6 @@ class Scorer:
         if state.end_reason:
             self._final_steps_seen += 1
             self._final_failure = self._final_failure or finding.failure
-            self._is_strict &= bool(finding.strict)
 
     def _conclude(self) -> Verdict:
         judge, seen = self._judge, self._final_steps_seen
@@ -153,7 +161,7 @@ class Scorer:
             kind = missing[0].failure if is_short else failure.kind
             self.verdict = replace(verdict, failure=kind, detail=failure.detail)
         else:
-            won = replace(verdict, success=True, strict=self._is_strict)
+            won = replace(verdict, success=True, strict=self._strict_steps >= seen)
             self.verdict = replace(
                 won, score=float(judge.success_points), detail=judge.success_detail
             )

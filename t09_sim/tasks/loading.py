@@ -1,24 +1,37 @@
-"""The task of a run: T09 or a user's own, with the variations that apply to any task."""
+"""The task of a run: T09 or a user's own, with the variations that apply to any task.
 
-import importlib.machinery
-import importlib.util
-import inspect
-import sys
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, redirect_stdout
+Every route gets its scene and its judge from here, each time from a new instance of the task that
+is asked the same things in the same order. So it does not matter which process asks.
+"""
+
+import json
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from types import ModuleType
 
-from t09_sim.common.errors import InputError, describe_crash, describe_unknown
+from t09_sim.common.errors import InputError, describe_unknown
+from t09_sim.common.own_code import hash_files
 from t09_sim.scene.entities import Scene
+from t09_sim.scene.fingerprint import scene_sha256
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.judging import Judge
 from t09_sim.tasks.pick_ball.task import PickBall
 from t09_sim.tasks.protocol import MAX_SEED, PICK_BALL, EpisodeSetup, Task
-from t09_sim.tasks.scene_checks import find_scene_problems
+from t09_sim.tasks.scene_checks import find_scene_problems, find_start_problems
+from t09_sim.tasks.user_code import import_task, place_of, running_user_code
+from t09_sim.tasks.user_judge import UserJudge
 from t09_sim.tasks.variations import FOR_ANY_TASK, Draws, vary_appearance, vary_cameras
 
-_METHODS = ("scene", "instruction", "rules", "judge")
+
+@dataclass(frozen=True)
+class Drawn:
+    """What a seed and layout give, and the instance of the task that gave it."""
+
+    task: Task
+    scene: Scene  # as the task made it, with its own types in `facts`
+    instruction: str
+    has_noted: bool  # whether the task has kept something on itself for this scene
 
 
 class LoadedTask:
@@ -26,44 +39,59 @@ class LoadedTask:
 
     def __init__(self, config: Config, variation: Collection[str] = (), spec: str = "") -> None:
         """`spec` is FILE_OR_MODULE:CLASS, or empty for T09."""
-        self._config, self.variation = config, tuple(variation)
+        self.config, self.variation, self.spec = config, tuple(variation), spec
         if spec and (others := sorted(set(variation) - set(FOR_ANY_TASK))):
             usable = " and ".join(FOR_ANY_TASK)
             raise InputError(
                 f"the variation {others[0]} is T09's own; a task of yours takes {usable}"
             )
-        self._task = self._load(spec) if spec else PickBall(config, variation)
-        self.name = type(self._task).__name__ if spec else PICK_BALL
-        self.layouts, self.noun = (
-            getattr(self._task, it, getattr(Task, it)) for it in ("layouts", "noun")
-        )
+        self.name = PICK_BALL
+        self.files: dict[str, Path] = {}
+        self._construct: Callable[[], Task] = partial(PickBall, config, variation)
+        if spec:
+            kind, self.files = import_task(spec)
+            self.name, self._construct = kind.__name__, kind
+        self.code = hash_files(self.files)
+        self._task = self._new_instance()
+        self.layouts = getattr(self._task, "layouts", Task.layouts)
+        self.noun = getattr(self._task, "noun", Task.noun)
+
+    def draw(self, seed: int, layout: int) -> Drawn:
+        self.check_numbers(seed, layout)
+        task = self._new_instance()
+        before = dict(getattr(task, "__dict__", {}))
+        with running_user_code():
+            scene = task.scene(seed, layout)
+        if self.spec and (problem := next(find_scene_problems(scene), None)):
+            raise InputError(f"{self.place('scene')}: at seed {seed}, layout {layout}, {problem}")
+        scene = self._vary(scene, seed, layout)
+        instruction = self._ask_for_text(task, "instruction", scene)
+        after = getattr(task, "__dict__", {})
+        has_noted = any(name not in before or before[name] is not after[name] for name in after)
+        return Drawn(task, scene, instruction, has_noted)
 
     def scene(self, seed: int, layout: int) -> Scene:
-        self.check_numbers(seed, layout)
-        with self._blaming():
-            scene, ranges = self._task.scene(seed, layout), self._config.variations
-        if self.name != PICK_BALL and (problem := next(find_scene_problems(scene), None)):
-            where = _place_of(self._task.scene)
-            raise InputError(f"{where}: at seed {seed}, layout {layout}, {problem}")
-        if "appearance" in self.variation:
-            scene = vary_appearance(scene, ranges.appearance, Draws("appearance", seed, layout))
-        if "camera" in self.variation:
-            names = self._config.robot.cameras.mounts
-            scene = vary_cameras(scene, names, ranges.camera, Draws("camera", seed, layout))
-        return scene
-
-    def instruction(self, scene: Scene) -> str:
-        return self._text("instruction", scene)
+        return self.draw(seed, layout).scene
 
     def rules(self) -> str:
-        return self._text("rules")
+        return self._ask_for_text(self._task, "rules")
 
-    def judge(self, scene: Scene) -> Judge:
-        with self._blaming():
-            judge = self._task.judge(scene)
-        if not _implements(judge, "observe", Judge):
-            raise InputError(f"{_place_of(self._task.judge)}: the judge has no method observe")
-        return judge
+    def judge(self, setup: EpisodeSetup) -> Judge:
+        """A new one, for that episode."""
+        if not self.spec:
+            return self._task.judge(setup.scene)
+        drawn = self.draw(setup.seed, setup.layout)
+        if scene_sha256(drawn.scene) != scene_sha256(setup.scene):
+            drawn = self._fit_to_stored_scene(drawn, setup)
+        return self.judge_of(drawn)
+
+    def judge_of(self, drawn: Drawn) -> Judge:
+        with running_user_code():
+            return UserJudge(drawn.task.judge(drawn.scene), self.place("judge"))
+
+    def place(self, method: str) -> str:
+        """The file and line of one of the task's methods."""
+        return place_of(getattr(self._task, method))
 
     def check_numbers(self, seed: int, layout: int) -> None:
         if not 0 <= seed <= MAX_SEED:
@@ -72,51 +100,52 @@ class LoadedTask:
             choices = [f"{index} ({name})" for index, name in enumerate(self.layouts)]
             raise InputError(describe_unknown("layout", layout, choices))
 
-    def check_episode(self, seed: int, layout: int) -> None:
+    def check_episode(self, seed: int, layout: int) -> Scene:
         """Raises InputError unless the task can make all that this episode starts with."""
-        scene = self.scene(seed, layout)
-        self.instruction(scene)
+        drawn = self.draw(seed, layout)
         self.rules()
-        self.judge(scene)
-        if self.name != PICK_BALL and scene != self.scene(seed, layout):
-            where = _place_of(self._task.scene)
+        if not self.spec:
+            return drawn.scene
+        digest, where = scene_sha256(drawn.scene), self.place("scene")
+        if problem := next(find_start_problems(drawn.scene), None):
+            raise InputError(f"{where}: at seed {seed}, layout {layout}, {problem}")
+        self.judge_of(drawn)
+        again = self.draw(seed, layout)
+        if scene_sha256(again.scene) != digest:
             raise InputError(f"{where}: seed {seed} gave two scenes; draw from random.Random(seed)")
+        return again.scene
 
-    def _text(self, method: str, *arguments: object) -> str:
-        with self._blaming():
-            text = getattr(self._task, method)(*arguments)
+    def _new_instance(self) -> Task:
+        with running_user_code(f"cannot make a {self.name}() without arguments: "):
+            return self._construct()
+
+    def _vary(self, scene: Scene, seed: int, layout: int) -> Scene:
+        ranges = self.config.variations
+        if "appearance" in self.variation:
+            scene = vary_appearance(scene, ranges.appearance, Draws("appearance", seed, layout))
+        if "camera" in self.variation:
+            names = self.config.robot.cameras.mounts
+            scene = vary_cameras(scene, names, ranges.camera, Draws("camera", seed, layout))
+        return scene
+
+    def _ask_for_text(self, task: Task, method: str, *arguments: object) -> str:
+        with running_user_code():
+            text = getattr(task, method)(*arguments)
         if not isinstance(text, str) or not text.strip():
-            raise InputError(
-                f"{_place_of(getattr(self._task, method))}: {method} has to return text"
-            )
+            raise InputError(f"{self.place(method)}: {method} has to return text")
         return text
 
-    def _load(self, spec: str) -> Task:
-        source, name = split_task(spec)
-        with self._blaming(f"cannot import {source}: "):
-            module = _import(source)
-        classes = [key for key, each in vars(module).items() if inspect.isclass(each)]
-        if name not in classes:
-            own = [key for key in classes if vars(module)[key].__module__ == module.__name__]
-            raise InputError(f"{source}: {describe_unknown('class', name, own)}")
-        kind = getattr(module, name)
-        if missing := [method for method in _METHODS if not _implements(kind, method, Task)]:
-            needed = ", ".join(_METHODS)
+    def _fit_to_stored_scene(self, drawn: Drawn, setup: EpisodeSetup) -> Drawn:
+        """For an episode whose scene the task no longer makes."""
+        if drawn.has_noted:
             raise InputError(
-                f"{_place_of(kind)}: {name} has no method {missing[0]}; a task needs {needed}"
+                f"{self.place('scene')}: seed {setup.seed} now gives another scene than this "
+                "episode had, so what the task keeps on self would not fit it"
             )
-        with self._blaming(f"cannot make a {name}() without arguments: "):
-            return kind()
-
-    @contextmanager
-    def _blaming(self, what: str = "") -> Iterator[None]:
-        try:
-            with redirect_stdout(sys.stderr):  # standard output can be MCP's
-                yield
-        except InputError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise InputError(what + describe_crash(error)) from error
+        facts = drawn.scene.facts
+        if json.loads(json.dumps(facts)) != setup.scene.facts:
+            facts = setup.scene.facts
+        return replace(drawn, scene=replace(setup.scene, facts=facts))
 
 
 def task_of(setup: EpisodeSetup, spec: str) -> LoadedTask:
@@ -131,42 +160,3 @@ def task_of(setup: EpisodeSetup, spec: str) -> LoadedTask:
     if task.name != setup.task:
         raise InputError(f"this run's task is {setup.task}, not {task.name}")
     return task
-
-
-def split_task(spec: str) -> tuple[str, str]:
-    """The file, as an absolute path, or the module; and the class."""
-    source, _, name = (part.strip() for part in spec.rpartition(":"))
-    if not source or not name.isidentifier():
-        raise InputError(
-            f"name a task as FILE_OR_MODULE:CLASS, such as my_task.py:MyTask, not {spec!r}"
-        )
-    is_file = source.endswith(".py") or "/" in source
-    return str(Path(source).expanduser().absolute()) if is_file else source, name
-
-
-def _import(source: str) -> ModuleType:
-    file = Path(source)
-    if file.is_absolute() and not file.is_file():
-        raise InputError(f"the task's file {file} does not exist")
-    sys.path.append(str(file.parent.absolute()))  # its neighbours, or the working folder's modules
-    if not file.is_absolute():
-        return importlib.import_module(source)
-    loader = importlib.machinery.SourceFileLoader(f"t09_task_{file.stem}", source)
-    found = importlib.util.spec_from_loader(loader.name, loader)
-    assert found
-    module = sys.modules[loader.name] = importlib.util.module_from_spec(found)
-    loader.exec_module(module)
-    return module
-
-
-def _implements(owner: object, method: str, protocol: type) -> bool:
-    """The protocol's own empty method does not count."""
-    found = getattr(owner, method, None)
-    return callable(found) and getattr(found, "__func__", found) is not getattr(protocol, method)
-
-
-def _place_of(code: object) -> str:
-    try:
-        return f"{inspect.getfile(code)}, line {inspect.getsourcelines(code)[1]}"  # type: ignore[arg-type]
-    except (OSError, TypeError):
-        return "the task"

@@ -1,9 +1,10 @@
 """What a task has to provide, and what stays fixed through one of its episodes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
+from t09_sim.common.own_code import Code
 from t09_sim.scene.entities import Scene
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.judging import Judge
@@ -55,11 +56,8 @@ class EpisodeSetup:
     end_on_success: bool = False
     bias: float = 0.0  # that the scripted agent was given, m
     renderer: str = "opengl"  # of the cameras
-
-    @property
-    def is_standard(self) -> bool:
-        """Whether the fields of `t09_msgs/EpisodeSetup` describe its whole scene."""
-        return self.task == PICK_BALL and not self.variation
+    task_code: Code = field(default_factory=dict)  # empty for a built-in task
+    agent_code: Code = field(default_factory=dict)  # empty unless the agent is a file
 
     @property
     def final_steps(self) -> int:

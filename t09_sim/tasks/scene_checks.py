@@ -1,6 +1,5 @@
 """Whether a scene from a user's task can be built, stored and started."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -28,7 +27,7 @@ def find_scene_problems(scene: object) -> Iterator[str]:
     if len(scene.entities) > MOST_ENTITIES:
         yield f"the scene has {len(scene.entities)} entities, and the limit is {MOST_ENTITIES}"
     try:
-        Scene.from_json(json.loads(json.dumps(scene.to_json(), allow_nan=False)))
+        scene.as_stored()
     except ValidationError as error:
         first = error.errors()[0]
         yield f"{'.'.join(map(str, first['loc']))} of the scene: {first['msg'].lower()}"
@@ -50,7 +49,6 @@ def find_scene_problems(scene: object) -> Iterator[str]:
         yield f"the destination {scene.destination!r} is no entity of the scene"
     if clash := set(free) & {entity.part_of for entity in scene.entities}:
         yield f"{min(clash)!r} names both a free entity and a whole of fixed parts"
-    yield from _check_start(scene)
 
 
 def _check_entity(entity: Entity) -> Iterator[str]:
@@ -73,7 +71,8 @@ def _check_entity(entity: Entity) -> Iterator[str]:
         yield "has a texture, which only a box can have"
 
 
-def _check_start(scene: Scene) -> Iterator[str]:
+def find_start_problems(scene: Scene) -> Iterator[str]:
+    """Of a scene that has none of the others."""
     x, y, _ = scene.robot_start
     middle = (x, y, _ROBOT_SIZE[2] / 2)
     robot = Entity("the robot", "box", _ROBOT_SIZE, middle, (0, 0, 0), scene.robot_start_yaw, 1.0)

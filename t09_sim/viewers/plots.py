@@ -7,6 +7,7 @@ from pathlib import Path
 
 from t09_sim.common.files import staged
 from t09_sim.recording.folder import StoredEpisode
+from t09_sim.tasks.pick_ball.naming import name_of
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def subject_curve(stored: StoredEpisode) -> Curve:
     states = [state for state in stored.states if state.physics_ok]
     positions = [state.objects[scene.subject].pose.position.tolist() for state in states]
     times = [state.step / rate for state in states]
-    return Curve(scene.subject, times, positions, scene[scene.destination].surface)
+    return Curve(name_of(scene, scene.subject), times, positions, scene[scene.destination].surface)
 
 
 def plot_curves(path: Path, curves: Sequence[Curve], target_name: str) -> None:

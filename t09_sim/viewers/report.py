@@ -6,12 +6,15 @@ from urllib.parse import quote, urlencode
 
 import jinja2
 
+from t09_sim.analysis.comparison import Comparison, Key, Side
+from t09_sim.analysis.findings import state_findings
+from t09_sim.analysis.sweep import SWEEP_COLUMNS, compare_conditions
+from t09_sim.analysis.terms import explain_terms
+from t09_sim.analysis.totals import COLUMNS, totals_by_layout
 from t09_sim.common.files import write_bytes
-from t09_sim.recording.comparison import Comparison, Key, Side
-from t09_sim.recording.findings import state_findings
-from t09_sim.recording.runs import COLUMNS, StoredRun
-from t09_sim.recording.sweep import SWEEP_COLUMNS, compare_conditions
-from t09_sim.viewers.episode_page import describe_episode, read_run_flags
+from t09_sim.recording.runs import StoredRun
+from t09_sim.viewers.episode_page import describe_episode
+from t09_sim.viewers.repeating import read_run_flags
 
 _REPORT = "report.html"
 
@@ -44,9 +47,10 @@ def write_report(run: StoredRun) -> Path:
         first=results[0] if results else None,
         findings=state_findings(run),
         caveats=run.caveats(),
-        tables=run.totals(),
+        tables=totals_by_layout(run),
         sweep_columns=SWEEP_COLUMNS,
         conditions=compare_conditions(run),
+        terms=explain_terms(run),
         filters=filters,
         episodes=episodes,
     )

@@ -10,8 +10,10 @@ from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.kinematics import Kinematics
 from t09_sim.scene.entities import FLOOR, TRIM, WALL, Entity, Scene
 from t09_sim.scene.state import SceneState
+from t09_sim.tasks.pick_ball.naming import name_of
 
 _WALL_OPACITY = 0.12
+_ABOVE = vector([0, 0, 0.1])  # from a thing to its name
 
 
 def _to_bytes(color: object) -> tuple[int, int, int]:
@@ -30,14 +32,17 @@ class Stage:
         self._api, self._kinematics = api, Kinematics(robot)
         self._entities: dict[str, viser.SceneNodeHandle] = {}
         self._links: list[tuple[str, viser.SceneNodeHandle]] = []
-        paint_robot(spec := robot.mujoco_spec("visual"))
+        self._labels: dict[str, viser.SceneNodeHandle] = {}
+        self._root = api.add_frame("/stage", show_axes=False, visible=False)
+        spec = robot.mujoco_spec("visual")
+        paint_robot(spec)
         model = spec.compile()
         for geom in map(model.geom, range(model.ngeom)):
             if geom.type[0] == mujoco.mjtGeom.mjGEOM_MESH.value:
                 mesh, mount = model.mesh(geom.dataid[0]), Pose(geom.pos, geom.quat)
                 points = model.mesh_vert[mesh.vertadr[0] :][: mesh.vertnum[0]]
                 node = api.add_mesh_simple(
-                    f"/robot/{geom.id}",
+                    f"/stage/robot/{geom.id}",
                     (points @ mount.rotation.T + mount.position).astype(np.float32),
                     model.mesh_face[mesh.faceadr[0] :][: mesh.facenum[0]],
                     color=_to_bytes(geom.rgba),
@@ -46,35 +51,50 @@ class Stage:
                 self._links.append((model.body(geom.bodyid[0]).name, node))
 
     def set_scene(self, scene: Scene) -> None:
-        for node in self._entities.values():
+        for node in (*self._entities.values(), *self._labels.values()):
             node.remove()
         self._entities = {
-            entity.name: self._add(f"/scene/{index}", entity)
+            entity.name: self._add(f"/stage/scene/{index}", entity)
             for index, entity in enumerate(scene.entities)
             if entity.name != "ceiling" and entity.part_of != TRIM
         }
+        named = dict.fromkeys([*(each.name for each in scene.free), scene.destination])
+        self._labels = {
+            name: self._api.add_label(
+                f"/stage/labels/{index}",
+                name_of(scene, name),
+                position=scene[name].position + _ABOVE,
+                anchor="bottom-center",
+            )
+            for index, name in enumerate(named)
+        }
         length, width, _ = scene[FLOOR].size
-        self._api.add_grid("/grid", width=length, height=width, position=(0, 0, 0.002))
+        self._api.add_grid("/stage/grid", width=length, height=width, position=(0, 0, 0.002))
+
+    def hide(self) -> None:
+        self._root.visible = False
 
     def show(self, state: SceneState) -> None:
+        self._root.visible = True
         self._kinematics.set(state.pelvis, state.joint_positions)
         for link, node in self._links:
             _move(node, self._kinematics.pose(link))
         for name, each in state.objects.items():
             _move(self._entities[name], each.pose)
+            self._labels[name].position = each.pose.position + _ABOVE
 
     def _add(self, path: str, entity: Entity) -> viser.SceneNodeHandle:
         color, (width, _, height) = _to_bytes(entity.color), entity.size
         node: viser.SceneNodeHandle
         if entity.shape == "sphere":
-            node = self._api.add_icosphere(path, width / 2, color)
+            node = self._api.add_icosphere(path, radius=width / 2, color=color)
         elif entity.shape == "cylinder":
-            node = self._api.add_cylinder(path, width / 2, height, color)
+            node = self._api.add_cylinder(path, radius=width / 2, height=height, color=color)
         else:
             is_wall = entity.part_of == WALL
             opacity = _WALL_OPACITY if is_wall else None
             node = self._api.add_box(
-                path, color, entity.size, opacity=opacity, cast_shadow=not is_wall
+                path, color=color, dimensions=entity.size, opacity=opacity, cast_shadow=not is_wall
             )
         _move(node, entity.pose)
         return node

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from PIL import Image, ImageDraw
 
+from t09_sim.analysis.moments import name_milestone
 from t09_sim.common.files import staged
 from t09_sim.env.episode import Episode
 from t09_sim.recording.folder import StoredEpisode
@@ -11,6 +12,7 @@ from t09_sim.recording.ranking import changes_of
 from t09_sim.recording.results import result_to_json
 from t09_sim.recording.wording import describe_ranking, describe_verdict
 from t09_sim.tasks.judging import Verdict
+from t09_sim.tasks.protocol import EpisodeSetup
 from t09_sim.tasks.variations import name_condition
 from t09_sim.viewers import views
 
@@ -23,7 +25,7 @@ def draw_summary(run: Episode, verdict: Verdict | None) -> None:
         return
     episode, renderer = StoredEpisode(run.log.folder), run.simulation.viewer
     setup, scene = run.setup, run.setup.scene
-    moments = _choose_moments(verdict, last.step)
+    moments = _choose_moments(setup, verdict, last.step)
     states = episode.states_at({step for step, _ in moments})
     width = _COLUMNS * (_TILE[0] + _GAP) + _GAP
     unranked = describe_ranking(changes_of(setup))
@@ -55,11 +57,13 @@ def draw_summary(run: Episode, verdict: Verdict | None) -> None:
         picture.save(file, compress_level=3)
 
 
-def _choose_moments(verdict: Verdict | None, last_step: int) -> list[tuple[int, str]]:
+def _choose_moments(
+    setup: EpisodeSetup, verdict: Verdict | None, last_step: int
+) -> list[tuple[int, str]]:
     reached = verdict.milestones if verdict else {}
     moments = [(0, "start"), (last_step, "end")]
     moments += [
-        (min(reached[name], last_step), name.replace("_", " "))
+        (min(reached[name], last_step), name_milestone(setup, name))
         for name in list(reached)[len(reached) > _TILES - 2 :][: _TILES - 2]
     ]
     while len(moments) < _TILES:

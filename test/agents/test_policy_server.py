@@ -10,9 +10,9 @@ import pytest
 from websockets.sync.server import serve
 
 from support.processes import ROOT, Started, read_json, t09
-from t09_sim.agents.served import read_actions
 from t09_sim.common.array_messages import pack, unpack
 from t09_sim.recording.folder import StoredEpisode
+from t09_sim.robot.policy_server import read_actions
 from t09_sim.robot.requests import RejectedError
 
 SHORT = ("--policy=holosoma", "--scale=0.02")  # 60 steps

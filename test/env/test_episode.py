@@ -113,7 +113,7 @@ def test_the_last_second_is_simulated_once_and_is_free(episode):
     ],
 )
 def test_a_cancel_stops_safely_and_the_steps_count(episode, command, wind_down):
-    record = episode.execute(json.dumps(command), cancel_at=7)
+    record = episode.execute(json.dumps(command), stop_at=7)
     assert (record.feedback.status, record.cancel_step) == ("canceled", 7)
     assert record.feedback.steps == episode.steps_used == 7 + wind_down
     assert send(episode, kind="squat", level=0).ok
@@ -131,7 +131,7 @@ def test_after_a_fall_everything_is_rejected():
 
 def test_physics_that_blows_up_is_reported_and_judged(simulation):
     setup = make_setup(simulation, 0, 0)
-    judge = Scorer(simulation.task.judge(setup.scene), setup.final_steps)
+    judge = Scorer(simulation.task.judge(setup), setup.final_steps)
     episode = Episode(simulation, setup, [judge.observe])
     episode.begin()
     simulation.backend.data.qvel[-1] = np.nan
@@ -157,7 +157,7 @@ def test_a_failure_in_the_last_second_still_reaches_the_judge(simulation):
             raise OSError
 
     setup = make_setup(simulation, 0, 0)
-    judge = Scorer(simulation.task.judge(setup.scene), setup.final_steps)
+    judge = Scorer(simulation.task.judge(setup), setup.final_steps)
     episode = Episode(simulation, setup, [full_disk, judge.observe])
     episode.begin()
     with pytest.raises(OSError):

@@ -10,7 +10,7 @@ from support.open_loop import play_open_loop
 from support.processes import ROOT, python_agent, read_json, run, t09
 from support.setpoint_streams import draw_stream
 from t09_sim.common.errors import InputError
-from t09_sim.env.demonstrations import read_actions
+from t09_sim.env.demonstrations import read_demonstration
 from t09_sim.recording.folder import StoredEpisode
 
 make = partial(gymnasium.make, "t09_sim.env:T09-v0", policy="holosoma")
@@ -40,7 +40,7 @@ assert not {"rclpy", "t09_msgs"} & sys.modules.keys()
 
 @pytest.mark.slow
 def test_the_scripted_agents_actions_win_again_open_loop(success, tmp_path):
-    actions = read_actions(StoredEpisode(success))
+    actions = read_demonstration(StoredEpisode(success)).actions
     assert actions.dtype == np.float32
     info, reward = play_open_loop(actions, 0, 0, policy="holosoma", out=tmp_path)
     assert info["is_success"] and (info["score"], reward) == (100, pytest.approx(1))

@@ -1,7 +1,6 @@
 """With the real lerobot, in its own environment."""
 
 import json
-import re
 import shutil
 import signal
 
@@ -11,7 +10,7 @@ import pytest
 
 from support.processes import T09, Started, read_json, t09, wait_for
 from t09_sim.common.errors import InputError
-from t09_sim.env.demonstrations import read_actions
+from t09_sim.env.demonstrations import read_demonstration
 from t09_sim.provision.environments import prepare_environment
 from t09_sim.recording.folder import StoredEpisode
 
@@ -78,19 +77,16 @@ def test_a_killed_export_resumes_and_holds_what_gymnasium_showed(tmp_path):
 
 def test_an_episode_without_setpoints_gets_them_by_simulating_it_again(failure, tmp_path):
     old = shutil.copytree(failure, tmp_path / "old", ignore=shutil.ignore_patterns("bag", "setp*"))
-    expected = read_actions(StoredEpisode(failure))
-    assert read_actions(StoredEpisode(old)) == pytest.approx(expected, abs=1e-6)
+    expected = read_demonstration(StoredEpisode(failure)).actions
+    assert read_demonstration(StoredEpisode(old)).actions == pytest.approx(expected, abs=1e-6)
     assert expected[:, 0].sum() / 25 == pytest.approx(0.36 * 3.6, abs=0.1)
     rows = StoredEpisode(old).rows("states.jsonl")
     rows[9]["pelvis"][0] += 0.001
     (old / "states.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     with pytest.raises(InputError, match=r"does not repeat .* step 9, pelvis\[0\]"):
-        read_actions(StoredEpisode(old))
+        read_demonstration(StoredEpisode(old))
 
 
-def test_a_released_episode_is_recovered_or_says_why_not(released):
-    try:
-        assert read_actions(StoredEpisode(released / "episode")).shape == (35, 20)
-    except InputError as error:  # another kind of processor rounds differently
-        then, now = re.search(r"stored (\S+), now ([-\d.e]+\d)", str(error)).groups()
-        assert float(then) == pytest.approx(float(now), abs=1e-6)
+def test_a_released_episode_without_setpoints_is_simulated_again(released):
+    demonstration = read_demonstration(StoredEpisode(released / "episode"))
+    assert (len(demonstration.states), demonstration.actions.shape) == (36, (35, 20))

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from support.processes import read_json, t09
+from t09_sim.analysis.sweep import compare_conditions
 from t09_sim.common.errors import InputError
 from t09_sim.evaluation.plan import EvalOptions, plan_episodes
 from t09_sim.recording.runs import StoredRun
-from t09_sim.recording.sweep import compare_conditions
 
 CONDITIONS = [
     "none",

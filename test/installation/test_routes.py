@@ -83,7 +83,7 @@ def test_built_wheels(source, tmp_path):
     uv("build", "--python", sys.executable, "--out-dir", tmp_path / "dist", source)
     (wheel,) = tmp_path.glob("dist/*.whl")
     assert b"Requires-Dist: t09" not in zipfile.ZipFile(wheel).read(
-        "t09_sim-0.2.0.dist-info/METADATA"
+        "t09_sim-0.3.0.dist-info/METADATA"
     )
     shutil.rmtree(source)
     python = new_environment(tmp_path / "env")

@@ -72,7 +72,7 @@ class DirectRobot:
 def run_agent(simulation, agent, seed, layout, noise=0.005, listeners=(), **options):
     """The verdict, and the robot with its records."""
     setup = make_setup(simulation, seed, layout)
-    scorer = Scorer(simulation.task.judge(setup.scene), setup.final_steps)
+    scorer = Scorer(simulation.task.judge(setup), setup.final_steps)
     episode = Episode(simulation, setup, [scorer.observe, *listeners], **options)
     episode.begin()
     robot = DirectRobot(episode)

@@ -10,7 +10,8 @@ def watch(episode, text, on_step, cancel_at=None):
     for steps, _ in episode.run(Request.from_text(text)):
         if steps:
             on_step()
-        episode.interrupt("canceled" * (steps == cancel_at))
+        if steps == cancel_at:
+            episode.cancel()
     return episode.record
 
 

@@ -57,7 +57,7 @@ def judge(simulation):
             for step, state in enumerate(stream)
             if step != drop
         ]
-        referee = Scorer(simulation.task.judge(setup.scene), setup.final_steps)
+        referee = Scorer(simulation.task.judge(setup), setup.final_steps)
         verdict = [referee.observe(state) for state in stream][-1]
         second = recompute_verdict(
             protocol_to_json(setup), [state_to_json(state) for state in stream]

@@ -79,7 +79,7 @@ def test_a_judge_that_fails_gives_an_error_and_no_score(tmp_path, mistake):
     task, line = edited(tmp_path, old, f"{mistake}\n        {old}")
     simulation = SimOptions(task=task, policy="holosoma").open_simulation()
     setup = make_setup(simulation, 0, 0)
-    scorer = Scorer(simulation.task.judge(setup.scene), setup.final_steps)
+    scorer = Scorer(simulation.task.judge(setup), setup.final_steps)
     episode = Episode(simulation, setup, [scorer.observe])
     episode.begin()
     episode.end("done")

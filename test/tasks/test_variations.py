@@ -13,6 +13,7 @@ from t09_sim.env.options import SimOptions
 from t09_sim.scene.entities import Scene
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.loading import LoadedTask
+from t09_sim.tasks.pick_ball.task import PickBall
 from t09_sim.tasks.scene_checks import find_scene_problems
 from t09_sim.tasks.variations import VARIATIONS
 
@@ -94,9 +95,9 @@ def readings(scene, instruction, nouns, candidates):
     "variation", [("distractors",), ("distractors", "language", "objects", "table")]
 )
 def test_an_instruction_has_exactly_one_reading(variation, count):
-    task, said = LoadedTask(CONFIG, variation), ""
+    said = ""
     for scene in scenes(variation, count):
-        said += (instruction := task.instruction(scene))
+        said += (instruction := PickBall(CONFIG).instruction(scene))
         squares = [each for each in scene.entities if re.match("goal|square_", each.name)]
         assert readings(scene, instruction, "|".join(SHAPES), scene.free) == ["ball"], instruction
         assert readings(scene, instruction, "square|patch", squares) == ["goal"], instruction

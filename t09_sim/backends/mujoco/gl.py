@@ -2,8 +2,12 @@
 
 import importlib
 import os
-from collections.abc import Sequence
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from types import ModuleType
+from typing import ClassVar
 
 import mujoco
 import numpy as np
@@ -25,47 +29,76 @@ def import_opengl() -> ModuleType:
     return loader
 
 
+def is_lost_to_a_fork() -> bool:
+    """Whether this is a copy of a process that has drawn. It lacks the driver's threads."""
+    return Canvas.first_process not in (None, os.getpid())
+
+
 class Canvas:
-    """An OpenGL context with one model's meshes and textures in it."""
+    """An OpenGL context with one model's meshes and textures in it, for one thread at a time."""
+
+    first_process: ClassVar[int | None] = None
+    _starting = threading.Lock()  # MuJoCo's loader opens its display on first use
+    _inherited: ClassVar[list["Canvas"]] = []  # kept alive, since freeing them would hang
 
     def __init__(self, model: mujoco.MjModel) -> None:
         size = model.vis.global_.offwidth, model.vis.global_.offheight
         try:
-            self._gl = import_opengl().GLContext(*size)
-            self._gl.make_current()
-            self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50.value)
+            with self._starting:
+                Canvas.first_process = Canvas.first_process or os.getpid()
+                self._loader = import_opengl()
+                self._gl = self._loader.GLContext(*size)
+            with self._in_use():
+                self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50.value)
+                mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN.value, self._context)
         except Exception as error:  # each GL loader has errors of its own
             raise T09Error(
                 f"cannot start OpenGL with MUJOCO_GL={os.environ.get('MUJOCO_GL')}: {error}. "
                 f"{GL_CURE}"
             ) from error
-        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN.value, self._context)
 
     def draw(
         self, scene: mujoco.MjvScene, shadows: Sequence[Shadow], width: int, height: int
     ) -> Pixels:
         """RGB, with the bottom row first."""
-        self._gl.make_current()
         viewport = mujoco.MjrRect(0, 0, width, height)
         pixels = np.empty((height, width, 3), np.uint8)
-        mujoco.mjr_render(viewport, scene, self._context)
-        _darken(shadows)
-        mujoco.mjr_readPixels(pixels, None, viewport, self._context)
+        with self._in_use():
+            mujoco.mjr_render(viewport, scene, self._context)
+            _darken(shadows)
+            mujoco.mjr_readPixels(pixels, None, viewport, self._context)
         return pixels
 
     def read_depth(self, width: int, height: int) -> NDArray[np.float32]:
         """Of what was drawn last, bottom row first: 1 at the near plane, and 0 at the far one."""
         depth = np.empty((height, width), np.float32)
         self._context.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR
-        mujoco.mjr_readPixels(None, depth, mujoco.MjrRect(0, 0, width, height), self._context)
+        with self._in_use():
+            mujoco.mjr_readPixels(None, depth, mujoco.MjrRect(0, 0, width, height), self._context)
         return depth
 
     def close(self) -> None:
-        if self._gl:
-            self._gl.make_current()
-            self._context.free()
+        if is_lost_to_a_fork():
+            self._inherited.append(self)
+        elif self._gl:
+            with self._in_use():
+                self._context.free()
             self._gl.free()
             self._gl = None
+
+    def __del__(self) -> None:
+        """MuJoCo's context would free its buffers in whichever OpenGL context is current."""
+        if hasattr(self, "_context") and not sys.is_finalizing():
+            self.close()
+
+    @contextmanager
+    def _in_use(self) -> Iterator[None]:
+        self._gl.make_current()
+        try:
+            yield
+        finally:
+            if self._loader.__name__ == "mujoco.egl":  # no other thread could use it otherwise
+                self._loader.EGL.eglReleaseThread()
 
 
 def _darken(shadows: Sequence[Shadow]) -> None:

@@ -1,20 +1,27 @@
 """Draws any state of the scene with MuJoCo's OpenGL renderer, whichever engine simulated it."""
 
 import math
+import os
+import pickle
+import signal
+import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import cv2
 import mujoco
 import numpy as np
 
-from t09_sim.backends.mujoco.gl import Canvas
+from t09_sim.backends.mujoco.drawing_process import DrawingProcess
+from t09_sim.backends.mujoco.gl import Canvas, is_lost_to_a_fork
 from t09_sim.backends.mujoco.shadows import ShadowCaster
 from t09_sim.backends.mujoco.shapes import add_geom, geom_size
 from t09_sim.backends.mujoco.smoothing import smooth_edges
+from t09_sim.common.console import reserve_stdout
 from t09_sim.common.geometry import Array, Images, Pixels, Pose, vector
 from t09_sim.robot.cameras import Camera
-from t09_sim.robot.description import RobotDescription
+from t09_sim.robot.description import RobotDescription, load_description
 from t09_sim.robot.joints import JOINT_NAMES
 from t09_sim.robot.reports import DEPTH
 from t09_sim.scene.entities import FLOOR, TRIM, Entity, Scene
@@ -96,18 +103,19 @@ def _add_face(spec: mujoco.MjSpec, box: Entity, look: Texture) -> Array:
 
 
 class SceneRenderer:
-    """Draws states of scenes. Use it from one thread, to which its OpenGL context belongs."""
+    """Draws states of scenes. One thread at a time may use it."""
 
     def __init__(self, robot: RobotDescription) -> None:
         self._robot, self._size = robot, _VIEW_SIZE
         self._canvas: Canvas | None = None
         self._built: list[Any] = []
+        self._stand_ins: dict[int, DrawingProcess] = {}  # by the process that has started it
         self.shows_robot = True
         self._option, self._view = mujoco.MjvOption(), mujoco.MjvCamera()
         self._view.type, self._view.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, 0
 
     def _build(self, scene: Scene) -> None:
-        self.close()
+        self._close_canvas()
         self._model = model = build_visual_model(scene, self._robot)
         self._data, self._caster = mujoco.MjData(model), ShadowCaster(model)
         self._joints = [model.joint(name).qposadr[0] for name in JOINT_NAMES]
@@ -122,6 +130,7 @@ class SceneRenderer:
 
     def place(self, scene: Scene, pelvis: Pose, joints: Array, poses: Mapping[str, Pose]) -> None:
         """The same from its parts; `poses` are those of the free entities."""
+        self._placed = scene, pelvis, joints, poses
         fixed: list[Any] = [
             each if each.part_of or each.texture else each.shape for each in scene.entities
         ]
@@ -142,6 +151,10 @@ class SceneRenderer:
         self._shadows = self._caster.cast(scene, data)
 
     def render_cameras(self, cameras: Sequence[Camera]) -> Images:
+        if is_lost_to_a_fork():
+            if os.getpid() not in self._stand_ins:
+                self._stand_ins[os.getpid()] = DrawingProcess()
+            return self._stand_ins[os.getpid()].draw((self._placed, cameras))
         images: Images = {}
         for camera in cameras:
             images[camera.name] = self.render_camera(camera)
@@ -168,7 +181,7 @@ class SceneRenderer:
         category = mujoco.mjtCatBit.mjCAT_STATIC.value | mujoco.mjtCatBit.mjCAT_DYNAMIC.value
         mujoco.mjv_updateScene(model, data, self._option, None, self._view, category, self._drawn)
         if not self._canvas or width > self._size[0] or height > self._size[1]:
-            self.close()
+            self._close_canvas()
             self._size = max(width, self._size[0]), max(height, self._size[1])
             model.vis.global_.offwidth, model.vis.global_.offheight = self._size
             self._canvas = Canvas(model)
@@ -184,6 +197,25 @@ class SceneRenderer:
         return np.asarray((outside.max(axis=1) <= radii) | (radii == 0))  # planes have no radius
 
     def close(self) -> None:
+        self._close_canvas()
+        if stand_in := self._stand_ins.pop(os.getpid(), None):
+            stand_in.close()
+
+    def _close_canvas(self) -> None:
         if self._canvas:
             self._canvas.close()
             self._canvas = None
+
+
+def serve_drawings() -> None:
+    """The other end of a `DrawingProcess`."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # a Ctrl-C is for its owner
+    reserve_stdout()
+    renderer = SceneRenderer(load_description())
+    with suppress(EOFError, BrokenPipeError):
+        while True:
+            placed, cameras = pickle.load(sys.stdin.buffer)
+            renderer.place(*placed)
+            pickle.dump(renderer.render_cameras(cameras), sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+    renderer.close()

@@ -14,19 +14,25 @@ from t09_sim.control.steering import MAX_ERROR, Odometer, steer
 _NO_END_IN_SIGHT = 1000.0  # s
 
 
-def drive(robot: Controller, wanted: Callable[[], Array | None]) -> Generator[Progress, None, None]:
-    """Until `wanted` gives None, or something is in the way."""
+def drive(robot: Controller, wanted: Callable[[], Array | None]) -> Generator[Progress, None, bool]:
+    """Until `wanted` gives None, or something is in the way. Returns whether something was."""
     limit = vector(robot.config.base.max_speed)
     if (velocity := wanted()) is None:
-        return
+        return False
     _, stopped = yield from straighten(robot, Job(duration_steps=10**9), velocity)
+    if stopped:
+        return stopped.reason in ("hand_contact", "body_contact")
     obstacles = ObstacleWatch(robot, velocity)
-    if stopped or (velocity := wanted()) is None or obstacles.block(velocity):
-        return
+    if (velocity := wanted()) is None:
+        return False
+    if obstacles.block(velocity):
+        return True
     robot.begin_walk(_NO_END_IN_SIGHT, velocity)
     odometer, goal = Odometer(robot.steered_point), np.zeros(3)
     try:
-        while (velocity := wanted()) is not None and not obstacles.block(velocity):
+        while (velocity := wanted()) is not None:
+            if obstacles.block(velocity):
+                return True
             velocity, pose = velocity.clip(-limit, limit), odometer.update(robot.steered_point)
             goal += rotation_z(goal[2]) @ velocity * robot.step_time
             # The goal waits for a robot that falls behind, so that it does not catch up later.
@@ -35,3 +41,4 @@ def drive(robot: Controller, wanted: Callable[[], Array | None]) -> Generator[Pr
             yield Progress("moving", 0.0)
     finally:
         robot.stop()
+    return False

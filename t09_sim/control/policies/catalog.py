@@ -6,6 +6,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+from t09_sim.common.console import say
 from t09_sim.common.errors import InputError, describe_unknown
 from t09_sim.common.files import sha256_of
 from t09_sim.control import policies
@@ -82,11 +83,21 @@ def check_weights(name: str, file: Path, python: str) -> None:
     )
     if done.returncode:
         raise InputError(done.stdout.strip() or f"policy {name} cannot load {file}")
+    _warn_of_other_weights(name, file)
 
 
 def load_policy(name: str, path: str = "") -> WalkingPolicy:
     name = resolve_policy(name, path)
     return WALKERS[name](policy_file(name, path))
+
+
+def _warn_of_other_weights(name: str, file: Path) -> None:
+    weights = WALKERS[name].weights
+    say(
+        f"Warning: {file} is not the file that policy {name} is written for, which is "
+        f"{weights.asset.key_file} with SHA-256 {weights.sha256}. It gets that one's gains, action "
+        "scale and joint order; if it was trained with others, the robot will walk badly or fall."
+    )
 
 
 def _existing(path: str) -> Path:

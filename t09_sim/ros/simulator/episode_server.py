@@ -1,5 +1,6 @@
 """Serves one episode after another: goals go to the runner, and what happens goes on the topics."""
 
+import json
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,6 +15,7 @@ from t09_sim.common.lifetime import StopRequest
 from t09_sim.env.episode import Episode, make_setup
 from t09_sim.env.options import SimulatorOptions
 from t09_sim.env.simulation import Simulation
+from t09_sim.recording.benchmark_result import RunningTotals
 from t09_sim.recording.results import write_result
 from t09_sim.robot.reports import CommandRecord
 from t09_sim.ros.flow_control import FlowControl, ReaderLostError
@@ -72,6 +74,7 @@ class EpisodeServer:
         options = self._options
         given = {"agent": options.label or "external", "privileged": options.privileged}
         given |= {"end_on_success": options.ends_on_success, "bias": options.bias}
+        given["agent_code"] = json.loads(options.agent_code)
         setup = make_setup(
             self.simulation, seed, layout, episode_index=self._episodes, mode=options.mode, **given
         )
@@ -94,7 +97,10 @@ class EpisodeServer:
                 time.sleep(0.05)
             if self._stop:
                 raise KeyboardInterrupt
-            episode.interrupt(self.ending_soon or "canceled" * goal.is_canceled)
+            if self.ending_soon:
+                episode.announce_end(self.ending_soon)
+            elif goal.is_canceled:
+                episode.cancel()
         self.is_executing = False
         if not was_over:
             self._publish_rest(with_info=episode.is_over)
@@ -135,9 +141,9 @@ class EpisodeServer:
     def fail(self, reason: str, error: str) -> None:
         """Get the cause to the judge and into the files, as far as they still work."""
         if self._is_open:
-            with suppress(OSError, ReaderLostError):
+            with suppress(OSError, ReaderLostError, KeyboardInterrupt):
                 self.end(reason, error)
-            with suppress(OSError, ReaderLostError):
+            with suppress(OSError, ReaderLostError, KeyboardInterrupt):
                 self._close()
 
     def _close(self) -> None:
@@ -148,6 +154,7 @@ class EpisodeServer:
             verdict = self._await_verdict() if "judge" in self._readers else None
             if self._out and verdict and verdict.outcome == "error":
                 write_result(self._out, episode.setup, verdict, episode.scene_state)
+                RunningTotals(self._out).add(episode.setup.episode_index)
             self._feed.wait()
             episode.close(verdict)
             draw_summary(episode, verdict)
@@ -158,7 +165,8 @@ class EpisodeServer:
             if (score := self._score) and score.episode_id == episode_id and score.final:
                 return verdict_from_message(score)
             time.sleep(0.005)
-        cause = with_cause("the judge stopped before it gave a verdict")
+        cause = self.episode.scene_state.error
+        cause = cause or with_cause("the judge stopped before it gave a verdict")
         return Verdict(self.episode.step).as_error(cause)
 
     def _publish_rest(self, *, with_info: bool) -> None:

@@ -7,6 +7,7 @@ from t09_sim.scene.entities import Scene
 from t09_sim.scene.state import ObjectState, SceneState
 from t09_sim.tasks.judging import START, Failure, Finding, Judge, Milestone
 from t09_sim.tasks.pick_ball.layouts import BALL, GOAL
+from t09_sim.tasks.pick_ball.naming import name_of
 from t09_sim.tasks.task_config import TaskConfig
 
 # The chain of milestones, each with the failure class of an episode that stops short of it.
@@ -30,6 +31,7 @@ class BallJudge(Judge):
     def __init__(self, config: TaskConfig, scene: Scene, rule: int = JUDGE_RULE) -> None:
         rules = config.judge
         self._rules, self._rule, self._room = rules, rule, scene.room_size
+        self._scene = scene
         self._table, self._goal = scene["table_top"], scene[GOAL]
         self._squares = [each for each in scene.entities if each.name.startswith("square_")]
         self._noun = scene.facts.get("ball_noun", "ball")
@@ -83,9 +85,8 @@ class BallJudge(Judge):
         height = center[2] - self._table.surface[2]
         speed, spin = norm(ball.velocity), norm(ball.spin)
         if self._wrongly_lifted and not self._ever_lifted and self._goal.outside_by(center) > 0:
-            detail = (
-                f"the robot lifted {self._wrongly_lifted}, and not the {noun} that was asked for"
-            )
+            other = name_of(self._scene, self._wrongly_lifted)
+            detail = f"the robot lifted the {other}, and not the {noun} that was asked for"
             return Failure("wrong_object", detail, after=START)
         if center[2] < _DROPPED_HEIGHT * self._radius:
             return Failure("dropped", f"the {noun} is on the floor", after="lifted")

@@ -32,14 +32,41 @@ def reworded_instruction(scene: Scene, draw: Draws) -> str:
     facts, ball, goal, table = scene.facts, scene[BALL], scene[GOAL], scene["table_top"]
     wording, noun = draw.one_of(_WORDINGS[1:]), facts["ball_noun"]
     noun, square = (draw.one_of([word, word, _OTHER_WORDS[word]]) for word in (noun, "square"))
+    # People would call an obstacle a cube or a block too.
+    obstacles = [each for each in scene.entities if each.name.startswith("box_")]
     rivals = [each for each in scene.free if each.shape == ball.shape and each is not ball]
     squares = [each for each in scene.entities if each.name.startswith("square_")]
-    things = [f"{facts['ball_color']} {noun}", *_by_size(ball, rivals, noun)]
-    lead = _lead(ball, rivals, lambda each: table.distance_to(each.position))
-    if abs(lead) >= _DISTANCE_LEAD:
-        things.append(f"{noun} {'farthest from' if lead > 0 else 'nearest'} the table")
+    by_color = f"{facts['ball_color']} {noun}"
+    things = [by_color, *_by_relation(ball, rivals, noun, table)]
     places = [f"{facts['goal_color']} {square}", *_by_size(goal, squares, square)]
-    return wording.format(thing=draw.one_of(things), place=draw.one_of(places))
+    thing, place = draw.one_of(things), draw.one_of(places)
+    if ball.shape == "box" and obstacles and not _beats(thing, ball, obstacles, table):
+        thing = by_color
+    return wording.format(thing=thing, place=place)
+
+
+def _by_relation(right: Entity, rivals: Sequence[Entity], noun: str, table: Entity) -> list[str]:
+    names = list(_by_size(right, rivals, noun))
+    lead = _lead(right, rivals, lambda each: table.distance_to(each.position))
+    if abs(lead) >= _DISTANCE_LEAD:
+        names.append(f"{noun} {'farthest from' if lead > 0 else 'nearest'} the table")
+    return names
+
+
+def _beats(name: str, right: Entity, obstacles: Sequence[Entity], table: Entity) -> bool:
+    """Whether that name fits the right one clearly better than any obstacle, or part of one."""
+    gaps = [each.gap_to(table) for each in obstacles]
+    own = table.distance_to(right.position)
+    if "nearest" in name:
+        return own + _DISTANCE_LEAD <= min(gaps)
+    if "farthest" in name:
+        corners = (corner for each in obstacles for corner in each.corners)
+        return own - _DISTANCE_LEAD >= max(map(table.distance_to, corners))
+    if name.startswith("larg"):
+        return all(right.size[0] >= _SIZE_LEAD * max(each.size) for each in obstacles)
+    if name.startswith("small"):
+        return all(right.size[0] * _SIZE_LEAD <= min(each.size) for each in obstacles)
+    return True
 
 
 def _by_size(right: Entity, rivals: Sequence[Entity], noun: str) -> Iterator[str]:

@@ -1,55 +1,21 @@
 const episodes = [...document.querySelectorAll("details")];
 const filters = [...document.querySelectorAll("select")];
-
-function addPlayer(episode) {
-  const slider = episode.querySelector("input");
-  if (!slider) return;
-  const video = episode.querySelector("video");
-  // Only now: Chromium refuses a source that began to load inside a template.
-  if (video) video.src = video.dataset.src;
-  const picture = episode.querySelector(".media img");
-  const rows = [...episode.querySelectorAll(".commands tr")];
-  const timeOf = (element) => Number(element.querySelector("button").dataset.time);
-
-  function show(time, row = rows.findLast((each) => timeOf(each) <= time + 1e-3)) {
-    slider.value = time;
-    episode.querySelector("output").textContent = `${time.toFixed(1)} s`;
-    for (const line of episode.querySelectorAll(".playhead")) {
-      line.setAttribute("d", `M${(100 * time) / slider.max} 0V100`);
-    }
-    rows.forEach((each) => each.classList.toggle("current", each === row));
-    const keyframe = row?.querySelector("img");
-    if (picture && keyframe) picture.src = keyframe.src;
-  }
-
-  function seek(time, row) {
-    if (video) video.currentTime = time;
-    show(time, row);
-  }
-
-  slider.addEventListener("input", () => seek(slider.valueAsNumber));
-  video?.addEventListener("timeupdate", () => show(video.currentTime));
-  episode.addEventListener("click", ({ target, clientX }) => {
-    const [plot, row, button] = ["svg", "tr", "button"].map((name) => target.closest(name));
-    if (plot) {
-      const box = plot.getBoundingClientRect();
-      seek((Math.max(clientX - box.left, 0) / box.width) * slider.max);
-    } else if (row && !target.closest("a")) {
-      seek(timeOf(row), row);
-    } else if (button) {
-      seek(Number(button.dataset.time));
-    }
-  });
-  const marked = episode.querySelector(".marked");
-  if (marked) seek(timeOf(marked), marked);
-}
+const players = new Map();
+const CONTROLS = "summary, a, button, input, video";
 
 function fill(episode) {
   const template = episode.querySelector("template");
   if (template) {
     template.replaceWith(template.content);
-    addPlayer(episode);
+    if (episode.querySelector(".episode")) players.set(episode, new Player(episode));
   }
+}
+
+function jumpTo(episode, link) {
+  episode.open = true;
+  fill(episode);
+  players.get(episode).seekTo(link);
+  players.get(episode).scrollToCurrent();
 }
 
 function applyFilters() {
@@ -67,7 +33,25 @@ function rememberPlace() {
     ...filters.filter(({ value }) => value).map(({ name, value }) => [name, value]),
     ...episodes.filter(({ open }) => open).map(({ dataset }) => ["episode", dataset.name]),
   ]);
-  history.replaceState({ top: scrollY }, "", `#${place}`);
+  history.replaceState({ top: scrollY, moments: listMoments(), focus: findFocus() }, "", `#${place}`);
+}
+
+function listMoments() {
+  return [...players].map(([episode, { step, row, rows }]) => [episodes.indexOf(episode), step, rows.indexOf(row)]);
+}
+
+function findFocus() {
+  const episode = document.activeElement?.closest("details");
+  return episode && [episodes.indexOf(episode), [...episode.querySelectorAll(CONTROLS)].indexOf(document.activeElement)];
+}
+
+function restoreState({ top, moments, focus }) {
+  for (const [episode, step, row] of moments) {
+    const player = players.get(episodes[episode]);
+    player?.seek(step, player.rows[row]);
+  }
+  if (focus) episodes[focus[0]]?.querySelectorAll(CONTROLS)[focus[1]]?.focus({ preventScroll: true });
+  scrollTo(0, top);
 }
 
 function restorePlace() {
@@ -79,7 +63,7 @@ function restorePlace() {
     episode.open = names.has(episode.dataset.name) || episodes.length === 1;
     if (episode.open) fill(episode);
   }
-  if (history.state) scrollTo(0, history.state.top);
+  if (history.state?.moments) restoreState(history.state);
   else if (names.size) episodes.find(({ open }) => open)?.scrollIntoView();
 }
 
@@ -87,6 +71,10 @@ for (const episode of episodes) {
   episode.addEventListener("toggle", () => {
     if (episode.open) fill(episode);
     rememberPlace();
+  });
+  episode.querySelector(".jump")?.addEventListener("click", (event) => {
+    event.preventDefault();
+    jumpTo(episode, event.target);
   });
 }
 for (const filter of filters) {
@@ -96,7 +84,6 @@ for (const filter of filters) {
   });
 }
 history.scrollRestoration = "manual";
-addEventListener("click", ({ target }) => target.closest("a") && rememberPlace());
-addEventListener("scrollend", rememberPlace);
+for (const event of ["click", "change", "scrollend", "beforeunload"]) addEventListener(event, rememberPlace);
 addEventListener("hashchange", restorePlace);
 restorePlace();

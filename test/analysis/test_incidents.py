@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 
 from support.processes import read_json, t09
+from t09_sim.analysis.incidents import Incident, find_incidents, turning_point
 from t09_sim.env.episode import Episode, make_setup
 from t09_sim.recording.folder import StoredEpisode
-from t09_sim.recording.incidents import Incident, find_incidents, turning_point
 
 
 def incidents_of(simulation, commands, **changes):

@@ -9,8 +9,8 @@ from scipy.stats import binomtest
 from support.browser import lowest_contrast
 from support.processes import t09
 from support.stored_runs import assemble_evaluation
-from t09_sim.recording.comparison import Comparison
-from t09_sim.recording.pairing import Paired, holm_survivors, wilson_interval
+from t09_sim.analysis.comparison import Comparison
+from t09_sim.analysis.pairing import Paired, holm_survivors, wilson_interval
 
 
 def paired(both, only_a, only_b, neither):

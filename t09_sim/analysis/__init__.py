@@ -1,0 +1,1 @@
+"""What stored runs show: rates, comparisons, and why an episode failed."""

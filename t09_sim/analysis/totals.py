@@ -1,0 +1,82 @@
+"""The rows of a table of results."""
+
+from collections import Counter
+from dataclasses import dataclass
+from statistics import fmean
+
+from t09_sim.analysis.rates import WinsBySeed
+from t09_sim.recording.entries import Entry
+from t09_sim.recording.runs import StoredRun
+
+COLUMNS = (
+    "Episodes",
+    "Successes",
+    "Rate (95 %)",
+    "Strict",
+    "Score",
+    "Errors",
+    "Unfinished",
+    "Failures",
+)
+
+
+@dataclass(frozen=True)
+class Totals:
+    """One row of a table of results. Errors and unfinished episodes are in no rate or mean."""
+
+    title: str
+    judged: int
+    successes: int
+    strict: int
+    mean_score: float | None
+    errors: int
+    unfinished: int
+    failures: dict[str, int]
+    interval: tuple[float, float]  # of the rate, at 95 %
+
+    @classmethod
+    def of(cls, title: str, entries: list[Entry]) -> "Totals":
+        results = [entry.result for entry in entries if entry.result]
+        judged = [result for result in results if result["outcome"] == "judged"]
+        wins = WinsBySeed.of((it.seed, it.is_success) for it in entries if it.is_judged)
+        failures = Counter(result["failure"] for result in judged if result["failure"])
+        return cls(
+            title=title,
+            judged=len(judged),
+            successes=sum(result["success"] for result in judged),
+            strict=sum(result["strict"] for result in judged),
+            mean_score=fmean(result["score"] for result in judged) if judged else None,
+            errors=len(results) - len(judged),
+            unfinished=len(entries) - len(results),
+            failures=dict(failures.most_common()),
+            interval=wins.interval,
+        )
+
+    def cells(self) -> list[str]:
+        """In the order of `COLUMNS`."""
+        low, high = self.interval
+        rate = f"{self.successes / self.judged:.0%} ({low:.0%}-{high:.0%})" if self.judged else "-"
+        return [
+            self.title,
+            f"{self.successes}/{self.judged}",
+            rate,
+            str(self.strict),
+            "-" if self.mean_score is None else f"{self.mean_score:.1f}",
+            str(self.errors),
+            str(self.unfinished),
+            ", ".join(f"{name} {count}" for name, count in self.failures.items()) or "-",
+        ]
+
+
+def totals_by_layout(run: StoredRun) -> dict[float, list[Totals]]:
+    """For each bias: one row for each layout, and one for all."""
+    tables = {}
+    for bias in dict.fromkeys(entry.bias for entry in run.entries):
+        entries = [entry for entry in run.entries if entry.bias == bias]
+        layouts = sorted({entry.layout for entry in entries if entry.layout is not None})
+        rows = [
+            Totals.of(f"layout {layout}", [each for each in entries if each.layout == layout])
+            for layout in layouts
+        ]
+        tables[bias] = [*rows, Totals.of("all", entries)]
+    return tables

@@ -1,0 +1,80 @@
+"""`_result.json`: a run's totals, in the form of the original benchmark."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from t09_sim.common.errors import InputError
+from t09_sim.common.files import write_json
+from t09_sim.recording.folder import numbered_folder
+from t09_sim.recording.ranking import ranking
+from t09_sim.recording.stored_json import read_result
+from t09_sim.tasks.variations import name_condition
+
+_KEPT = ("seed", "layout", "variation", "outcome", "success", "score", "ranked", "changed")
+_GROWTH = 1.01  # of the number of episodes, from one writing of the totals to the next
+
+
+def write_totals(folder: Path, results: Sequence[dict[str, Any]], planned: int) -> None:
+    """Errors are left out: they are not zeros."""
+    judged = [result for result in results if result["outcome"] == "judged"]
+    details = [
+        {
+            "layout_id": result["layout"],
+            "seed": result["seed"],
+            "success": result["success"],
+            "score": result["score"] / 100,
+        }
+        for result in judged
+    ]
+    conditions = dict.fromkeys(name_condition(it.get("variation", ())) for it in results)
+    changed = [name for result in results for name in result["changed"]]
+    is_complete = len(judged) == planned
+    totals = {
+        "success_rate": fmean(result["success"] for result in judged) if judged else None,
+        "eval_time": len(judged),
+        "score": fmean(result["score"] for result in judged) if judged else None,
+        "details": {str(index): each for index, each in enumerate(details)},
+        "errors": len(results) - len(judged),
+        "planned": planned,
+        "complete": is_complete,
+        "conditions": list(conditions),
+        **ranking(changed),
+        "unranked_episodes": sum(not result["ranked"] for result in results),
+    }
+    totals["ranked"] &= is_complete
+    write_json(folder / "_result.json", totals)
+
+
+class RunningTotals:
+    """Of one simulator's episodes, at a cost for each that does not grow with their number.
+
+    The file lists every episode, so past a hundred it is written less and less often, and says
+    meanwhile that it is incomplete. `close` brings it up to date.
+    """
+
+    def __init__(self, out: Path) -> None:
+        self.out = out
+        self._results: list[dict[str, Any]] = []
+        self._read_up_to = self._written_at = 0
+        self._is_current = True
+
+    def add(self, episode_index: int) -> None:
+        """That episode has its result."""
+        for index in range(self._read_up_to + 1, episode_index + 1):
+            with suppress(InputError):  # an earlier episode's damage must not stop this one
+                result = read_result(numbered_folder(self.out, index))
+                self._results.append({key: result[key] for key in _KEPT})
+        self._read_up_to, self._is_current = episode_index, False
+        count = len(self._results)
+        if count >= self._written_at * _GROWTH:
+            self._is_current = count + 1 >= count * _GROWTH
+            self._written_at = count
+            write_totals(self.out, self._results, count if self._is_current else count + 1)
+
+    def close(self) -> None:
+        if not self._is_current:
+            self._is_current = True
+            write_totals(self.out, self._results, len(self._results))

@@ -1,0 +1,15 @@
+"""Whether two scenes are the same one."""
+
+import hashlib
+import json
+
+from t09_sim.scene.entities import Scene
+
+_DECIMALS = 9  # processors differ in the last digits of a sine
+
+
+def scene_sha256(scene: Scene) -> str:
+    """The same wherever the scene was made or read, and after a new field is added to it."""
+    text = json.dumps(scene.as_stored().without_defaults())
+    values = json.loads(text, parse_float=lambda digits: round(float(digits), _DECIMALS) + 0.0)
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
