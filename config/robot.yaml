@@ -23,7 +23,7 @@ base:
   turn_tolerance: 0.02
   # x, y and z ranges in the base frame, into which a palm is drawn before a walk
   carry_box: [[-0.05, 0.34], [-0.40, 0.0], [0.76, 1.2]]
-  blocked_force: 25.0  # on anything but the feet, against the direction of travel
+  blocked_force: 25.0  # against the direction of travel; less on a foot that is in the air
 
 squat:
   full_travel_time: 4.8  # from level 0 to 1, at the fastest

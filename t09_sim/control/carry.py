@@ -46,8 +46,14 @@ class Carry:
     """
 
     def __init__(
-        self, description: RobotDescription, stance: Stance, gait: Gait, box: Array
+        self,
+        description: RobotDescription,
+        stance: Stance,
+        gait: Gait,
+        box: Array,
+        earlier: "Carry | None",
     ) -> None:
+        """`earlier` is the last walk's. Its places hold on, or each stop's error would add up."""
         start, self._description = stance.plan, description
         self._plan = Kinematics(description)
         self._stay_near(start.joint_positions[BODY])
@@ -72,6 +78,8 @@ class Carry:
             side: (to_base @ (palm.position - origin), to_base @ palm.rotation)
             for side, palm in palms.items()
         }
+        if earlier and stance.is_untouched and not earlier._loosened:
+            self._palms = earlier._palms
         self._to_footprint = to_base @ (origin - start.footprint.position)
         self._has_new_aim = False
 
@@ -80,6 +88,17 @@ class Carry:
         """Where they are held, in `base_footprint` as it is between two steps of the gait."""
         return {
             side: Pose.from_rotation(position + self._to_footprint, rotation)
+            for side, (position, rotation) in self._palms.items()
+        }
+
+    def goals(self, pelvis: Pose) -> dict[str, PalmGoal]:
+        """Where the palms belong in the world, with the pelvis there."""
+        to_world, origin = rotation_z(pelvis.yaw), pelvis.position * [1, 1, 0]
+        return {
+            side: PalmGoal(
+                Pose.from_rotation(origin + to_world @ position, to_world @ rotation),
+                free=side in self._loosened,
+            )
             for side, (position, rotation) in self._palms.items()
         }
 
@@ -101,19 +120,12 @@ class Carry:
         if self._assumed_balance is not None:
             trim = self._plan.counterbalance() - self._assumed_balance
             self.waist_trim[_WAIST_TILT] += _SMOOTHING * (trim - self.waist_trim[_WAIST_TILT])
-        to_world, origin = rotation_z(body.pelvis.yaw), body.pelvis.position * [1, 1, 0]
         if self._to_draw_in:
             self._draw_in(joints[BODY])
         elif self._has_new_aim:
             self._stay_near(joints[BODY])
             self._has_new_aim = False
-        palms = {
-            side: PalmGoal(
-                Pose.from_rotation(origin + to_world @ position, to_world @ rotation),
-                free=side in self._loosened,
-            )
-            for side, (position, rotation) in self._palms.items()
-        }
+        palms = self.goals(body.pelvis)
         back_to_start = _RETURN_GAIN * (self._start - joints[BODY])
         wanted = BodyGoal(None, palms, back_to_start, self._lower, self._upper, _WALKING_CLEARANCE)
         change = solve_step(self._plan, wanted)[6:][ARMS]

@@ -1,5 +1,7 @@
 """Turns what the motions want into joint targets, and hands over between walking and stance."""
 
+from collections.abc import Container
+
 import numpy as np
 
 from t09_sim.common.geometry import Array, Pose, norm, rotation_z, vector
@@ -8,6 +10,7 @@ from t09_sim.control.ducking import Ducking
 from t09_sim.control.modes import TRANSITIONS, Event, Mode
 from t09_sim.control.policies.protocol import WalkingPolicy
 from t09_sim.control.stance import Stance, support_center
+from t09_sim.control.stumbling import stumbling_force
 from t09_sim.robot.config import RobotConfig
 from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.fingers import Fingers
@@ -87,7 +90,8 @@ class Controller:
         self._heading: float | None = heading
         self.stance: Stance | None = self._new_stance()
         while not self.stance.is_centered:
-            self.stance.advance({})
+            self.stance.settle({})
+        self._last_carry: Carry | None = None
         self._goal = self.stance.plan.joint_positions.copy()
         self._plan_position = self.stance.plan.pelvis.position
         return self.stance.plan.pelvis, self._goal.copy()
@@ -174,7 +178,7 @@ class Controller:
         self.stance.set_fingers(self._goal[HANDS])
         plan = self.stance.plan
         if not self.stance.is_centered and plan.joint_positions is self._torques_for:
-            self.stance.advance({})  # no motion has moved the plan in this step
+            self.stance.settle(self.carry.goals(plan.pelvis))  # no motion has acted in this step
         self._plan_velocity = (plan.pelvis.position - self._plan_position) / self.step_time
         self._plan_position = plan.pelvis.position
         if plan.joint_positions is not self._torques_for:
@@ -204,12 +208,17 @@ class Controller:
             targets[LOWER_BODY] = body.joint_positions[LOWER_BODY] if self.fallen else walking
         return targets
 
-    def sense(self, body: BodyState, contact_forces: Array) -> None:
+    def sense(self, body: BodyState, contact_forces: Array, on_loose: Container[str]) -> None:
+        """`on_loose` are the links that touch a loose thing."""
         self.body, self.contact_forces = body, contact_forces
         self.is_pushed = bool(np.count_nonzero(self.obstacle_forces))
         # In their sum, an object that is held against the body cancels out.
         self.push = self.obstacle_forces.sum(axis=0) if self.is_pushed else _NO_PUSH
         self.measured.set(body.pelvis, body.joint_positions)
+        self.stumbles = False
+        if self.stance is None:
+            on_foot = stumbling_force(self.measured, contact_forces[:2], on_loose)
+            self.stumbles, self.push = bool(on_foot.any()), self.push + on_foot
         if (behind := norm(self.way_back)) > 1:
             self._came_from = body.pelvis.position[:2] + _TRAIL_LENGTH * self.way_back / behind
         limits = self.config.fall
@@ -246,7 +255,8 @@ class Controller:
     def _hand_to_policy(self, duration: float, velocity: Array) -> None:
         if self.stance:
             box, gait = vector(self.config.base.carry_box), self.policy.gait
-            self.carry = Carry(self._description, self.stance, gait, box)
+            self.carry = Carry(self._description, self.stance, gait, box, self._last_carry)
+            self._last_carry = self.carry
             self._ducking = Ducking()
             self.stance = None
             self.policy.reset()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import daqp
 import numpy as np
 
-from t09_sim.common.geometry import Array, Pose, vector, wrap_angle
+from t09_sim.common.geometry import Array, Pose, rotation_z, vector, wrap_angle
 from t09_sim.robot.joints import ARM, ARMS, BODY, FOOT_LINK, LOWER_BODY, PALM_LINK, WAIST
 from t09_sim.robot.kinematics import Kinematics, pose_error
 
@@ -26,6 +26,7 @@ _NO_ROOT = np.zeros(6)
 _DAMPING = np.concatenate([_NO_ROOT + 1e-3, _POSTURE_WEIGHTS**2])
 _DAMPING_MATRIX, _ROOT_CHANGE = np.diag(_DAMPING), _NO_ROOT + 0.1
 _WATCHED_GAP = 0.025
+_BACKWARD_TILT, _SIDE_TILT, _WATCHED_TILT = np.sin(np.radians([10, 20, 6]))
 _MAX_CHANGE = np.full(BODY.stop, 0.03)  # rad in one action step
 _MAX_CHANGE[ARMS] = 0.1
 
@@ -75,12 +76,11 @@ def solve_step(plan: Kinematics, goal: BodyGoal) -> Array:
     up = np.minimum(np.maximum(goal.upper - joints, 0), _MAX_CHANGE)
     down = np.maximum(np.minimum(goal.lower - joints, 0), -_MAX_CHANGE)
     gaps, widening = plan.clearances(within=goal.clearance + _WATCHED_GAP)
-    if goal.balance:  # the waist is the one joint that a lean can overload: keep clear of that too
-        reserve, row = plan.waist_reserve()
-        gaps, widening = (
-            np.concatenate([gaps, [goal.clearance + reserve]]),
-            np.concatenate([widening, row[None]]),
-        )
+    if goal.balance:
+        # The waist is the one joint that a lean can overload. These reserves count as gaps too.
+        reserves, rows = zip(plan.waist_reserve(), *_list_tilt_reserves(plan), strict=True)
+        gaps = np.concatenate([gaps, goal.clearance + vector(reserves)])
+        widening = np.concatenate([widening, rows])
     widening = np.ascontiguousarray(widening[:, moving])
     upper = np.concatenate([_ROOT_CHANGE, up, gaps + np.inf])[moving]
     # Close at most half of a gap in one step, and get out of one that is already too narrow.
@@ -91,6 +91,19 @@ def solve_step(plan: Kinematics, goal: BodyGoal) -> Array:
         if status > 0:
             return np.concatenate([np.zeros(moving.start), solution])
     return np.zeros(len(_DAMPING))
+
+
+def _list_tilt_reserves(plan: Kinematics) -> Iterator[tuple[float, Array]]:
+    """Where the body is near a limit of its tilt: how much is left, and the Jacobian of that."""
+    forwards, left, _ = rotation_z(plan.pelvis.yaw).T
+    limits = (-forwards, _BACKWARD_TILT), (left, _SIDE_TILT), (-left, _SIDE_TILT)
+    for link in ("pelvis", "torso_link"):
+        pose = plan.pose(link)
+        up = pose.rotation[:, 2]
+        for towards, most in limits:
+            reserve = most - float(up @ towards)
+            if reserve < _WATCHED_TILT:
+                yield reserve, np.cross(towards, up) @ plan.jacobian(link, pose.position)[3:]
 
 
 def _list_tasks(plan: Kinematics, goal: BodyGoal) -> Iterator[tuple[Array, Array, Array]]:

@@ -64,6 +64,7 @@ class Stance:
     ) -> None:
         """Take over in configuration `start`, then centre the weight and turn to `heading`."""
         self.level = 0.0
+        self.is_untouched = True  # whether no motion has moved the plan yet
         self.shift = np.zeros(2)  # of the weight from between the feet, m along the world's x and y
         self.plan = Kinematics(description)
         self.plan.set(start.pelvis, start.joint_positions.copy())
@@ -109,6 +110,14 @@ class Stance:
         self, palms: dict[str, PalmGoal], *, level: float | None = None, relax: float = 1.0
     ) -> None:
         """Move the plan by one action step. `relax` is how fast spare joints return to rest."""
+        self.is_untouched = False
+        self._move(palms, level, relax)
+
+    def settle(self, palms: dict[str, PalmGoal]) -> None:
+        """One action step of centring the weight, while no motion acts."""
+        self._move(palms if self.is_untouched else {}, None, 1.0)
+
+    def _move(self, palms: dict[str, PalmGoal], level: float | None, relax: float) -> None:
         self._remember()
         self._steps += 1
         before = self._posture()
@@ -153,6 +162,7 @@ class Stance:
     def retrace(self, mark: int, allowance: float) -> bool:
         """Move the plan back the way that it came, by up to `allowance` rad. False at `mark`."""
         plan, moves = self.plan, len(self._trail) > mark
+        self.is_untouched &= not moves
         while len(self._trail) > mark and allowance > 0:
             pelvis, joints, level, shift = self._trail[-1]
             distance = float(np.abs(joints - plan.joint_positions)[BODY].max())

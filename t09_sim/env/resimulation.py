@@ -129,7 +129,13 @@ class _SecondRun:
 
     def _repeat(self, record: CommandRecord) -> None:
         ending = record.feedback.reason if record.feedback.status == "ended" else ""
-        again = self._episode.execute(record.command_json, record.cancel_step, ending)
+        text, states = record.command_json, self._stored.states
+        if not self.is_exact and record.feedback.steps and record.start_step < len(states):
+            from t09_sim.env.aiming import aim_again  # SciPy is slow to import
+
+            then, now = states[record.start_step], self._episode.scene_state
+            text = aim_again(text, then, now, self._stored.config.robot)
+        again = self._episode.execute(text, record.cancel_step, ending)
         self._compare(f"command {record.index}", asdict(record.feedback), asdict(again.feedback))
 
     def _compare_state(self, state: SceneState) -> None:
@@ -161,7 +167,10 @@ def _compare_verdicts(stored: StoredEpisode, again: _SecondRun, causes: list[str
     changed = f"its dynamics are version {dynamics_of(manifest)}, and these are {DYNAMICS}"
     changed = "; ".join([changed, *causes])
     if verdict["outcome"] == "judged" and all(result.get(it) == verdict[it] for it in _VERDICT):
-        detail = f"the same verdict, from other states: {changed}. {again.describe()}"
+        detail = (
+            f"the same verdict, with each command aimed at the same place as then; {changed}. "
+            f"{again.describe()}"
+        )
         return Replay(Likeness.EQUIVALENT, detail)
     commit = f" (commit {manifest['commit'][:7]})" if manifest.get("commit") else ""
     return Replay(

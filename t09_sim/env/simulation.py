@@ -84,7 +84,8 @@ class Simulation:
             self._body = backend.read_body()
         self.reading = backend.read_scene()
         if self.reading.physics_ok:
-            robot.sense(self._body, self.reading.contact_forces)
+            on_loose = {link for each in self.reading.objects.values() for link in each.contacts}
+            robot.sense(self._body, self.reading.contact_forces, on_loose)
 
     def render(self) -> Images:
         """Each camera's images, without noise."""

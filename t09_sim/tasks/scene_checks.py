@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import fields
-from itertools import combinations
+from itertools import combinations, product
 
 from pydantic import ValidationError
 
 from t09_sim.common.errors import shorten
+from t09_sim.common.geometry import rotation_z, vector
 from t09_sim.scene.entities import FLOOR, Entity, Scene
 from t09_sim.scene.state import SceneState
 
@@ -16,7 +17,13 @@ MOST_ENTITIES, MOST_FREE = 500, 50
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
 _TAKEN = {"robot", "score", "Looks", *(field.name for field in fields(SceneState))}
 _TAKEN_ENDINGS = ("_link", "_velocity", "_spin", "_contacts")
-_ROBOT_SIZE = (0.3, 0.44, 1.3)  # m, without the hands
+# Boxes around the robot as it starts, with any walker: size, and middle ahead, left and up, in m.
+ROBOT_PARTS = {
+    "the robot": ((0.3, 0.44, 1.3), (0.0, 0.0, 0.65)),
+    "the robot's knees": ((0.17, 0.32, 0.3), (0.135, 0.0, 0.4)),
+    "the robot's left arm": ((0.43, 0.17, 0.16), (0.13, 0.27, 0.84)),
+    "the robot's right arm": ((0.43, 0.17, 0.16), (0.13, -0.27, 0.84)),
+}
 
 
 def find_scene_problems(scene: object) -> Iterator[str]:
@@ -71,17 +78,25 @@ def _check_entity(entity: Entity) -> Iterator[str]:
         yield "has a texture, which only a box can have"
 
 
+def place_robot(scene: Scene) -> Iterator[Entity]:
+    start, yaw = vector([*scene.robot_start[:2], 0]), scene.robot_start_yaw
+    for name, (size, middle) in ROBOT_PARTS.items():
+        x, y, z = (start + rotation_z(yaw) @ middle).tolist()
+        yield Entity(name, "box", size, (x, y, z), (0, 0, 0), yaw)
+
+
 def find_start_problems(scene: Scene) -> Iterator[str]:
     """Of a scene that has none of the others."""
-    x, y, _ = scene.robot_start
-    middle = (x, y, _ROBOT_SIZE[2] / 2)
-    robot = Entity("the robot", "box", _ROBOT_SIZE, middle, (0, 0, 0), scene.robot_start_yaw, 1.0)
+    robot = list(place_robot(scene))
     length, width, height = scene.room_size
-    for entity in (robot, *scene.free):
+    for entity in (robot[0], *scene.free):
         x, y, z = entity.position
         if abs(x) > length / 2 or abs(y) > width / 2 or not 0 < z < height:
             yield f"{entity.name} starts outside the room, at {entity.position}"
-    solids = [robot, *(entity for entity in scene.entities if entity.solid)]
+    solids = [entity for entity in scene.entities if entity.solid]
+    for part, entity in product(robot, solids):
+        if part.overlaps(entity):
+            yield f"{part.name} and {entity.name} start inside each other"
     for first, second in combinations(solids, 2):
         if (first.is_free or second.is_free) and first.overlaps(second):
             yield f"{first.name} and {second.name} start inside each other"

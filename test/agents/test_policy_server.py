@@ -3,6 +3,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from itertools import count
 
 import msgpack
 import numpy as np
@@ -11,15 +12,18 @@ from websockets.sync.server import serve
 
 from support.processes import ROOT, Started, read_json, t09
 from t09_sim.common.array_messages import pack, unpack
+from t09_sim.common.errors import InputError
+from t09_sim.evaluation.evaluate import evaluate
+from t09_sim.evaluation.plan import EvalOptions
 from t09_sim.recording.folder import StoredEpisode
-from t09_sim.robot.policy_server import read_actions
+from t09_sim.robot.policy_server import connect_to_server, read_actions
 from t09_sim.robot.requests import RejectedError
 
 SHORT = ("--policy=holosoma", "--scale=0.02")  # 60 steps
 
 
 @contextmanager
-def serving(answer):
+def serving(answer, **settings):
     """`answer` gets each request and its number, and returns a frame, or None to hang up."""
 
     def handle(client):
@@ -29,7 +33,7 @@ def serving(answer):
                 return
             client.send(frame)
 
-    with serve(handle, "127.0.0.1", 0, max_size=None) as server:
+    with serve(handle, "127.0.0.1", 0, max_size=None, **settings) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"ws://127.0.0.1:{server.socket.getsockname()[1]}"
 
@@ -59,8 +63,10 @@ def test_a_slow_server_gets_the_same_episode_as_the_example(tmp_path):
     assert quick.rows("states.jsonl") == slow.rows("states.jsonl")
     assert slow.result["latency"]["requests"] == 3 and slow.result["latency"]["median_ms"] >= 300
     assert (slow.result["steps"], slow.result["end_on_success"]) == (60, True)
-    assert requests[0].pop("prompt") == slow.setup.instruction
-    assert {key: value.shape for key, value in requests[0].items()} == {
+    trial, first, *_ = requests
+    assert first.pop("prompt") == slow.setup.instruction != trial.pop("prompt")
+    assert trial["observation.state"] == pytest.approx(first["observation.state"], abs=0.7)
+    assert {key: value.shape for key, value in trial.items()} == {
         "observation.state": (63,),
         **{
             f"observation.images.cam_{name}": (64, 64, 3)
@@ -86,16 +92,50 @@ def test_a_server_that_is_down_is_an_error(tmp_path):
     ("answer", "steps", "said"),
     [
         (lambda request, number: None if number else walk_ahead(request), 25, "went away"),
+        (lambda *_: None, 0, "went away"),
+        (lambda *_: bytes(32 * 2**20), 0, "went away"),
         (lambda *_: pack({"action": np.zeros((1, 20))}), 0, "not the keys ['action']"),
     ],
-    ids=["hangs up", "wrong key"],
+    ids=["hangs up later", "hangs up at once", "sends too much", "wrong key"],
 )
-def test_a_server_that_fails_is_judged_where_it_stands(tmp_path, answer, steps, said):
-    with serving(answer) as address:
-        t09("demo", "--agent", address, *SHORT, "--out", tmp_path)
+def test_a_server_that_has_seen_the_episode_is_judged(tmp_path, answer, steps, said):
+    requests = count()
+
+    def after_the_trial(request, number):
+        return answer(request, number) if next(requests) else walk_ahead(request)
+
+    with serving(after_the_trial) as address:
+        printed = t09("demo", "--agent", address, *SHORT, "--out", tmp_path).stdout
     result = read_json(tmp_path / "result.json")
     assert (result["end_reason"], result["score"], result["steps"]) == ("agent_crashed", 0, steps)
-    assert said in (tmp_path / "agent.log").read_text()
+    assert said in printed
+
+
+@pytest.mark.parametrize(
+    ("answer", "said"),
+    [
+        (lambda *_: pack({"actions": np.ones((5, 32))}), r"not \(5, 32\)"),
+        (lambda *_: "KeyError: 'observation/image'", "KeyError: 'observation/image'"),
+        (lambda *_: None, "hangs up without an answer"),
+    ],
+    ids=["32 columns", "its own error", "hangs up"],
+)
+def test_a_server_that_is_set_up_wrongly_is_refused_before_any_episode(tmp_path, answer, said):
+    with serving(answer) as address, pytest.raises(InputError, match=said):
+        evaluate(EvalOptions(agent=address, policy="holosoma", out=tmp_path / "run"))
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.slow
+def test_a_server_may_be_busy_for_longer_than_websockets_would_wait():
+    def be_busy(_connection, _request):
+        time.sleep(11)
+
+    with (
+        serving(None, process_request=be_busy, open_timeout=None) as address,
+        connect_to_server(address) as server,
+    ):
+        assert server.ping().wait(60)
 
 
 POINTERS = {b"__ndarray__": True, b"data": bytes(160), b"dtype": "|O", b"shape": (1, 20)}

@@ -2,38 +2,14 @@ import csv
 import json
 import shutil
 
-import numpy as np
 import pytest
 from scipy.stats import binomtest
 
 from support.browser import lowest_contrast
-from support.processes import t09
+from support.processes import read_json, t09
 from support.stored_runs import assemble_evaluation
 from t09_sim.analysis.comparison import Comparison
-from t09_sim.analysis.pairing import Paired, holm_survivors, wilson_interval
-
-
-def paired(both, only_a, only_b, neither):
-    pairs = [(1, 1)] * both + [(1, 0)] * only_a + [(0, 1)] * only_b + [(0, 0)] * neither
-    return Paired(dict(enumerate(pairs)))
-
-
-def test_the_statistics_are_scipys():
-    for a in range(0, 30, 3):
-        for b in range(1, 20, 2):
-            reference = binomtest(a, a + b)
-            assert paired(5, a, b, 5).p_value == pytest.approx(reference.pvalue)
-            interval = reference.proportion_ci(method="wilson")
-            assert wilson_interval(a, a + b) == pytest.approx(interval, abs=1e-12)
-    assert paired(9, 0, 0, 1).p_value == 1
-    assert holm_survivors({"a": 0.01, "b": 0.03, "c": 0.04}) == ["a"]
-
-
-@pytest.mark.parametrize("shares", [(0.7, 0.2, 0.05, 0.05), (0.3, 0.1, 0.1, 0.5)])
-def test_the_interval_holds_the_true_difference_in_95_of_100_evaluations(shares):
-    draws = np.random.default_rng(0).multinomial(60, shares, 2000)
-    intervals = [paired(*counts).interval for counts in draws]
-    assert 0.935 < np.mean([low <= shares[1] - shares[2] <= high for low, high in intervals]) < 0.98
+from t09_sim.analysis.rates import wilson_interval
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +63,7 @@ def test_repeats_of_one_episode_are_no_evidence(failure, tmp_path):
         for name, won in (("a", True), ("b", False))
     ]
     (pair,) = Comparison(folders).pairs
-    assert pair.paired.p_value == 1 and pair.finding.startswith("Too few episodes to tell")
+    assert pair.paired.p_value == 1 and pair.finding.startswith("Too few seeds to tell")
     assert pair.a.totals.interval == wilson_interval(1, 1)
 
 
@@ -99,3 +75,40 @@ def test_released_and_damaged_runs_compare_and_strangers_do_not(released, failur
     assert "differ in 0 of the 1 that they share" in said and "Damaged: the files of 1 of 2" in said
     other = assemble_evaluation(tmp_path / "other", {("table", 0): True}, failure)
     assert t09("compare", old, other, status=2).stderr.count("\n") == 1
+
+
+def test_the_episodes_of_one_seed_are_one_piece_of_evidence(failure, tmp_path):
+    conditions = ("none", "table", "camera", "search")
+    folders = [
+        assemble_evaluation(
+            tmp_path / name, {(it, seed): won for it in conditions for seed in range(3)}, failure
+        )
+        for name, won in (("a", True), ("b", False))
+    ]
+    (pair,) = Comparison(folders).pairs
+    assert (len(pair.paired.only_a), pair.difference.p_value) == (12, 0.25)
+    assert pair.a.totals.interval == wilson_interval(1, 3)
+
+
+def test_three_runs_are_corrected_and_verdict_and_interval_agree(failure, tmp_path):
+    folders = [
+        assemble_evaluation(
+            tmp_path / "runs" / name, {("none", seed): seed < wins for seed in range(8)}, failure
+        )
+        for name, wins in (("a", 6), ("b", 0), ("c", 8))
+    ]
+    alone = Comparison(folders[:2]).pairs[0].to_json()
+    assert alone["finding"] == "a is better than b, by 75 points." and alone["interval"][0] > 0
+    together = Comparison(folders).pairs[0].to_json()
+    assert (together["uncorrected_p_value"], together["p_value"]) == (2 / 64, 4 / 64)
+    assert together["finding"].startswith("Too few seeds") and together["interval"][0] < 0
+
+
+def test_only_equal_scenes_pair(failure, tmp_path):
+    outcomes = {("none", seed): True for seed in range(2)}
+    a, b = (assemble_evaluation(tmp_path / name, outcomes, failure) for name in "ab")
+    for seed, status, said in ((0, 0, "1 episodes of a and b have"), (1, 2, "no scene in common")):
+        file = b / f"none/s{seed}_l{seed}/result.json"
+        file.write_text(json.dumps(read_json(file) | {"scene_sha256": "0" * 64}))
+        done = t09("compare", a, b, status=status)
+        assert said in done.stdout + done.stderr

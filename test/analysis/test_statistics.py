@@ -52,7 +52,7 @@ def test_findings_are_rarely_false_and_intervals_cover(correlation, episodes):
 def test_more_episodes_of_a_seed_do_count_where_they_are_independent():
     few, many = (measure((0.7, 0.6), 0, episodes, evaluations=100) for episodes in (3, 27))
     assert few["findings"] < 0.3 and many["findings"] > 0.8
-    assert many["width"] < 0.6 * few["width"]
+    assert many["width"] < 0.7 * few["width"]
 
 
 def test_five_equal_agents_give_no_more_false_findings_than_two():

@@ -93,7 +93,9 @@ def test_agile_takes_over_on_both_engines(tmp_path, backend):
         "--policy-path",
         save_network(tmp_path / "a.pt"),
     )
-    printed = t09("run", *flags, "--cmds", tmp_path / "list", "--out", tmp_path / "run").stdout
+    done = t09("run", *flags, "--cmds", tmp_path / "list", "--out", tmp_path / "run")
+    printed = done.stdout
+    assert "Warning" in done.stderr and "which is agile_locomotion.pt" in done.stderr
     assert [
         line.split("-> ")[1].split(",")[0] for line in printed.splitlines() if "->" in line
     ] == ["ok", "ok", "fallen"]

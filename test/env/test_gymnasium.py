@@ -11,6 +11,7 @@ from support.processes import ROOT, python_agent, read_json, run, t09
 from support.setpoint_streams import draw_stream
 from t09_sim.common.errors import InputError
 from t09_sim.env.demonstrations import read_demonstration
+from t09_sim.recording import benchmark_result
 from t09_sim.recording.folder import StoredEpisode
 
 make = partial(gymnasium.make, "t09_sim.env:T09-v0", policy="holosoma")
@@ -108,3 +109,38 @@ def test_it_takes_a_users_task_and_names_bad_options():
             env.reset(options={"layout": 2})
     with pytest.raises(InputError, match="did you mean 'cam_head'"):
         make(cameras=["cam_hed"])
+
+
+def test_no_action_inside_the_space_raises():
+    with make(cameras=()) as env:
+        env.reset(seed=0)
+        env.action_space.seed(0)
+        space = env.action_space
+        for action in (np.zeros(20), space.low, space.high, *(space.sample() for _ in range(5))):
+            assert env.step(action)[0] in env.observation_space
+
+
+def test_a_good_reset_works_after_a_refused_one():
+    with make(cameras=()) as env:
+        with pytest.raises(InputError):
+            env.reset(options={"layout": 9})
+        held = env.reset(seed=np.int64(1))[0]["agent_pos"][:20]
+        assert env.step(held)[4]["seed"] == 1
+
+
+@pytest.mark.slow
+def test_threads_forked_children_and_copies_see_the_same():
+    run([sys.executable, ROOT / "test/support/threads_and_forks.py"])
+
+
+def test_each_episode_costs_the_same_however_many_came_before(tmp_path, failure, monkeypatch):
+    result, reads, written = read_json(failure / "result.json"), [], []
+    monkeypatch.setattr(benchmark_result, "read_result", lambda it: reads.append(it) or result)
+    monkeypatch.setattr(benchmark_result, "write_json", lambda _, it: written.append(it))
+    totals = benchmark_result.RunningTotals(tmp_path)
+    for index in range(1, 2001):
+        totals.add(index)
+    assert len(reads) == 2000 and sum(each["eval_time"] for each in written) < 110 * 2000
+    assert [each["complete"] for each in (written[99], written[-1])] == [True, False]
+    totals.close()
+    assert (written[-1]["eval_time"], written[-1]["complete"]) == (2000, True)

@@ -1,5 +1,7 @@
+import os
 import signal
 
+import psutil
 import pytest
 
 from support.processes import ROOT, T09, Started, python_agent, read_json, t09, wait_for
@@ -74,12 +76,30 @@ def test_resume_keeps_finished_episodes_and_refuses_another_protocol(tmp_path, n
         wait_for((out / "s1_l0/keyframes/0000.jpg").exists)
         first.process.send_signal(getattr(signal, name))
         wait_for(lambda: not first.family())
+    if name == "SIGINT":
+        totals = read_json(out / "_result.json")
+        assert (totals["planned"], totals["complete"], totals["ranked"]) == (2, False, False)
+        assert read_json(out / "s1_l0/result.json")["end_reason"] == "interrupted"
+        assert "did not pass" not in t09("audit", out).stderr
     kept = (out / "s0_l0/protocol.json").read_bytes()
     assert "add --resume" in t09(*flags, status=2).stderr
     assert "budget.commands was 200" in t09(*flags, "--resume", "--scale=2", status=2).stderr
     assert "1 of 2 episodes to run" in t09(*flags, "--resume").stderr
     assert (out / "s0_l0/protocol.json").read_bytes() == kept
-    assert read_json(out / "_result.json")["eval_time"] == 2
+    totals = read_json(out / "_result.json")
+    assert (totals["eval_time"], totals["complete"], totals["ranked"]) == (2, True, True)
+
+
+@pytest.mark.slow
+def test_ctrl_c_ends_a_long_episode_whichever_thread_receives_it(tmp_path):
+    agent = python_agent(tmp_path, WALK + "time.sleep(999)")
+    with Started([*T09, "eval", "--agent", agent, *ONE, "--out", tmp_path / "run"]) as started:
+        wait_for((tmp_path / "run/s0_l0/keyframes/0001.jpg").exists)
+        # A signal that is sent to a thread's id goes to that thread.
+        os.kill(psutil.Process(started.process.pid).threads()[-1].id, signal.SIGINT)
+        wait_for(lambda: not started.family())
+        assert "interrupted" in started.finish(1).stderr
+    assert read_json(tmp_path / "run/s0_l0/result.json")["end_reason"] == "interrupted"
 
 
 @pytest.mark.slow

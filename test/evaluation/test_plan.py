@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
+from t09_sim.analysis.totals import Totals
 from t09_sim.common.errors import InputError
 from t09_sim.common.leases import leased_domain
 from t09_sim.evaluation.plan import EvalOptions, parse_numbers, plan_episodes
 from t09_sim.recording.entries import Entry
-from t09_sim.recording.runs import Totals
 
 
 @given(st.lists(st.integers(1, 9), min_size=2, max_size=8), st.sampled_from([",", ", ", " ,"]))

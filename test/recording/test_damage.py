@@ -11,10 +11,14 @@ from support.processes import T09, read_json, run, t09
 from t09_sim.analysis.totals import totals_by_layout
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import write_json
-from t09_sim.evaluation.store import open_evaluation, why_run_again
+from t09_sim.evaluation.resuming import why_run_again
+from t09_sim.evaluation.store import open_evaluation
 from t09_sim.recording.audit import check_episode
+from t09_sim.recording.dependencies import Dependencies
 from t09_sim.recording.runs import StoredRun
 from t09_sim.viewers.report import write_report
+
+ANY = Dependencies.from_json({})
 
 DAMAGE = {
     "empty": lambda data: b"",
@@ -40,7 +44,7 @@ def spoil(file, how):
 def test_a_damaged_episode_is_run_again_and_the_rest_shows(released, name, how):
     spoil(released / "evaluation/s0_l0" / name, how)
     stored = StoredRun(released / "evaluation")
-    assert [bool(why_run_again(entry)) for entry in stored.entries] == [True, False]
+    assert [bool(why_run_again(entry, ANY)) for entry in stored.entries] == [True, False]
     page = write_report(stored).read_text()
     assert read_json(released / "evaluation/s1_l0/protocol.json")["instruction"] in page
     if name in ("result.json", "protocol.json", "manifest.json"):
@@ -55,7 +59,7 @@ def test_a_kill_just_after_the_result_means_that_it_is_run_again(released):
         json.dumps(read_json(folder / "manifest.json") | {"files": None})
     )
     (folder / "events.json").unlink()
-    assert "before it had sealed" in why_run_again(StoredRun(folder.parent).entries[0])
+    assert "before it had sealed" in why_run_again(StoredRun(folder.parent).entries[0], ANY)
 
 
 def test_a_copy_of_another_episode_does_not_stand_in(released):
@@ -63,7 +67,7 @@ def test_a_copy_of_another_episode_does_not_stand_in(released):
     (folder / "s0_l0").rename(released / "gone")
     (folder / "s1_l0").rename(folder / "s0_l0")
     stored = StoredRun(folder)
-    assert "another seed" in why_run_again(stored.entries[0])
+    assert "another seed" in why_run_again(stored.entries[0], ANY)
     assert "Incomplete: 1 of 2 episodes have no result." in stored.caveats()
 
 

@@ -16,9 +16,10 @@ from pathlib import Path
 import imageio_ffmpeg
 import pytest
 
-from support.processes import T09, Started, read_json, t09
+from support.processes import read_json, t09
 from t09_sim.common.leases import leased_domain
-from t09_sim.evaluation.store import why_run_again
+from t09_sim.evaluation.resuming import why_run_again
+from t09_sim.recording.dependencies import Dependencies
 from t09_sim.recording.folder import StoredEpisode
 from t09_sim.recording.runs import StoredRun
 from t09_sim.viewers.report import write_report
@@ -57,13 +58,8 @@ def test_a_released_episode_opens_whole_and_is_shown_as_unranked(released):
 
 
 def test_a_released_episode_is_simulated_again(released):
-    with Started([*T09, "replay", released / "episode"]) as replay:
-        said = replay.process.communicate()[0]
-    # Another kind of processor rounds differently.
-    if numbers := re.match(r"\w+: .*step \d+, \S+ stored (\S+), now ([-\d.e]+\d)", said):
-        assert float(numbers[1]) == pytest.approx(float(numbers[2]), abs=1e-6)
-    else:
-        assert said.startswith("reproduced: 2 commands and 36 states; score 0")
+    said = t09("replay", released / "episode").stdout
+    assert re.match("(reproduced|equivalent): .*2 commands and 36 states; score 0", said)
 
 
 def test_a_released_bag_gets_the_same_verdict_from_a_fresh_judge(released, tmp_path):
@@ -74,6 +70,7 @@ def test_a_released_bag_gets_the_same_verdict_from_a_fresh_judge(released, tmp_p
     newer = {"task": "pick_ball", "variation": [], "bias": 0, "end_on_success": False}
     newer["renderer"] = "opengl"
     stored = read_json(released / "episode/result.json")
+    newer |= Dependencies.of(StoredEpisode(released / "episode").setup).to_json()
     assert read_json(tmp_path / "again/result.json") == stored | corrected | newer
 
 
@@ -110,7 +107,9 @@ def test_a_success_that_only_the_released_rule_gave_says_so(held, released, tmp_
     assert read_json(folder / "audit.json")["judge_rule"] == 1
     said = t09("replay", folder).stdout
     assert re.match("reproduced: .* 100 by judge rule 1, but 80 by the present rule 2", said)
-    assert "earlier judge rule" in why_run_again(StoredRun(folder).entries[0])
+    assert "earlier judge rule" in why_run_again(
+        StoredRun(folder).entries[0], Dependencies.from_json({})
+    )
 
     evaluation = released / "evaluation"
     shutil.rmtree(evaluation / "s0_l0")

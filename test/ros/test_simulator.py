@@ -241,6 +241,19 @@ def test_finish_stops_a_running_command_and_reveals_no_score(graph, newcomer):
     assert graph.robot.squat(1).status == "ended"
 
 
+@pytest.mark.parametrize("reason", ["canceled", "obstacle"])
+def test_a_goal_gets_its_result_whatever_reason_ends_the_episode(graph, newcomer, reason):
+    goal = action.Base.Goal(duration=100.0)
+    feedback = []
+    sent = client_of(newcomer, action.Base).send_goal_async(goal, feedback.append)
+    handle = newcomer.result(sent)
+    newcomer.until(lambda: feedback)
+    assert graph.truth.call(srv.EndEpisode, "truth/end", reason=reason).success
+    answer = newcomer.result(handle.get_result_async())
+    assert answer.status == GoalStatus.STATUS_ABORTED
+    assert (answer.result.result.status, answer.result.result.reason) == ("ended", reason)
+
+
 def test_a_closed_client_keeps_its_last_state_and_takes_no_command(graph):
     with Robot(domain_id=graph.episode.domain) as robot:
         feedback = robot.eef("left", (0.9, 0, 0))

@@ -53,6 +53,17 @@ def fall(tmp_path_factory):
     return folder / "run"
 
 
+@pytest.fixture(scope="session")
+def dropped(scripted_commands, tmp_path_factory):
+    """It stands up with the ball, opens its hand, and then walks into the table."""
+    folder = tmp_path_factory.mktemp("dropped")
+    rises = [at for at, it in enumerate(scripted_commands) if json.loads(it).get("level") == 0]
+    ending = ['{"kind": "hand", "side": "left", "close": 0}', '{"vx": 0.4, "duration": 8}', "{}"]
+    (folder / "list.jsonl").write_text("\n".join([*scripted_commands[: rises[-1] + 1], *ending]))
+    t09("run", "--cmds", folder / "list.jsonl", "--policy=holosoma", "--out", folder / "run")
+    return folder / "run"
+
+
 @pytest.fixture
 def copy(failure, tmp_path):
     return shutil.copytree(failure, tmp_path / "copy", ignore=shutil.ignore_patterns("bag"))

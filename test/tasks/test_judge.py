@@ -200,7 +200,7 @@ def test_a_wrong_choice_has_its_own_failure_class(episode, moves, failure):
     held = replace(lying[moves], pose=at(x, y, top + 0.1), contacts=HAND)
     placed = replace(held, pose=at(x, y, top + 0.04), contacts=("table",))
     beside = replace(start, pelvis=at(x - 0.4, y, 0.75), right_palm=held.pose)
-    scorer = Scorer(task.judge(scene), 1)
+    scorer = Scorer(task.judge(replace(episode.setup, scene=scene)), 1)
     scorer.observe(replace(beside, objects=lying | {moves: held}))
     last = replace(beside, step=1, end=True, end_reason="done", objects=lying | {moves: placed})
     assert scorer.observe(last).failure == failure

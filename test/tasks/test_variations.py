@@ -104,6 +104,20 @@ def test_an_instruction_has_exactly_one_reading(variation, count):
     assert ("nearest the table" in said and "larger" in said) == ("language" in variation)
 
 
+def test_no_obstacle_fits_the_instruction_better_than_the_cube():
+    task, relations = LoadedTask(CONFIG, VARIATIONS), 0
+    for seed in range(120):
+        drawn = task.draw(seed, 1)
+        words, scene = drawn.instruction, drawn.scene
+        boxes = [each for each in scene.entities if each.name.startswith("box_")]
+        own, *theirs = (distance(scene["table_top"], it.position) for it in (scene["ball"], *boxes))
+        assert not re.search("larg(er|est) (cube|block)", words)
+        if relation := re.search("(cube|block) (near|far)", words):
+            assert own < min(theirs) if relation[2] == "near" else own > max(theirs), words
+            relations += 1
+    assert relations
+
+
 CHANGES = {
     "objects": "ball",
     "table": "table_.*|goal|floor",

@@ -1,3 +1,4 @@
+import shlex
 import shutil
 
 import imageio_ffmpeg
@@ -6,8 +7,10 @@ import pytest
 
 from support.browser import lowest_contrast
 from support.pixels import color_mask
-from support.processes import read_json, t09
+from support.processes import ROOT, python_agent, read_json, t09
 from support.stored_runs import assemble_evaluation
+from t09_sim.recording.folder import StoredEpisode
+from t09_sim.viewers.captions import Captions
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +44,15 @@ def test_a_click_seeks_the_video_and_text_stays_text(failure, video, page):
     assert page.locator("polyline").count() == 2
     page.locator(".commands code").last.click()
     page.wait_for_function("(v = document.querySelector('video')).readyState >= 2 && !v.seeking")
-    assert page.evaluate("document.querySelector('video').currentTime") == pytest.approx(3.8)
+    # The video's own caption names the command that the page has chosen.
+    stored = StoredEpisode(failure)
+    step = int(page.evaluate("document.querySelector('video').currentTime") * 25)
+    assert step == stored.commands[-1].end_step
+    assert Captions(stored).at(stored.states[step])["Command"].startswith("3: squat")
+    assert page.inner_text("output") == f"{step / 25:.1f} s, command 3"
+    page.locator(".moments li", has_text="was rejected").get_by_role("button").click()
+    page.wait_for_function("!document.querySelector('video').seeking")
+    assert page.get_attribute("tr.current", "data-index") == "2"
     page.locator("svg").first.click(position={"x": 1, "y": 20})
     assert page.evaluate("document.querySelector('video').currentTime") < 0.2
     assert float(page.get_attribute(".playhead", "d").split()[0][1:]) < 4
@@ -83,18 +94,19 @@ def test_a_sweeps_report_leads_from_the_finding_to_the_fault(sweep, page, width,
     page.focus("[name=outcome]")
     for key in ("Tab", "Enter"):
         page.keyboard.press(key)
-    assert "It got no further" in page.inner_text(".marked")
+    page.wait_for_selector(".commands")
+    assert page.inner_text("details[open] .diagnosis").startswith("No progress after command 1;")
+    assert page.locator(".marked").count() == 0
+    assert "never_reached: it came near the object, but no hand did" in page.inner_text(".terms")
     assert "Reached: walked to ball" in page.inner_text(".moments")
     assert page.inner_text(".log") == "</pre><script>alert(2)</script>"
     assert "demo --agent=scripted --seed=0 --layout=0" in page.locator(".repeat").last.inner_text()
-    for key in ("Tab", "End"):
+    for key in ("Tab", "Tab", "End"):
         page.keyboard.press(key)
     assert float(page.get_attribute(".playhead", "d").split()[0][1:]) > 98
-    page.locator(".marked").scroll_into_view_if_needed()
-    media, commands = (page.locator(name).bounding_box() for name in (".media", ".commands"))
-    assert (
-        media["x"] + media["width"] < commands["x"] or media["y"] + media["height"] < commands["y"]
-    )
+    page.locator(".commands code").last.click()
+    moment = page.inner_text("output")
+    assert page.inner_text(".pictured") == f"Picture: {moment.replace(', ', ', after ')}"
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert lowest_contrast(page) >= 4.5
 
@@ -106,8 +118,44 @@ def test_a_sweeps_report_leads_from_the_finding_to_the_fault(sweep, page, width,
     assert page.locator("details[open]").get_attribute("data-name") == "table/s0_l0"
     assert page.input_value("[name=condition]") == "table"
     assert page.evaluate("scrollY") == pytest.approx(top, abs=5)
+    assert page.inner_text("output") == moment
+    assert page.evaluate("document.activeElement.textContent") == "result.json"
     assert "[damaged]" in page.text_content("[data-name='table/s1_l1'] summary")
     assert page.problems == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("width", [400, 1400])
+def test_the_headline_leads_to_the_cause_with_the_player_in_view(dropped, page, width):
+    t09("report", dropped)
+    page.set_viewport_size({"width": width, "height": 800})
+    page.goto((dropped / "report.html").as_uri())
+    page.click("text=Show where it went wrong")
+    assert "hand let go of the ball" in page.inner_text(".marked.current")
+    player, row = (page.locator(name).bounding_box() for name in (".player", ".marked"))
+    for box in (player, row):
+        assert -1 <= box["y"] <= box["y"] + box["height"] <= 801
+    assert player["x"] + player["width"] < row["x"] or player["y"] + player["height"] < row["y"]
+    page.locator(".moments li", has_text="walked into").get_by_role("button").click()
+    assert "blocked" in page.inner_text("tr.current")
+    assert page.problems == []
+
+
+@pytest.mark.slow
+def test_the_printed_commands_give_the_same_result_from_any_folder(tmp_path, page):
+    (work := tmp_path / "my work").mkdir()
+    shutil.copy(ROOT / "examples/cube_into_bin.py", work)
+    python_agent(work, "robot.base(vx=0.2, duration=9)\nrobot.finish()")
+    (work / "mine.yaml").write_text("robot: {base: {max_speed: [0.1, 0.1, 0.1]}}")
+    flags = ("--task=cube_into_bin.py:CubeIntoBin", "--config=mine.yaml", "--scale=0.02")
+    flags += ("--agent=agent.py", "--policy=holosoma", "--variation=camera", "--seeds=3")
+    t09("eval", *flags, "--out=run", cwd=work)
+    page.goto((work / "run/report.html").as_uri())
+    _, replay, again = (shlex.split(it)[1:] for it in page.locator(".repeat").all_inner_texts())
+    assert t09(*replay, cwd=tmp_path).stdout.startswith("reproduced")
+    t09(*again, "--out=again", cwd=tmp_path)
+    for name in ("result.json", "states.jsonl"):
+        assert (tmp_path / "again" / name).read_text() == (work / "run/s3_l0" / name).read_text()
 
 
 @pytest.mark.slow

@@ -81,7 +81,8 @@ class _Walk:
             step < longest and abs(self.left_over()[2]) > _TURN_LEFT_TO_STANCE
         ):
             pressed = pressed + 1 if obstacles.block(self._velocity) else 0
-            if job.canceled or pressed > 1:  # one step of contact can be a loose thing, kicked
+            # One step of contact can be a loose thing, kicked. But a stumble cannot wait.
+            if job.canceled or pressed > (0 if robot.stumbles else 1):
                 stopped = CANCELED if job.canceled else _OBSTRUCTED
                 break
             pose = self._steered.update(robot.steered_point)
@@ -116,6 +117,8 @@ class ObstacleWatch:
         self._steps_to_leave -= 1
         if self._steps_to_leave > 0:  # on or under a top, friction is as strong as the push
             limit += _DRAGGING_FORCE + abs(robot.push[2])
+        elif robot.stumbles:
+            limit = 0.0
         return (
             norm(robot.push[:2]) > limit and heading_into_contact(robot, velocity) >= _BACKING_OUT
         )

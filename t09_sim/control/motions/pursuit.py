@@ -65,7 +65,8 @@ class Pursuit:
         robot = self._robot
         if robot.mode is Mode.WALKING:
             self._pressed = self._pressed + 1 if self._obstacles.block(self._direction()) else 0
-            self._is_blocked = self._pressed > 1  # one step of contact can be a thing, kicked
+            # One step of contact can be a loose thing, kicked. But a stumble cannot wait.
+            self._is_blocked = self._pressed > (0 if robot.stumbles else 1)
         if self._is_blocked:
             robot.stop()
             self._point, self._is_blocked = robot.ground, False
