@@ -92,8 +92,6 @@ class IncidentFinder:
         if happening.change is Change.KNOCKED:
             text = f"The {thing} was knocked away{_name_part(happening)}."
             return Incident(step, "knocked_away", text)
-        if happening.change is Change.PUT_DOWN:
-            return Incident(step, "", f"The {side} hand put the {thing} down.")
         if happening.change is Change.PICKED_UP:
             text = f"The {side} hand picked up the {thing}"
             if name == scene.subject or self._setup.task != PICK_BALL:  # it may move several things
@@ -101,7 +99,12 @@ class IncidentFinder:
             wanted = name_of(scene, scene.subject)
             wanted = "one that was asked for" if wanted == thing else wanted
             return Incident(step, "wrong_object", f"{text}, and not the {wanted}.")
-        if self._was_told_to_open(side, step, times):
+        lets_go = self._was_told_to_open(side, step, times)
+        if happening.change is Change.PUT_DOWN and lets_go:
+            return Incident(step, "", f"The {side} hand put the {thing} down.")
+        if happening.change is Change.PUT_DOWN:
+            return Incident(step, "slipped", f"The {thing} slid out of the closed {side} hand.")
+        if lets_go:
             text = f"The {side} hand let go of the {thing} {height}, and it fell."
             return Incident(step, "dropped", text)
         return Incident(step, "slipped", f"The {thing} slipped out of the {side} hand, {height}.")

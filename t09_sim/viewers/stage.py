@@ -65,6 +65,7 @@ class Stage:
                 name_of(scene, name),
                 position=scene[name].position + _ABOVE,
                 anchor="bottom-center",
+                depth_test=name != scene.subject,  # or it would seem to name what hides the thing
             )
             for index, name in enumerate(named)
         }

@@ -25,7 +25,7 @@ _IMAGE_PERIOD = 0.3  # s
 _WIDTH_PLAYING, _WIDTH_PAUSED = 320, 640  # pixels
 _TRACKING = 0.35  # the share of its way that the view's middle makes up in a tick
 # From the view's middle to the eye, in the robot's level frame.
-_EYE = {Focus.ROBOT: (1.3, -1.3, 0.6), Focus.OBJECT: (0.5, -0.5, 0.35)}
+_EYE = {Focus.ROBOT: (1.1, -0.8, 0.6), Focus.OBJECT: (0.5, -0.5, 0.35)}
 _EYE_FOR_ROOM = (0.2, -3.2, 2.2)
 
 
@@ -90,13 +90,18 @@ class Tab:
         self._panel.plays.value = self._panel.follows.value = False
         self._position = step
 
+    def _jump(self, step: int) -> None:
+        """To a moment that is to be seen from the front, whichever way the robot faces by then."""
+        self._seek(step)
+        self._middle = None
+
     def _seek_cause(self) -> None:
         if self._timeline:
-            self._seek(self._timeline.diagnosis.step)
+            self._jump(self._timeline.diagnosis.step)
 
     def _seek_moment(self, label: str) -> None:
         if moment := self._panel.moments_by_label.get(label):
-            self._seek(moment.step)
+            self._jump(moment.step)
 
     def _play(self, plays: bool) -> None:
         self._panel.follows.value = False
@@ -185,9 +190,9 @@ class Tab:
                 eye = rotation_z(state.pelvis.yaw) @ _EYE[focus]
             camera.position, camera.look_at = wanted + eye, wanted
         elif abs(wanted - self._middle).max() > 0.002:
-            shift = _TRACKING * (wanted - self._middle)
-            self._middle = self._middle + shift
-            camera.position = camera.position + shift
+            self._middle = self._middle + _TRACKING * (wanted - self._middle)
+            # The browser reports its camera late, so only its angle and distance are taken.
+            camera.position = self._middle + (camera.position - camera.look_at)
 
     def _show_cameras(self, timeline: Timeline, state: SceneState, width: int) -> None:
         is_due = time.monotonic() > self._pictured_at + _IMAGE_PERIOD

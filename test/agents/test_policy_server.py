@@ -64,7 +64,7 @@ def test_a_slow_server_gets_the_same_episode_as_the_example(tmp_path):
     assert slow.result["latency"]["requests"] == 3 and slow.result["latency"]["median_ms"] >= 300
     assert (slow.result["steps"], slow.result["end_on_success"]) == (60, True)
     trial, first, *_ = requests
-    assert first.pop("prompt") == slow.setup.instruction != trial.pop("prompt")
+    assert first.pop("prompt") == slow.setup.instruction and "ball" in trial.pop("prompt")
     assert trial["observation.state"] == pytest.approx(first["observation.state"], abs=0.7)
     assert {key: value.shape for key, value in trial.items()} == {
         "observation.state": (63,),

@@ -11,7 +11,7 @@ from t09_sim.analysis.diagnosis import diagnose
 from t09_sim.env.command_list import ListedCommand, run_commands
 from t09_sim.env.episode import Episode, make_setup
 from t09_sim.recording.folder import StoredEpisode
-from t09_sim.tasks import Entity
+from t09_sim.tasks import Entity, Friction
 
 
 @pytest.fixture
@@ -46,18 +46,14 @@ def test_a_hand_that_is_told_to_open_lets_go(diagnosed, until_it_stands_with_the
     )
 
 
-@pytest.mark.slow
 def test_a_ball_that_falls_from_a_closed_hand_has_slipped(
-    simulation, until_it_stands_with_the_ball, tmp_path
+    simulation, diagnosed, until_it_stands_with_the_ball
 ):
-    episode = Episode(simulation, make_setup(simulation, 0, 0), out=tmp_path)
-    episode.begin()
-    for command in until_it_stands_with_the_ball:
-        episode.execute(command)
-    simulation.backend.set_motion("ball", np.array([0, 0, -30]), np.zeros(3))
-    episode.execute("{}")
-    episode.close(None)
-    assert diagnose(StoredEpisode(tmp_path)).incidents[0].event == "slipped"
+    scene = simulation.task.scene(0, 0)
+    heavy = replace(scene["ball"], mass=2.0, friction=Friction(0.3, 0, 0))
+    scene = replace(scene, entities=(*scene.entities[:-1], heavy))
+    diagnosis = diagnosed([*until_it_stands_with_the_ball, {"wz": 0.8, "duration": 4}], scene=scene)
+    assert "The ball slipped out of the left hand" in diagnosis.text and diagnosis.is_cause
 
 
 @pytest.mark.slow

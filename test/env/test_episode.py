@@ -121,7 +121,7 @@ def test_a_cancel_stops_safely_and_the_steps_count(episode, command, wind_down):
 
 def test_after_a_fall_everything_is_rejected():
     weak_ankles = Config.from_dict(
-        {"robot": {"gains": {"ankle_pitch": [1, 0]}, "fall": {"tilt": 0.1}}}
+        {"robot": {"gains": {"ankle_pitch": [1, 0]}, "fall": {"tilt": 0.08}}}
     )
     simulation = SimOptions(policy="holosoma").open_simulation(weak_ankles)
     episode = Episode(simulation, make_setup(simulation, 0, 0))

@@ -81,7 +81,7 @@ class _Walk:
             step < longest and abs(self.left_over()[2]) > _TURN_LEFT_TO_STANCE
         ):
             pressed = pressed + 1 if obstacles.block(self._velocity) else 0
-            # One step of contact can be a loose thing, kicked. But a stumble cannot wait.
+            # One step of contact can be a loose thing, kicked. A stumble never is.
             if job.canceled or pressed > (0 if robot.stumbles else 1):
                 stopped = CANCELED if job.canceled else _OBSTRUCTED
                 break

@@ -65,7 +65,7 @@ class Pursuit:
         robot = self._robot
         if robot.mode is Mode.WALKING:
             self._pressed = self._pressed + 1 if self._obstacles.block(self._direction()) else 0
-            # One step of contact can be a loose thing, kicked. But a stumble cannot wait.
+            # One step of contact can be a loose thing, kicked. A stumble never is.
             self._is_blocked = self._pressed > (0 if robot.stumbles else 1)
         if self._is_blocked:
             robot.stop()

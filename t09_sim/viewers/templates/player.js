@@ -25,7 +25,10 @@ class Player {
 
   seekTo({ dataset }) {
     const numbered = this.rows.find((row) => Number(dataset.index) && row.dataset.index === dataset.index);
-    this.seek(Number(dataset.step), numbered);
+    const row = numbered ?? this.rowAt(Number(dataset.step));
+    // Without a video, the clock goes to where there is a picture.
+    const hasOnlyKeyFrame = !this.video && row?.querySelector("img");
+    this.seek(Number(hasOnlyKeyFrame ? row.dataset.end : dataset.step), row);
   }
 
   seek(step, row = this.rowAt(step)) {
