@@ -3,22 +3,10 @@
 ./t09 demo --task examples/cube_into_bin.py:CubeIntoBin --agent examples/cube_into_bin_agent.py
 """
 
-import math
 import random
 
-from t09_sim.tasks import (
-    START,
-    Entity,
-    Failure,
-    Finding,
-    Judge,
-    Milestone,
-    Scene,
-    SceneState,
-    Task,
-    make_room,
-    make_table,
-)
+from t09_sim.tasks import Entity, Goal, Scene, Stage, Task, make_room, make_table
+from t09_sim.tasks.predicates import all_of, at_rest, inside, lifted, over, released
 
 RED, BLUE = (0.85, 0.08, 0.08), (0.08, 0.25, 0.9)
 TABLE_HEIGHT, CUBE_EDGE, BIN_EDGE, BIN_HEIGHT, BIN_WALL = 0.7, 0.06, 0.24, 0.04, 0.006
@@ -41,6 +29,7 @@ class CubeIntoBin(Task):
     """The robot starts a step or two from the table."""
 
     noun = "cube"
+    goal_noun = "bin"
 
     def scene(self, seed: int, layout: int) -> Scene:
         draw = random.Random(seed).uniform
@@ -65,34 +54,12 @@ class CubeIntoBin(Task):
             "Lift the cube, leave it at rest in the bin with no hand on it, and finish."
         )
 
-    def judge(self, scene: Scene) -> Judge:
-        return CubeJudge(scene["bin_floor"])
-
-
-class CubeJudge(Judge):
-    """The cube has to have been lifted, and then be inside, at rest and untouched."""
-
-    milestones = (Milestone("lifted", 40, "not_lifted"), Milestone("over_bin", 30, "not_carried"))
-    success_detail = "the cube rests in the bin"
-
-    def __init__(self, bin_floor: Entity) -> None:
-        self.bin_floor, self.was_lifted = bin_floor, False
-
-    def observe(self, state: SceneState) -> Finding:
-        cube = state.objects["cube"]
-        height = cube.pose.position[2] - CUBE_EDGE / 2 - self.bin_floor.surface[2]
-        is_over_bin = self.bin_floor.outside_by(cube.pose.position) < 0
-        self.was_lifted |= cube.in_hand and height > BIN_HEIGHT
-        failure = None
-        if height < -0.1:
-            failure = Failure("dropped", "the cube has fallen off the table", after=START)
-        elif not self.was_lifted:
-            failure = Failure("not_lifted", "the cube was never lifted")
-        elif not is_over_bin or abs(height) > 0.006:
-            failure = Failure("not_inside", "the cube does not lie on the bin's floor")
-        elif math.hypot(*cube.velocity) >= 0.02:
-            failure = Failure("not_at_rest", "the cube still moves")
-        elif cube.in_hand:
-            failure = Failure("still_held", "a hand touches the cube")
-        holds = {"lifted": self.was_lifted, "over_bin": is_over_bin}
-        return Finding(failure, [name for name in holds if holds[name]])
+    def judge(self, scene: Scene) -> Goal:
+        return Goal(
+            scene,
+            stages=[
+                Stage("lifted", 40, lifted("cube", BIN_HEIGHT + BIN_WALL)),
+                Stage("over_bin", 30, over("cube", "bin")),
+            ],
+            done=all_of(inside("cube", "bin"), at_rest("cube"), released("cube")),
+        )

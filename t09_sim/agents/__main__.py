@@ -1,13 +1,14 @@
 """Runs a built-in agent against a running simulator: `python -m t09_sim.agents NAME`."""
 
 import argparse
-import os
 import sys
 from contextlib import closing
 from pathlib import Path
 
 from t09_sim.agents.mission import Mission
-from t09_sim.client import Robot
+from t09_sim.agents.scripted import TruthSenses
+from t09_sim.client import Pose, Robot
+from t09_sim.client.truth import TruthListener
 from t09_sim.common.errors import describe_unknown, report_errors
 from t09_sim.robot.policy_inputs import USUAL_IMAGE_SIZE
 
@@ -36,14 +37,19 @@ def main() -> int:
 
             Mission(robot, CameraSenses(robot)).run()
         else:
-            from t09_sim.agents.scripted import GroundTruth, TruthSenses
-            from t09_sim.client.connection import Connection
-
-            domain = os.environ.get("T09_TRUTH_DOMAIN_ID")
-            with closing(Connection("scripted", None, int(domain) if domain else None)) as link:
-                truth, errors = GroundTruth(link, robot), (arguments.noise, arguments.bias)
-                Mission(robot, TruthSenses(truth.setup, truth.object_pose, *errors)).run()
+            _run_scripted(robot, arguments.noise, arguments.bias)
     return 0
+
+
+def _run_scripted(robot: Robot, noise: float, bias: float) -> None:
+    episode_id = robot.episode.episode_id
+    with closing(TruthListener(None, None)) as listener:
+
+        def object_pose() -> Pose:
+            truth = listener.read(episode_id, robot.state.budget.steps_used)
+            return truth.state.objects[truth.scene.subject].pose
+
+        Mission(robot, TruthSenses(listener.setup(episode_id), object_pose, noise, bias)).run()
 
 
 if __name__ == "__main__":

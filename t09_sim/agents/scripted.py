@@ -2,52 +2,15 @@
 
 import json
 from collections.abc import Callable
-from functools import partial
-from typing import Any
 
 import numpy as np
 from t09_msgs import msg
 
 from t09_sim.agents.skills import Arm
 from t09_sim.agents.world import FloorMap, Outline, Thing, floor_cells
-from t09_sim.client import Pose, Robot, SimulatorUnavailableError
-from t09_sim.client.connection import Connection
-from t09_sim.client.interface import latched
-from t09_sim.client.messages import get_pose, get_xyz
+from t09_sim.client import Pose
+from t09_sim.client.messages import get_xyz
 from t09_sim.common.geometry import Array, norm, vector
-
-_TIMEOUT = 30.0
-
-
-class GroundTruth:
-    """The episode's set-up, and the object's pose now, from the `truth/` topics."""
-
-    def __init__(self, connection: Connection, robot: Robot) -> None:
-        self._connection, self._robot = connection, robot
-        self._latest: dict[str, Any] = {}
-        for kind, topic in ((msg.EpisodeSetup, "episode"), (msg.SceneState, "scene_state")):
-            keep = partial(self._latest.__setitem__, topic)
-            connection.node.create_subscription(kind, f"truth/{topic}", keep, latched())
-        self.setup = self._current("episode", lambda _setup: True)
-
-    def object_pose(self) -> Pose:
-        steps = self._robot.state.budget.steps_used
-        return get_pose(self._current("scene_state", lambda it: it.steps_used >= steps).ball_pose)
-
-    def _current(self, topic: str, is_new: Callable[[Any], bool]) -> Any:
-        episode_id = self._robot.episode.episode_id
-
-        def has_arrived() -> bool:
-            message = self._latest.get(topic)
-            return message is not None and message.episode_id == episode_id and is_new(message)
-
-        self._connection.drain()
-        if not self._connection.wait(has_arrived, _TIMEOUT):
-            address = self._connection.address
-            raise SimulatorUnavailableError(
-                f"no truth/{topic} under {address}; is T09_TRUTH_DOMAIN_ID right?"
-            )
-        return self._latest[topic]
 
 
 class TruthSenses:

@@ -19,7 +19,8 @@ from t09_sim.recording.ranking import flatten
 from t09_sim.recording.runs import StoredRun
 from t09_sim.recording.stored_json import read_evaluation
 from t09_sim.tasks.config import Config
-from t09_sim.tasks.protocol import PICK_BALL
+from t09_sim.tasks.protocol import DEFAULT_TASK
+from t09_sim.tasks.registry import is_built_in
 from t09_sim.tasks.variations import name_condition
 
 COSTS = ("steps", "commands", "wall_time")
@@ -142,9 +143,7 @@ class Pair:
             )
         for side in (self.a, self.b):
             results = side.run.results()
-            if any(
-                it.get("task", PICK_BALL) != PICK_BALL and not it["task_code"] for it in results
-            ):
+            if any(not is_built_in(it["task"]) and not it["task_code"] for it in results):
                 said.append(f"{side.name} does not say which code of its task judged it.")
         return said
 
@@ -207,7 +206,7 @@ class Comparison:
 def _key_of(entry: Entry, by_bias: bool) -> Key:
     result = entry.result or {}
     parts = [name_condition(result.get("variation", ()))]
-    if result.get("task", PICK_BALL) != PICK_BALL:
+    if result["task"] != DEFAULT_TASK:
         parts.append(result["task"])
     if by_bias:
         parts.append(f"bias {entry.bias:g}")

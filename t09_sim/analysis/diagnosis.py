@@ -27,8 +27,7 @@ from t09_sim.recording.wording import printable
 from t09_sim.robot.joints import SIDES
 from t09_sim.robot.reports import CommandRecord
 from t09_sim.scene.entities import FLOOR
-from t09_sim.tasks.pick_ball.naming import name_of
-from t09_sim.tasks.protocol import PICK_BALL
+from t09_sim.tasks.registry import traits_of
 
 _NEAR_MISS = 0.3  # m; a hand that closes farther away was not trying to grasp it
 _BESIDE = 0.5  # m from the pelvis, seen from above
@@ -78,6 +77,7 @@ class _Failure:
     ) -> None:
         self._stored, self._finder, self._incidents = stored, finder, incidents
         self._scene, self._result = stored.setup.scene, stored.result or {}
+        self._traits = traits_of(stored.setup.task)
         self._times = CommandTimes(stored.commands)
         self._progress: int = max(self._result["milestones"].values(), default=0)
         story = finder.stories.get(self._scene.subject)
@@ -129,8 +129,8 @@ class _Failure:
         return self._tell(loss, self._describe_place(loss.position) + self._describe_lead_up(loss))
 
     def _decides_the_task(self, loss: Happening) -> bool:
-        """In a user's task, putting the subject down can be a step on the way."""
-        return self._stored.setup.task == PICK_BALL or loss.step >= self._progress
+        """Where several things move, putting the subject down can be a step on the way."""
+        return self._traits.moves_only_subject or loss.step >= self._progress
 
     def _find_missed_grasp(self) -> Incident | None:
         """The last try at a subject that was never picked up."""
@@ -174,7 +174,10 @@ class _Failure:
                 said.append(f"At {self._name_moment(incident.step)}: {incident.text}")
                 break
         if self._is_held:
-            thing, side = name_of(self._scene, self._scene.subject), self._happenings[-1].side
+            thing, side = (
+                self._traits.name_thing(self._scene, self._scene.subject),
+                self._happenings[-1].side,
+            )
             said.append(f"In the end, the {side} hand was holding the {thing}.")
         return " ".join(said) + self._last_words()
 
@@ -213,7 +216,7 @@ class _Failure:
         for step in steps:
             pelvis = self._stored.states[step].pelvis.position
             near = (each for each in standing if each.distance_to(pelvis) < _BESIDE)
-            names |= {name_of(self._scene, each.name) for each in near} or {""}
+            names |= {self._traits.name_thing(self._scene, each.name) for each in near} or {""}
         return f", next to the {names.pop()}" if len(names) == 1 and "" not in names else ""
 
     def _last_words(self) -> str:
@@ -224,7 +227,7 @@ class _Failure:
 
     @property
     def _destination(self) -> str:
-        return name_of(self._scene, self._scene.destination)
+        return self._traits.name_thing(self._scene, self._scene.destination)
 
     def _has_arrived(self, position: Array) -> bool:
         destination = self._scene[self._scene.destination]

@@ -5,7 +5,6 @@ from t09_sim.analysis.terms import explain_failure
 from t09_sim.analysis.totals import Totals
 from t09_sim.recording.runs import StoredRun
 from t09_sim.recording.wording import describe_verdict
-from t09_sim.tasks.protocol import PICK_BALL
 
 
 def state_findings(run: StoredRun) -> list[str]:
@@ -30,7 +29,7 @@ def _list_failures(totals: Totals) -> str:
 
 
 def _explain_failures(totals: Totals, run: StoredRun) -> str:
-    task, parts = run.results()[0].get("task", PICK_BALL), []
+    task, parts = run.results()[0]["task"], []
     for name, count in totals.failures.items():
         meaning = explain_failure(task, name)
         parts.append(f"{count} {name} ({meaning})" if meaning else f"{count} {name}")

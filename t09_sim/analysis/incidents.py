@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 
 from t09_sim.analysis.command_times import CommandTimes
@@ -11,10 +12,10 @@ from t09_sim.recording.wording import describe_command
 from t09_sim.robot.fingers import Fingers
 from t09_sim.robot.joints import SIDES
 from t09_sim.robot.reports import CommandRecord
-from t09_sim.scene.entities import FLOOR, Scene
+from t09_sim.scene.entities import FLOOR
 from t09_sim.scene.state import SceneState
-from t09_sim.tasks.pick_ball.naming import name_of
-from t09_sim.tasks.protocol import PICK_BALL, EpisodeSetup
+from t09_sim.tasks.protocol import EpisodeSetup
+from t09_sim.tasks.registry import traits_of
 
 CMD_VEL = "cmd_vel"  # in place of a command
 COLLISIONS = {
@@ -46,6 +47,8 @@ class IncidentFinder:
     def __init__(self, setup: EpisodeSetup) -> None:
         self.stories: dict[str, ObjectStory] = {}
         self._setup, self._found = setup, list[Incident]()
+        self._traits = traits_of(setup.task)
+        self._name_of = partial(self._traits.name_thing, setup.scene)
         self._rate = setup.config.task.timing.action_rate
         self._hands = {side: Fingers(setup.config.robot, side) for side in SIDES}
         self._steps_closed = dict.fromkeys(SIDES, 0)
@@ -88,15 +91,15 @@ class IncidentFinder:
     def tell(self, name: str, happening: Happening, times: CommandTimes) -> Incident:
         """Its `event` is empty if there is nothing wrong with it."""
         scene, step, side = self._setup.scene, happening.step, happening.side
-        thing, height = name_of(scene, name), _describe_height(scene, name, happening.position)
+        thing, height = self._name_of(name), _describe_height(self._setup, name, happening.position)
         if happening.change is Change.KNOCKED:
             text = f"The {thing} was knocked away{_name_part(happening)}."
             return Incident(step, "knocked_away", text)
         if happening.change is Change.PICKED_UP:
             text = f"The {side} hand picked up the {thing}"
-            if name == scene.subject or self._setup.task != PICK_BALL:  # it may move several things
+            if name == scene.subject or not self._traits.moves_only_subject:
                 return Incident(step, "", f"{text}.")
-            wanted = name_of(scene, scene.subject)
+            wanted = self._name_of(scene.subject)
             wanted = "one that was asked for" if wanted == thing else wanted
             return Incident(step, "wrong_object", f"{text}, and not the {wanted}.")
         lets_go = self._was_told_to_open(side, step, times)
@@ -133,7 +136,7 @@ class IncidentFinder:
                 miss = distance_to_grasp(self._setup, state, side)
                 text = (
                     f"The {side} hand closed on nothing, {miss * 100:.0f} cm from the "
-                    f"{name_of(scene, scene.subject)}."
+                    f"{self._name_of(scene.subject)}."
                 )
                 self._found.append(Incident(state.step - _CLOSING_STEPS + 1, "empty_grasp", text))
 
@@ -173,13 +176,15 @@ def _collision_of(record: CommandRecord) -> str:
     return feedback.reason if feedback.reason in COLLISIONS and feedback.status != "ended" else ""
 
 
-def _describe_height(scene: Scene, name: str, position: Array) -> str:
+def _describe_height(setup: EpisodeSetup, name: str, position: Array) -> str:
     """Of a thing's underside, above what it would land on."""
+    scene = setup.scene
     fixed = (each for each in scene.entities if each.solid and not each.is_free)
     below = [it for it in fixed if it.outside_by(position) <= 0 and it.surface[2] < position[2]]
     ground = max(below, key=lambda each: each.surface[2], default=scene[FLOOR])
     gap = position[2] - scene[name].size[2] / 2 - ground.surface[2]
-    return f"{max(gap, 0) * 100:.0f} cm above the {name_of(scene, ground.name)}"
+    words = traits_of(setup.task).name_thing(scene, ground.name)
+    return f"{max(gap, 0) * 100:.0f} cm above the {words}"
 
 
 def _name_part(happening: Happening) -> str:

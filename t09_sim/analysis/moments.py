@@ -5,8 +5,8 @@ from enum import StrEnum
 
 from t09_sim.analysis.diagnosis import Diagnosis
 from t09_sim.recording.folder import StoredEpisode
-from t09_sim.tasks.pick_ball.naming import name_of
-from t09_sim.tasks.protocol import PICK_BALL, EpisodeSetup
+from t09_sim.tasks.protocol import EpisodeSetup
+from t09_sim.tasks.registry import traits_of
 
 _MOST_REJECTIONS = 20
 
@@ -29,10 +29,7 @@ class Moment:
 
 
 def name_milestone(setup: EpisodeSetup, name: str) -> str:
-    words = name.replace("_", " ")
-    if setup.task == PICK_BALL:
-        return words.replace("ball", name_of(setup.scene, setup.scene.subject))
-    return words
+    return traits_of(setup.task).name_milestone(setup.scene, name)
 
 
 def list_moments(stored: StoredEpisode, diagnosis: Diagnosis) -> list[Moment]:

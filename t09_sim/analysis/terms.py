@@ -1,34 +1,16 @@
 """The words of a results table, in plain language."""
 
 from t09_sim.recording.runs import StoredRun
-from t09_sim.tasks.protocol import PICK_BALL
+from t09_sim.tasks.registry import traits_of
 from t09_sim.tasks.variations import VARIATIONS, name_condition
 
 _COLUMNS = {
     "Rate (95 %)": "the share of episodes that were won, and the range in which the agent's true "
     "rate probably lies. More seeds narrow it",
-    "Strict": "the successes in which the object was really lifted, and no hand touches it in "
-    "the end. It never changes a score",
     "Score": "the mean, out of 100. A failure gets the points of the milestones that it reached",
     "Errors": "episodes in which the simulator or the machine failed. No rate counts them",
 }
-_OWN_STRICT = "the successes that the task's judge calls clean. It never changes a score"
 _ANY_FAILURE = {"fell": "the robot fell", "physics_error": "the physics became unstable"}
-_T09_FAILURES = {
-    "never_approached": "the robot never came near the object",
-    "never_reached": "it came near the object, but no hand did",
-    "not_lifted": "a hand came near the object, but did not lift it",
-    "not_stood_up": "it lifted the object, but did not stand up with it",
-    "not_carried": "it stood up with the object, but never got it over the table",
-    "missed_goal": "the object got over the table, but did not end in the square",
-    "dropped": "the object was lifted, but ended on the floor",
-    "wrong_object": "it lifted another object than the one that was asked for",
-    "wrong_square": "the object ended in another square",
-    "not_placed": "the object ended over the square, but not resting on it",
-    "not_at_rest": "the object was still moving in the square",
-    "not_standing": "the object was in place, but the robot was not standing",
-    "ball_left_room": "the object left the room",
-}
 _CONDITIONS = {
     "none": "the standard task, with no variation",
     "appearance": "other textures, light and shades",
@@ -44,7 +26,7 @@ _CONDITIONS = {
 
 def explain_failure(task: str, failure: str) -> str:
     """Nothing for the classes of a user's task, whose own sentence stands beside them."""
-    meanings = _ANY_FAILURE | _T09_FAILURES if task == PICK_BALL else _ANY_FAILURE
+    meanings = {**_ANY_FAILURE, **traits_of(task).failures}
     return meanings.get(failure, "")
 
 
@@ -52,9 +34,8 @@ def explain_terms(run: StoredRun) -> dict[str, str]:
     """Those that this run's tables use."""
     terms = dict(_COLUMNS)
     for result in run.results():
-        task = result.get("task", PICK_BALL)
-        if task != PICK_BALL:
-            terms["Strict"] = _OWN_STRICT
+        task = result["task"]
+        terms["Strict"] = f"{traits_of(task).strict}. It never changes a score"
         if meaning := explain_failure(task, result["failure"] or ""):
             terms[result["failure"]] = meaning
     conditions = [entry.condition for entry in run.entries]

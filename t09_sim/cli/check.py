@@ -11,7 +11,7 @@ from t09_sim.env.options import SimOptions
 from t09_sim.env.simulation import Simulation
 from t09_sim.env.trials import Trials
 from t09_sim.launching.preparation import prepare_run
-from t09_sim.tasks.pick_ball.start_check import check_start
+from t09_sim.tasks.registry import built_in_task
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _check_starts(simulation: Simulation, seed: int) -> bool:
-    passed = True
+    passed, check_start = True, built_in_task(simulation.task.name).check_start
     for index, layout in enumerate(simulation.task.layouts):
         episode = Episode(simulation, make_setup(simulation, seed, index))
         episode.begin()

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from t09_sim.cli.flags import ENGINE, SCENE, add_flags, add_switch, read_flags
 from t09_sim.cli.output import print_command, print_verdict
-from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_json
 from t09_sim.env.options import SimOptions
 from t09_sim.launching.launched_episode import launch_episode, render_video
@@ -19,7 +18,16 @@ from t09_sim.recording.folder import record_from_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    agent = ("agent", "interface", "label", "noise", "bias", "image_size", "chunk_steps")
+    agent = (
+        "agent",
+        "interface",
+        "privileged",
+        "label",
+        "noise",
+        "bias",
+        "image_size",
+        "chunk_steps",
+    )
     limits = ("episode_timeout", "idle_timeout", "scale", "end_on_success")
     shown = (
         "record",
@@ -37,8 +45,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.task and arguments.agent == "scripted":
-        raise InputError("name an agent for your task with --agent; `null` only shows the scene")
     options = prepare_run(read_flags(arguments, SimOptions).with_output())
     out = Path(options.out)
     domain = os.environ.get("ROS_DOMAIN_ID")

@@ -19,6 +19,7 @@ COMMANDS = {
     "send": (False, "send one command to a running simulator"),
     "run": (False, "run a list of commands in one process, without ROS"),
     "eval": (False, "run and score many episodes, and write a report"),
+    "tasks": (False, "list the built-in tasks"),
     "replay": (False, "simulate a stored episode again, and say whether it repeats"),
     "audit": (False, "check that a stored run's files are whole and its scores right"),
     "video": (False, "render a stored run's videos"),

@@ -15,6 +15,7 @@ from t09_sim.common.faults import report_fault
 try:
     from t09_sim.client.observation import CameraView, EpisodeInfo, Observation
     from t09_sim.client.robot import Robot, SimulatorUnavailableError
+    from t09_sim.client.truth import Truth
     from t09_sim.common.geometry import Pose
     from t09_sim.robot.reports import Budget, Feedback, RobotState
 except Exception as error:  # the environment's doing, for which no agent is scored
@@ -33,4 +34,5 @@ __all__ = [
     "RobotState",
     "SimulatorUnavailableError",
     "T09Error",
+    "Truth",
 ]

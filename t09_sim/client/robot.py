@@ -5,6 +5,7 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -18,6 +19,7 @@ from t09_sim.client import messages
 from t09_sim.client.connection import Connection
 from t09_sim.client.interface import ACTIONS, latched
 from t09_sim.client.observation import EpisodeInfo, Observation
+from t09_sim.client.truth import Truth, TruthListener
 from t09_sim.common.errors import InputError, T09Error, describe_error
 from t09_sim.common.faults import report_fault, withdraw_faults
 from t09_sim.robot.reports import DEPTH_NOTICE, ZERO, Feedback, RobotState
@@ -60,6 +62,8 @@ class Robot:
         #: command, and cancels that command by returning True.
         self.on_progress: Callable[[int, float], bool | None] | None = None
         self.timeout = timeout
+        self._open_truth = partial(TruthListener, namespace, domain_id)
+        self._truth: TruthListener | None = None
         with _failing_as_ours("start"):
             self._connect(namespace, domain_id)
         withdraw_faults()
@@ -98,6 +102,8 @@ class Robot:
         """Disconnect. The episode goes on; `finish` ends it."""
         while self._actions:
             self._actions.popitem()[1].destroy()
+        if self._truth:
+            self._truth.close()
         self._connection.close()
 
     @property
@@ -115,6 +121,14 @@ class Robot:
         self._require_open()
         with _failing_as_ours("observe"):
             return self._observe()
+
+    def truth(self) -> Truth:
+        """The scene and its true state. Raises T09Error unless the run is `--privileged`."""
+        self._require_open()
+        self._truth = self._truth or self._open_truth()
+        episode_id = self.episode.episode_id
+        self._truth.require_privilege(episode_id)
+        return self._truth.read(episode_id, self.state.budget.steps_used)
 
     def _observe(self) -> Observation:
         self._catch_up()

@@ -12,6 +12,7 @@ from t09_sim.common.files import sha256_of
 Code = Mapping[str, str]  # the SHA-256 of each file, by its name; the main file comes first
 MAIN_FILE_ONLY = "its file"  # the one name in a record that knows nothing of the others
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
+_WRITERS = {"write", "write_text", "write_bytes", "dump", "safe_dump", "to_json"}
 
 
 def is_library(folder: str) -> bool:
@@ -26,7 +27,7 @@ def find_own_files(
     """`main`, and what it imports from its own package, from beside it and from `folders`.
 
     `module` is its name, if it is imported as one. A file with one of `data_suffixes` counts too,
-    if it lies beside a module that spells out its name.
+    if it lies beside a module that spells out its name and writes no file.
     """
     depth = module.count(".") + bool(module and main.name == "__init__.py")
     root = main.absolute().parents[depth]
@@ -45,6 +46,15 @@ def find_own_files(
         waiting += [each for each in reached if each not in found and each.endswith(".py")]
         found = found | {each: file for each, file in reached.items() if each not in found}
     return found
+
+
+def find_module_files(module: str, folders: Sequence[str]) -> dict[str, Path]:
+    """What `python -m` runs from those folders; nothing if the module is elsewhere."""
+    for name in (f"{module}.__main__", module):
+        for relative, file in _find_module(name, folders).items():
+            if relative == f"{name.replace('.', '/')}.py":
+                return find_own_files(file, name, folders)
+    return {}
 
 
 def hash_files(files: Mapping[str, Path]) -> dict[str, str]:
@@ -99,6 +109,8 @@ def _find_module(module: str, folders: Sequence[str]) -> dict[str, Path]:
 def _find_data(
     tree: ast.Module, name: str, file: Path, suffixes: Collection[str]
 ) -> Iterator[tuple[str, Path]]:
+    if any(isinstance(node, ast.Attribute) and node.attr in _WRITERS for node in ast.walk(tree)):
+        return  # the name may be that of a log
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             path = Path(node.value)

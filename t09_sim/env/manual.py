@@ -1,15 +1,18 @@
 """The rules and the manual that an agent is given. Their numbers come from the configuration."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from t09_sim.control.gait import Gait
+from t09_sim.robot.config import CameraMount
 from t09_sim.robot.reports import DEPTH_NOTICE
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.loading import LoadedTask
 from t09_sim.tasks.protocol import EpisodeSetup
 
+_TORSO_HEIGHT = 0.79  # m, of the standing robot's `torso_link`
 _OTHER_SHAPES = """\
 That is for a ball or can of about 0.08 m. The fingers close along the palm's x axis, so turn that \
 square to a cube's faces. Keep the spot at least 0.035 m above the floor, or the fingers meet it.
@@ -21,12 +24,30 @@ def _listed(values: Iterable[float]) -> str:
 
 
 def _describe_top_speeds(gait: Gait, allowed: Iterable[float]) -> str:
-    forwards, backwards = gait.top_speed(np.ones(3)), gait.top_speed(-np.ones(3))
-    if all(np.minimum(forwards, backwards) >= list(allowed)):
+    limits = list(allowed)
+    forwards, backwards = (np.minimum(gait.top_speed(way * np.ones(3)), limits) for way in (1, -1))
+    speeds = {
+        "m/s forwards": (forwards[0], limits[0]),
+        "m/s backwards": (backwards[0], limits[0]),
+        "m/s sideways": (forwards[1], limits[1]),
+        "rad/s": (forwards[2], limits[2]),
+    }
+    lower = [f"{top:.2f} {unit}" for unit, (top, limit) in speeds.items() if top < limit]
+    return f" However fast you ask, this walker reaches only {', '.join(lower)}." if lower else ""
+
+
+def _describe_head_view(mounts: Mapping[str, CameraMount]) -> str:
+    head = mounts.get("cam_head")
+    if head is None or head.link != "torso_link":
         return ""
+    pitch = math.degrees(head.rpy[1])
+    top, bottom = pitch - head.fovy_deg / 2, pitch + head.fovy_deg / 2
+    upper = f"{abs(top):.0f} degrees {'below' if top > 0 else 'above'} the horizon"
+    height = _TORSO_HEIGHT + head.position[2]
+    blind = ", and so nothing that is higher than itself" if top > 0 else ""
     return (
-        f" However fast you ask, this walker reaches {forwards[0]:.2f} m/s forwards, "
-        f"{backwards[0]:.2f} backwards, {forwards[1]:.2f} sideways and {forwards[2]:.2f} rad/s."
+        f"Standing, the head camera is about {height:.1f} m high. It sees from {upper} to "
+        f"{bottom:.0f} below{blind}. It leans with the torso. "
     )
 
 
@@ -51,7 +72,7 @@ def manual_for(task: LoadedTask, settings: Config, gait: Gait) -> str:
     pick_spot = _listed(spot + np.copysign(gait.foot_room, spot))
     roll, pitch, yaw = grasp.palm_rpy
     carry_box = ", ".join(f"{low:g} to {high:g}" for low, high in base.carry_box)
-    about = "about " * ("camera" in task.variation)
+    about = "about " if "camera" in task.variation else ""
     mounts = "\n".join(
         f"  {name}: on {mount.link}, {about}{mount.fovy_deg:g} degrees from top to bottom"
         for name, mount in config.cameras.mounts.items()
@@ -61,6 +82,8 @@ def manual_for(task: LoadedTask, settings: Config, gait: Gait) -> str:
     depth = "There is no depth: meet that ray with a known height."
     if config.cameras.depth:
         depth = f"{DEPTH_NOTICE}: for each pixel, the metres along the camera's z to what it shows."
+    other_shapes = "" if thing == "ball" else _OTHER_SHAPES
+    hints = f"\nHINTS FOR THIS TASK\n{task.hints().strip()}\n" if task.hints() else ""
     return f"""\
 MANUAL OF THE UNITREE G1
 
@@ -77,8 +100,7 @@ camera's position, where R is its orientation. {depth}
 
 CAMERAS ({config.cameras.width} x {config.cameras.height})
 {mounts}
-The head camera looks down ahead, and leans with the torso. Each wrist camera looks past the \
-fingers.
+{_describe_head_view(config.cameras.mounts)}Each wrist camera looks past the fingers.
 
 COMMANDS (omitted numbers are 0)
 {{"kind": "base", "vx": 0.3, "vy": 0, "wz": 0, "duration": 2}}
@@ -87,7 +109,7 @@ COMMANDS (omitted numbers are 0)
 pure turn up to {base.turn_extra_steps} more. Rejected unless the crouch level is 0.
   {gait.habits}{_describe_top_speeds(gait, base.max_speed)}
   The robot still sways by a few centimetres when the command ends; a squat to level 0 waits that \
-out.
+out. A turn on the spot can shift it by up to 0.07 m.
 {{"kind": "squat", "level": 1, "duration": 0}}
   Level 0 is standing and 1 is deepest, from which a hand reaches the floor. Waits up to \
 {squat.stillness_timeout:g} s for stillness, takes at least {squat.full_travel_time:g} s from 0 \
@@ -116,12 +138,13 @@ Feedback says how far a command ended from its target. A wrong key or value is r
 
 REACH
 Standing, the spot in which a hand holds the {thing} reaches about 0.55 m ahead of the pelvis at \
-the height of the table. At level 1 it reaches the floor 0.15 to 0.4 m ahead of where the pelvis \
+a height of 0.7 m. At level 1 it reaches the floor 0.15 to 0.4 m ahead of where the pelvis \
 stood, and 0.1 to 0.35 m to its own side. Arms keep clear of the body by themselves. While \
 walking, the palms keep their place in the base frame to within a few centimetres, so raise a \
 hand well above the table before you walk up to it. A walk from a deep lean, or with a right palm \
 outside x, y, z = {carry_box} (the left mirrors it), first spends up to a second of its duration \
-on straightening up. Feet kick a {thing} that is in their way.
+on straightening up. Feet kick whatever lies in their way, and can trip over a low box. Keep the \
+pelvis 0.25 m from a table's edge to turn, and 0.4 m to squat to level 1 facing it.
 
 A GRASP THAT WORKS (for the left hand, negate y, roll and yaw)
 1. Stand so that the {thing} is at {pick_spot} in the base frame. Squat to \
@@ -133,8 +156,8 @@ present orientation to that one.
 0.09 m above the {thing}, check with the wrist camera, and lower it onto the {thing}'s centre, \
 to within 0.015 m.
 4. Close the hand, raise it 0.1 m, and check that the {thing} came along. Squat to level 0.
-5. Carry the {thing} 0.13 m above the table top. Stand so that the square is at \
+5. Carry the {thing} 0.13 m above the table top. Stand so that the {task.goal_noun} is at \
 {_listed(grasp.goal_from_pelvis)} in the base frame, facing the table.
 6. Lower the {thing} until it touches the table, open the hand, and raise it. A dropped {thing} \
-rolls.
-{_OTHER_SHAPES * (thing != "ball")}"""
+rolls or tips.
+{other_shapes}{hints}"""

@@ -16,6 +16,7 @@ from t09_sim.recording.folder import default_output
 from t09_sim.robot.policy_inputs import USUAL_IMAGE_SIZE
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.loading import LoadedTask
+from t09_sim.tasks.protocol import DEFAULT_TASK
 from t09_sim.tasks.repeatability import require_repeatable
 from t09_sim.tasks.variations import VARIATIONS, parse_variation
 
@@ -37,6 +38,11 @@ def _device(value: object) -> str:
     if not re.fullmatch(r"|cpu|cuda(:\d+)?", name):
         raise InputError(describe_unknown("device", value, ("cpu", "cuda:0")))
     return "cuda:0" if name == "cuda" else name
+
+
+def _task(value: object) -> str:
+    """The default task has one spelling, so that runs with and without its name are alike."""
+    return "" if str(value).strip().lower() == DEFAULT_TASK else str(value)
 
 
 def _switch_or_auto(value: object) -> str:
@@ -102,7 +108,9 @@ class RunOptions(Options):
     )
     policy_path: Text = Field("", description="your own file of weights for the walking policy")
     config: Text = Field("", description="a YAML file with changes to those in config/")
-    task: Text = Field("", description="a task of your own, as FILE_OR_MODULE:CLASS")
+    task: Annotated[str, BeforeValidator(_task)] = Field(
+        "", description="a task that `t09 tasks` lists, or your own as FILE_OR_MODULE:CLASS"
+    )
     variation: Variation = Field(
         "", description=f"make the scene harder: all, or any of {', '.join(VARIATIONS)}"
     )
@@ -119,6 +127,9 @@ class RunOptions(Options):
     )
     interface: Annotated[str, one_of("interface", ("ros", "files", "mcp"))] = Field(
         "ros", description="how the agent reaches the robot: ros, files or mcp"
+    )
+    privileged: bool = Field(
+        False, description="let the agent read the ground truth, and mark the result"
     )
     label: Text = Field("", description="the agent's name in the results")
     noise: NonNegative = Field(
@@ -185,6 +196,10 @@ class RunOptions(Options):
         return self.agent.strip().lower().startswith(("ws://", "wss://"))
 
     @property
+    def is_privileged(self) -> bool:
+        return self.privileged or self.agent == "scripted"
+
+    @property
     def ends_on_success(self) -> bool:
         choice = self.end_on_success
         return self.has_policy_server if choice == "auto" else choice == "true"
@@ -241,7 +256,6 @@ class SimulatorOptions(SimOptions):
     """What the launch file adds for the simulator node."""
 
     readers: Text = Field("", description="the nodes to wait for, such as judge,recorder")
-    privileged: bool = Field(False, description="mark the result: the agent knows the ground truth")
     agent_code: Text = "{}"  # set by the launch file: the hashes of the agent's files, as JSON
 
 

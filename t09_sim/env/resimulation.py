@@ -17,12 +17,11 @@ from t09_sim.recording.wording import describe_ranking
 from t09_sim.robot.reports import CommandRecord
 from t09_sim.scene.state import SceneState
 from t09_sim.tasks.judging import Scorer, Verdict
-from t09_sim.tasks.pick_ball.judge import JUDGE_RULE
-from t09_sim.tasks.pick_ball.task import PickBall
-from t09_sim.tasks.protocol import PICK_BALL
+from t09_sim.tasks.registry import built_in_task, is_built_in, traits_of
 
 _PROSE = ("message", "detail")  # of feedback and verdict; a later release may word them differently
 _VERDICT = ("outcome", "success", "score", "failure")
+_SIMULATED_FROM = ("protocol.json", "commands.jsonl", "states.jsonl")
 
 
 class Likeness(StrEnum):
@@ -81,13 +80,14 @@ class _SecondRun:
         keep_setpoint: SetpointSink | None,
     ) -> None:
         self._stored, setup = stored, stored.setup
-        self.is_exact = True
-        self._rule = judge_rule_of(stored.result) if stored.result else JUDGE_RULE
+        self.is_exact, self.has_aimed = True, False
+        self._present_rule = traits_of(setup.task).judge_rule
+        self._rule = judge_rule_of(stored.result) if stored.result else self._present_rule
         self._present_judge = Scorer(simulation.task.judge(setup), setup.final_steps)
         self._judge = self._present_judge
         listeners = [self._compare_state, keep_state, self._judge.observe]
-        if setup.task == PICK_BALL and self._rule != JUDGE_RULE:
-            earlier = PickBall(setup.config, setup.variation, self._rule)
+        if is_built_in(setup.task) and self._rule != self._present_rule:
+            earlier = built_in_task(setup.task).make(setup.config, setup.variation, self._rule)
             self._judge = Scorer(earlier.judge(setup.scene), setup.final_steps)
             listeners.append(self._judge.observe)
         self._episode = Episode(simulation, setup, listeners, keep_setpoint=keep_setpoint)
@@ -123,7 +123,7 @@ class _SecondRun:
         if present.score != verdict.score:
             return (
                 f"{found} by judge rule {self._rule}, but {present.score:g} by the present "
-                f"rule {JUDGE_RULE}: {present.detail}"
+                f"rule {self._present_rule}: {present.detail}"
             )
         return f"{found} {describe_ranking(changes_of(self._stored.setup))}".rstrip()
 
@@ -135,6 +135,7 @@ class _SecondRun:
 
             then, now = states[record.start_step], self._episode.scene_state
             text = aim_again(text, then, now, self._stored.config.robot)
+            self.has_aimed |= text != record.command_json
         again = self._episode.execute(text, record.cancel_step, ending)
         self._compare(f"command {record.index}", asdict(record.feedback), asdict(again.feedback))
 
@@ -164,14 +165,19 @@ class _SecondRun:
 def _compare_verdicts(stored: StoredEpisode, again: _SecondRun, causes: list[str]) -> Replay:
     """For an episode of other dynamics, whose states need not repeat."""
     manifest, result, verdict = stored.manifest, stored.result or {}, asdict(again.verdict)
+    for name in _SIMULATED_FROM:
+        digest = (manifest["files"] or {}).get(name)
+        if digest and digest != sha256_of(stored.path / name):
+            return Replay(Likeness.DIFFERENT, f"{name} does not match its hash in the manifest")
     changed = f"its dynamics are version {dynamics_of(manifest)}, and these are {DYNAMICS}"
     changed = "; ".join([changed, *causes])
     if verdict["outcome"] == "judged" and all(result.get(it) == verdict[it] for it in _VERDICT):
-        detail = (
-            f"the same verdict, with each command aimed at the same place as then; {changed}. "
-            f"{again.describe()}"
+        aimed = (
+            ", with walks and reaches aimed at the same places as then" if again.has_aimed else ""
         )
-        return Replay(Likeness.EQUIVALENT, detail)
+        return Replay(
+            Likeness.EQUIVALENT, f"the same verdict{aimed}; {changed}. {again.describe()}"
+        )
     commit = f" (commit {manifest['commit'][:7]})" if manifest.get("commit") else ""
     return Replay(
         Likeness.INCOMPARABLE,

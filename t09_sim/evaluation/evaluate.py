@@ -48,7 +48,9 @@ def evaluate(
         raise InputError("a fixed truth_domain_id takes one episode at a time, on this machine")
     plan, out = plan_episodes(options), Path(options.out or default_output("eval"))
     # This fixes the walking policy for all episodes.
-    sample = prepare_run(plan[0].sim_options(options, out), (episode.seed for episode in plan))
+    sample = prepare_run(plan[0].sim_options(options, out), tries_server=False)
+    try_server = _plan_server_trial(sample, plan)
+    try_server()
     task = sample.load_task(sample.load_config())
     protocol = make_protocol(sample, task, plan)
     scenes = _check_episodes(sample, plan)
@@ -56,7 +58,7 @@ def evaluate(
         open_evaluation(out, protocol, resume=options.resume) as lock,
         watching(sample) as launched,
     ):
-        batch = _Batch(protocol, scenes, launched, out)
+        batch = _Batch(protocol, scenes, launched, out, try_server)
         waiting = [episode for episode in plan if batch.is_waiting(episode)]
         say(
             f"{len(waiting)} of {len(plan)} episodes to run ({sample.backend}, "
@@ -82,6 +84,14 @@ def evaluate(
     return run
 
 
+def _plan_server_trial(sample: SimOptions, plan: list[PlannedEpisode]) -> Callable[[], None]:
+    if not sample.has_policy_server:
+        return lambda: None
+    from t09_sim.launching.server_trial import ServerTrial  # it imports the renderer
+
+    return ServerTrial(sample, {episode.seed for episode in plan}).attempt
+
+
 def _check_episodes(sample: SimOptions, plan: list[PlannedEpisode]) -> dict[PlannedEpisode, str]:
     """Raises InputError unless all of them can start. Returns the hashes of their scenes."""
     config = sample.load_config()
@@ -104,7 +114,9 @@ class _Batch:
         scenes: dict[PlannedEpisode, str],
         sample: SimOptions,
         out: Path,
+        try_server: Callable[[], None],
     ) -> None:
+        self._try_server = try_server
         self._protocol, self._scenes, self._sample, self._out = protocol, scenes, sample, out
         self._stored = read_evaluation(out)  # an earlier release's says less of the code
         self._changed = list_changes(protocol["config"], task=protocol["task"])
@@ -138,6 +150,7 @@ class _Batch:
                 return
             set_aside(self._out, episode)
             try:
+                self._try_server()  # it may have come up only now
                 workers.run(options, self._stop)
             except InputError:  # every other episode would meet it too
                 raise

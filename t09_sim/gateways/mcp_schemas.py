@@ -46,7 +46,7 @@ def input_schemas(config: RobotConfig | None) -> dict[str, Schema]:
             u=_number("The column in the whole image, in pixels from 0 at the left.", minimum=0),
             v=_number("The row in the whole image, in pixels from 0 at the top.", minimum=0),
             height=_number(
-                "The point's height above the floor, in m: the ball's radius for the centre of a "
+                "The point's height above the floor, in m: the radius for the centre of a "
                 "ball on the floor, the table's height for its top. Default 0."
             ),
         ),

@@ -233,6 +233,7 @@ def _join(run: SupervisedRun, options: SimOptions, context: LaunchContext) -> li
         f"the mode {options.mode}": options.mode != run.mode,
         f"the remappings {' '.join(rules)}": not set(rules) <= set(inherited_remappings()),
         "the scripted agent": options.agent == "scripted",
+        "the ground truth": options.privileged,
         f"the interface {options.interface}": options.interface != "ros",
     }
     if wanted := [what for what, differs in differences.items() if differs]:

@@ -10,8 +10,10 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from t09_sim.common.errors import InputError, describe_unknown, shorten
-from t09_sim.common.own_code import find_own_files, hash_files
+from t09_sim.common.own_code import find_module_files, find_own_files, hash_files, is_library
 from t09_sim.env.options import SimOptions
+from t09_sim.tasks.registry import is_built_in
+from t09_sim.tasks.user_code import split_task
 
 BUILT_IN = ("scripted", "vision", "null")
 _LAUNCH_FILES = tuple(f"{mark}launch.{kind}" for mark in "._" for kind in ("py", "xml", "yaml"))
@@ -25,6 +27,9 @@ def agent_command(options: SimOptions, ros_arguments: Sequence[str] = ()) -> lis
 
     `ros_arguments` are added only for a ROS node: another program might refuse them.
     """
+    if options.agent == "scripted" and not is_built_in(options.task):
+        task = ":".join(split_task(options.task))
+        return [sys.executable, "-P", "-m", "t09_sim.launching.solver", task, str(Path.cwd())]
     if options.agent in BUILT_IN:
         command = [sys.executable, "-m", "t09_sim.agents", options.agent]
         scripted = [f"--noise={options.noise}", f"--bias={options.bias}"]
@@ -72,6 +77,11 @@ def agent_code(options: SimOptions) -> dict[str, str]:
         return {}
     words = [_anchored(word) for word in shlex.split(options.agent)]
     scripts = [word for word in words if word.endswith((*_SCRIPTS, *_LAUNCH_FILES))]
+    if Path(words[0]).name.startswith("python") and "-m" in words[1:-1]:
+        module, before = words[words.index("-m") + 1], words[: words.index("-m")]
+        if not set(before) & set(scripts):
+            folders = [folder for folder in sys.path if not is_library(folder)]
+            return hash_files(find_module_files(module, folders))
     for word in (*scripts, words[0]):
         if Path(word).is_absolute() and os.path.isfile(word) and os.access(word, os.R_OK):  # noqa: PTH113
             return hash_files(find_own_files(Path(word)))

@@ -17,7 +17,7 @@ TIME_TO_WRITE = 20  # s that a node gets to finish its files, before it is kille
 _FIXED = {
     *("agent", "interface", "backend", "policy", "policy_path", "namespace", "truth_domain_id"),
     *("record", "record_images", "rviz", "device", "renderer", "window"),
-    *("task", "depth", "end_on_success"),
+    *("task", "depth", "end_on_success", "privileged"),
 }
 
 
@@ -55,7 +55,7 @@ def plan_nodes(options: SimOptions, out: Path, agent_domain: int) -> list[Planne
     fixed = {name: value for name, value in fixed.items() if not name.startswith("view")}
     simulator = fixed | {
         "label": agent_label(options),
-        "privileged": options.agent == "scripted",
+        "privileged": options.is_privileged,
         "agent_code": json.dumps(agent_code(options)),
         "readers": "judge,recorder" if options.record else "judge",
     }

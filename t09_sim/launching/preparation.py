@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from collections.abc import Iterable
 from pathlib import Path
 
 from t09_sim.common.errors import InputError, T09Error
@@ -12,33 +11,39 @@ from t09_sim.env.options import SimOptions
 from t09_sim.launching.agent_command import agent_command
 from t09_sim.provision.drawn_meshes import drawn_mesh_folder
 from t09_sim.provision.environments import python_for
+from t09_sim.tasks.registry import is_built_in
 from t09_sim.tasks.repeatability import require_repeatable
 from t09_sim.tasks.user_code import split_task
 
 _NAMESPACE = re.compile(r"(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*)?|/", re.ASCII)
 
 
-def prepare_run(options: SimOptions, seeds: Iterable[int] = ()) -> SimOptions:
-    """Check and fetch, once for a run. `seeds` are those that it scores besides its own."""
+def prepare_run(options: SimOptions, *, tries_server: bool = True) -> SimOptions:
+    """Check and fetch, once for a run."""
     if options.prepared_python:
         return options
     task = options.load_task(options.load_config())
     task.check_episode(options.seed, options.layout)
+    if task.is_users and options.agent == "vision":
+        raise InputError("the agent vision knows only T09; give your task an agent of its own")
+    if options.agent == "scripted" and not task.has_solver:
+        raise InputError(
+            f"{task.name} has no method solve for the agent scripted. Name another agent with "
+            "--agent; `null` only shows the scene"
+        )
+    if task.is_users and options.agent == "scripted" and options.bias:
+        raise InputError("only T09's solver takes a bias")
     require_repeatable(task, [(options.seed, options.layout)])
     options = prepare_machine(options)
-    if options.has_policy_server:
-        from t09_sim.launching.server_trial import try_server  # it imports the renderer
+    if options.has_policy_server and tries_server:
+        from t09_sim.launching.server_trial import ServerTrial  # it imports the renderer
 
-        try_server(options, {options.seed, *seeds})
+        ServerTrial(options, {options.seed}).attempt()
     return options
 
 
 def prepare_machine(options: SimOptions) -> SimOptions:
     """The part that each machine needs: fix the policy, the paths and the simulator's Python."""
-    if options.task and options.agent in ("scripted", "vision"):
-        raise InputError(
-            f"the agent {options.agent} knows only T09; give your task an agent of its own"
-        )
     if not _NAMESPACE.fullmatch(options.namespace):
         raise InputError(f"{options.namespace!r} is not a valid ROS namespace")
     if options.backend == "mujoco" and options.device.startswith("cuda"):
@@ -56,7 +61,7 @@ def prepare_machine(options: SimOptions) -> SimOptions:
     drawn_mesh_folder()
     fixed = {
         "policy": policy,
-        "task": options.task and ":".join(split_task(options.task)),
+        "task": options.task if is_built_in(options.task) else ":".join(split_task(options.task)),
         "prepared_python": python,
         "policy_path": options.policy_path and str(weights),
         "config": options.config and str(Path(options.config).absolute()),

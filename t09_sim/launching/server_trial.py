@@ -1,7 +1,8 @@
 """One request to a policy server before any episode, so that a wrong set-up is never a score."""
 
+import threading
 from collections.abc import Container
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import count, islice
 
 from websockets.exceptions import ConnectionClosedOK
@@ -26,29 +27,40 @@ _FIRST_SEED = 2**31 - 1  # far from those that people choose, and within what Nu
 _MOST_SCENES = 3
 
 
-def try_server(options: SimOptions, scored_seeds: Container[int]) -> None:
-    """Raises InputError with the server's own error. One that is down is left to the episodes."""
-    address = server_address(options.agent)
-    seeds = (seed for seed in count(_FIRST_SEED, -1) if seed not in scored_seeds)
-    say(f"Trying the policy server at {address}, on a scene that is not scored")
-    for seed in islice(seeds, _MOST_SCENES):
-        request = _make_request(options, seed)
-        try:
-            with connect_to_server(address) as server:
-                server.send(request)
-                read_actions(server.recv(ANSWER_TIME))
-            return
-        except NoServerError:
-            return
-        except ConnectionClosedOK:  # with no error of its own, so perhaps only on this scene
-            cause = "it hangs up without an answer"
-        except RejectedError as error:
-            cause = f"its answer is rejected: {error}"
-            break
-        except LINK_ERRORS as error:
-            cause = f"it went away ({error}); its own log should say why"
-            break
-    raise InputError(f"the policy server at {address} fails a trial request: {cause}")
+class ServerTrial:
+    """It is over once the server has answered well."""
+
+    def __init__(self, options: SimOptions, scored_seeds: Container[int]) -> None:
+        self._options, self._address = options, server_address(options.agent)
+        seeds = (seed for seed in count(_FIRST_SEED, -1) if seed not in scored_seeds)
+        self._seeds = list(islice(seeds, _MOST_SCENES))
+        self._has_passed = False
+        self._one_at_a_time = threading.Lock()
+
+    def attempt(self) -> None:
+        """Raises InputError with the server's own error. One that is down is left to an episode."""
+        with self._one_at_a_time, suppress(NoServerError):
+            if not self._has_passed:
+                self._ask()
+                self._has_passed = True
+
+    def _ask(self) -> None:
+        for seed in self._seeds:
+            try:
+                with connect_to_server(self._address) as server:
+                    say(f"Trying the policy server at {self._address}, on an unscored scene")
+                    server.send(_make_request(self._options, seed))
+                    read_actions(server.recv(ANSWER_TIME))
+                return
+            except ConnectionClosedOK:  # with no error of its own, so perhaps only on this scene
+                cause = "it hangs up without an answer"
+            except RejectedError as error:
+                cause = f"its answer is rejected: {error}"
+                break
+            except LINK_ERRORS as error:
+                cause = f"it went away ({error}); its own log should say why"
+                break
+        raise InputError(f"the policy server at {self._address} fails a trial request: {cause}")
 
 
 def _make_request(options: SimOptions, seed: int) -> bytes:

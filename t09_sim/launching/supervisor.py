@@ -20,6 +20,7 @@ from t09_msgs.srv import EndEpisode
 
 from t09_sim.client.interface import latched
 from t09_sim.client.remappings import REMAPS_VARIABLE, remapping_arguments
+from t09_sim.client.truth import TRUTH_DOMAIN_VARIABLE
 from t09_sim.common.capped_log import CappedLog
 from t09_sim.common.errors import InputError, T09Error, describe_error
 from t09_sim.common.faults import FaultLog, describe_exit, report_fault
@@ -34,7 +35,7 @@ from t09_sim.ros.supervised_run import TEMPORARY_FAILURE, SupervisedRun, absolut
 from t09_sim.scene.state import AGENT_UNAVAILABLE
 
 _LINGER = 10.0  # s that an agent gets to exit by itself, once its episode is over
-_HIDDEN_VARIABLES = ("OLDPWD", "_", "ROS_LOG_DIR", "T09_TRUTH_DOMAIN_ID")
+_HIDDEN_VARIABLES = ("OLDPWD", "_", "ROS_LOG_DIR", TRUTH_DOMAIN_VARIABLE)
 _ECHOED_LINES = 20_000  # launch takes long over each, and would be late to stop
 
 
@@ -178,8 +179,8 @@ class Supervisor:
             "T09_NAMESPACE": namespace,
             REMAPS_VARIABLE: " ".join(self._remappings),
         }
-        if self._options.agent == "scripted":
-            environment["T09_TRUTH_DOMAIN_ID"] = str(self._ros.context.get_domain_id())
+        if self._options.is_privileged:
+            environment[TRUTH_DOMAIN_VARIABLE] = str(self._ros.context.get_domain_id())
         return environment
 
     def _start_agent(self, folder: Path, environment: dict[str, str]) -> subprocess.Popen[bytes]:

@@ -1,5 +1,7 @@
 """`_result.json`: a run's totals, in the form of the original benchmark."""
 
+import atexit
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -52,7 +54,7 @@ class RunningTotals:
     """Of one simulator's episodes, at a cost for each that does not grow with their number.
 
     The file lists every episode, so past a hundred it is written less and less often, and says
-    meanwhile that it is incomplete. `close` brings it up to date.
+    meanwhile that it is incomplete. `close`, or the program's end, brings it up to date.
     """
 
     def __init__(self, out: Path) -> None:
@@ -60,6 +62,7 @@ class RunningTotals:
         self._results: list[dict[str, Any]] = []
         self._read_up_to = self._written_at = 0
         self._is_current = True
+        self._process = os.getpid()
 
     def add(self, episode_index: int) -> None:
         """That episode has its result."""
@@ -68,13 +71,16 @@ class RunningTotals:
                 result = read_result(numbered_folder(self.out, index))
                 self._results.append({key: result[key] for key in _KEPT})
         self._read_up_to, self._is_current = episode_index, False
+        atexit.unregister(self.close)
         count = len(self._results)
         if count >= self._written_at * _GROWTH:
             self._is_current = count + 1 >= count * _GROWTH
             self._written_at = count
             write_totals(self.out, self._results, count if self._is_current else count + 1)
+        if not self._is_current:
+            atexit.register(self.close)  # a training script often closes nothing
 
     def close(self) -> None:
-        if not self._is_current:
+        if not self._is_current and os.getpid() == self._process and self.out.is_dir():
             self._is_current = True
             write_totals(self.out, self._results, len(self._results))

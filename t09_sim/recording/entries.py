@@ -9,7 +9,7 @@ from typing import Any
 
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_json, read_json_lines
-from t09_sim.recording.audit import recompute_verdict
+from t09_sim.recording import format_1
 from t09_sim.recording.dependencies import Dependencies
 from t09_sim.recording.folder import StoredEpisode
 from t09_sim.recording.ranking import list_changes, ranking
@@ -23,8 +23,8 @@ from t09_sim.recording.stored_json import (
     understanding,
 )
 from t09_sim.scene.fingerprint import scene_sha256
-from t09_sim.tasks.pick_ball.judge import JUDGE_RULE
-from t09_sim.tasks.protocol import PICK_BALL
+from t09_sim.tasks.registry import traits_of
+from t09_sim.tasks.traits import Traits
 
 _UNKNOWN = dict.fromkeys(("agent", "backend", "policy"), "unknown") | {"privileged": False}
 
@@ -83,7 +83,7 @@ class Entry:
             with self._noting_damage("protocol.json"):
                 protocol = read_json(self.folder / "protocol.json")
                 changes += list_changes(
-                    protocol["config"], protocol["mode"], protocol.get("task", PICK_BALL)
+                    protocol["config"], protocol["mode"], protocol.get("task", format_1.TASK)
                 )
         if is_judged:
             self._inspect(result, planned)
@@ -92,7 +92,8 @@ class Entry:
         self.seed, self.layout = known.get("seed"), known.get("layout")
         self.changed = sorted(set(changes))
         if result:
-            self.result = {"task_code": planned.get("task_code", {})} | result | ranking(changes)
+            unnamed = {"task": format_1.TASK, "task_code": planned.get("task_code", {})}
+            self.result = unnamed | result | ranking(changes)
         return self
 
     def _inspect(self, result: dict[str, Any], planned: dict[str, Any]) -> None:
@@ -109,20 +110,24 @@ class Entry:
                     f"Capped: of the commands that took no step, {left_out['keyframes']} have no "
                     f"key frame, and {left_out['commands']} have no row in commands.jsonl."
                 )
-        if result["success"] and judge_rule_of(result) < JUDGE_RULE:
+        traits = traits_of(result.get("task", format_1.TASK))
+        if result["success"] and judge_rule_of(result) < traits.judge_rule:
             with self._noting_damage("states.jsonl"):
-                self._judge_again(judge_rule_of(result))
+                self._judge_again(judge_rule_of(result), traits)
 
-    def _judge_again(self, rule: int) -> None:
+    def _judge_again(self, rule: int, traits: Traits) -> None:
+        if traits.audit is None:
+            return
         states = list(read_json_lines(self.folder / "states.jsonl"))
-        now = recompute_verdict(read_json(self.folder / "protocol.json"), states)
+        now = traits.audit(read_json(self.folder / "protocol.json"), states, traits.judge_rule)
         if now["outcome"] != "judged":
             self.damage.append(f"{self.folder / 'states.jsonl'} does not hold the whole episode")
         elif not now["success"]:
             self.is_overturned = True
+            present = traits.judge_rule
             self.notes.append(
-                f"A success only by judge rule {rule}: the ball does not rest on the table top, "
-                f"so rule {JUDGE_RULE} gives {now['score']:g}."
+                f"A success only by judge rule {rule}: now {traits.judge_rules[present]}, "
+                f"so rule {present} gives {now['score']:g}."
             )
 
     @contextmanager

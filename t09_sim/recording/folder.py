@@ -15,14 +15,14 @@ from typing import Any
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_json, read_json_lines
 from t09_sim.common.geometry import Pose, vector
+from t09_sim.recording import format_1
 from t09_sim.recording.stored_json import read_manifest, read_result, understanding
 from t09_sim.recording.wording import is_step
 from t09_sim.robot.reports import CommandRecord, Feedback
 from t09_sim.scene.entities import Scene
 from t09_sim.scene.state import ObjectState, SceneState
 from t09_sim.tasks.config import Config
-from t09_sim.tasks.pick_ball.layouts import Placement, furnish
-from t09_sim.tasks.protocol import OWN_RENDERERS, PICK_BALL, EpisodeSetup
+from t09_sim.tasks.protocol import OWN_RENDERERS, EpisodeSetup
 
 FORMAT = 1
 _RUN_NAMES = (
@@ -99,8 +99,8 @@ def setup_from_json(protocol: dict[str, Any]) -> EpisodeSetup:
     facts = {name: _as_tuple(value) for name, value in protocol["scene"].items()}
     read = {"seed": facts.pop("seed"), "layout": facts.pop("layout"), "config": config}
     world, read["variation"] = protocol.get("world"), tuple(protocol.get("variation", ()))
-    read["scene"] = Scene.from_json(world) if world else furnish(config.task, Placement(**facts))
-    usual: dict[str, Any] = {"task": PICK_BALL, "end_on_success": False, "bias": 0.0}
+    read["scene"] = Scene.from_json(world) if world else format_1.scene_from_fields(config, facts)
+    usual: dict[str, Any] = {"task": format_1.TASK, "end_on_success": False, "bias": 0.0}
     usual |= {"task_code": {}, "agent_code": {}}
     usual["renderer"] = usual_renderer(protocol["backend"], protocol["mode"])
     protocol = usual | protocol | read

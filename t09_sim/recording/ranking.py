@@ -5,7 +5,8 @@ from functools import cache
 from typing import Any
 
 from t09_sim.tasks.config import Config
-from t09_sim.tasks.protocol import PICK_BALL, EpisodeSetup
+from t09_sim.tasks.protocol import DEFAULT_TASK, EpisodeSetup
+from t09_sim.tasks.registry import is_built_in
 
 # A changed value is listed under the name of the first of these parts that holds it.
 _NAMES = {
@@ -23,7 +24,7 @@ _MAY_BE_SHORTER = ("task.timing.episode_timeout", "task.timing.idle_timeout")
 
 
 def list_changes(
-    config: dict[str, Any], mode: str = "lockstep", task: str = PICK_BALL
+    config: dict[str, Any], mode: str = "lockstep", task: str = DEFAULT_TASK
 ) -> list[str]:
     """How a run with this resolved configuration differs from the standard task, sorted.
 
@@ -31,7 +32,8 @@ def list_changes(
     """
     standard = _standard_values()
     changed = set() if mode == "lockstep" else {"budget", mode}
-    changed |= set() if task == PICK_BALL else {"task"}
+    if not is_built_in(task):
+        changed.add("task")
     for key, value in flatten(config):
         if value != standard.get(key) and not (key in _MAY_BE_SHORTER and value < standard[key]):
             parts = (name for part, name in _NAMES.items() if f"{key}.".startswith(f"{part}."))

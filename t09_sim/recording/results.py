@@ -18,8 +18,8 @@ from t09_sim.recording.row_log import RowLog
 from t09_sim.scene.state import SceneState
 from t09_sim.tasks.judging import Scorer, Verdict
 from t09_sim.tasks.loading import LoadedTask
-from t09_sim.tasks.pick_ball.judge import JUDGE_RULE
 from t09_sim.tasks.protocol import EpisodeSetup
+from t09_sim.tasks.registry import traits_of
 
 _RESERVED_BYTES = 64 * 1024
 _LOST = "lost"
@@ -39,7 +39,7 @@ def _result(facts: dict[str, Any], verdict: Verdict, last: SceneState | None) ->
     return {
         "format": FORMAT,
         **facts,
-        "judge_rule": JUDGE_RULE,
+        "judge_rule": traits_of(facts.get("task", "")).judge_rule,
         "outcome": verdict.outcome,
         "success": verdict.success,
         "strict": verdict.strict,

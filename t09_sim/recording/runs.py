@@ -30,7 +30,7 @@ def planned_facts(
         "task": evaluation["task"],
         "variation": list(parse_variation(condition or evaluation["variation"])),
         "agent": evaluation["label"],
-        "privileged": evaluation["agent"] == "scripted",
+        "privileged": evaluation["privileged"] or evaluation["agent"] == "scripted",
         "backend": evaluation["backend"],
         "policy": evaluation["policy"],
         "task_code": evaluation["task_code"],

@@ -10,9 +10,14 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_json
 from t09_sim.common.own_code import MAIN_FILE_ONLY
+from t09_sim.recording import format_1
 
 # Of an evaluation's protocol, with the values that earlier releases ran with.
-_NEWER_KEYS = {"task": "pick_ball", "task_sha256": None, "variation": ""} | {
+_NEWER_KEYS: dict[str, Any] = {
+    "task": format_1.TASK,
+    "task_sha256": None,
+    "variation": "",
+    "privileged": False,
     "renderer": "engine",
     "end_on_success": "auto",
     "image_size": 224,
@@ -80,6 +85,7 @@ class _Evaluation(_Shape):
     idle_timeout: float
     task_code: dict[str, str] = {}
     agent_code: dict[str, str] = {}
+    flags: dict[str, str | bool | float | None] = {}
     episodes: list[_PlannedEpisode]
     config: dict[str, dict[str, Any]]
 

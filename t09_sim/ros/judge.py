@@ -7,6 +7,7 @@ from t09_msgs import msg
 
 from t09_sim.client.interface import latched
 from t09_sim.client.messages import nanoseconds
+from t09_sim.client.truth import read_scene_state
 from t09_sim.common.errors import describe_error
 from t09_sim.common.faults import has_fault, report_fault, with_cause
 from t09_sim.common.lifetime import StopRequest
@@ -19,7 +20,6 @@ from t09_sim.ros.markers import SceneMarkers
 from t09_sim.ros.node_context import NodeContext, run_node
 from t09_sim.ros.state_sequence import MANY_OBJECTS, ONE_OBJECT, StateSequence, stream_for
 from t09_sim.ros.truth_messages import (
-    scene_state_from_message,
     score_to_message,
     setup_from_message,
 )
@@ -84,7 +84,7 @@ class JudgeNode:
         judge, message = self._judge, whole.state
         assert judge is not None
         self._time_ns = nanoseconds(message.header.stamp)
-        state = scene_state_from_message(whole, judge.setup.scene)
+        state = read_scene_state(message, whole.others, judge.setup.scene)
         changed = judge.observe(state)
         self._markers.update(state, judge.verdict, force=changed)
         if changed:

@@ -7,15 +7,13 @@ from typing import Any
 
 from t09_msgs import msg
 
-from t09_sim.client.messages import get_pose, get_xyz, set_pose, set_xyz, to_header
-from t09_sim.common.geometry import vector
+from t09_sim.client.messages import get_xyz, set_pose, set_xyz, to_header
+from t09_sim.client.truth import STATE_FIELDS, STATE_POSES
+from t09_sim.recording import format_1
 from t09_sim.recording.folder import protocol_to_json, setup_from_json
-from t09_sim.scene.entities import Scene
-from t09_sim.scene.state import ObjectState, SceneState
+from t09_sim.scene.state import SceneState
 from t09_sim.tasks.judging import Verdict
-from t09_sim.tasks.pick_ball.judge import MILESTONES
-from t09_sim.tasks.pick_ball.layouts import STANDARD_FACTS
-from t09_sim.tasks.protocol import PICK_BALL, EpisodeSetup
+from t09_sim.tasks.protocol import EpisodeSetup
 
 _SETUP_FIELDS = (
     *("episode_id", "episode_index", "instruction", "agent", "privileged", "backend", "policy"),
@@ -26,11 +24,6 @@ _SETUP_KEYS = (
     *("task", "variation", "world", "end_on_success", "bias", "renderer"),
     *("task_code", "agent_code"),
 )
-_STATE_FIELDS = (
-    *("step", "end", "end_reason", "error", "crouch_level", "fallen", "physics_ok"),
-    *("commands_used", "steps_used"),
-)
-_STATE_POSES = ("pelvis", "left_palm", "right_palm")
 
 
 def _copied(source: object, names: tuple[str, ...]) -> dict[str, Any]:
@@ -38,9 +31,8 @@ def _copied(source: object, names: tuple[str, ...]) -> dict[str, Any]:
 
 
 def setup_to_message(setup: EpisodeSetup, time_ns: int) -> msg.EpisodeSetup:
-    rules = setup.config.task.judge.model_dump()
-    rules["milestone_points"] = [rules["milestone_points"][name] for name in MILESTONES]
-    config, protocol, scene = setup.config.to_dict(), protocol_to_json(setup), setup.scene
+    rules = format_1.rules_to_fields(setup.config)
+    config, protocol = setup.config.to_dict(), protocol_to_json(setup)
     config["episode"] = {key: protocol[key] for key in _SETUP_KEYS}
     message = msg.EpisodeSetup(
         header=to_header(time_ns),
@@ -48,15 +40,7 @@ def setup_to_message(setup: EpisodeSetup, time_ns: int) -> msg.EpisodeSetup:
         rules=msg.JudgeRules(**rules, final_steps=setup.final_steps),
         config_json=json.dumps(config),
     )
-    facts: dict[str, Any] = {
-        **{name: getattr(scene, name) for name in ("room_size", "robot_start")},
-        "robot_start_yaw": float(scene.robot_start_yaw),
-        "ball_start": scene[scene.subject].position,
-        "goal_center": scene[scene.destination].surface,
-    }
-    if setup.task == PICK_BALL:
-        facts = {name: scene.facts[name] for name in STANDARD_FACTS}
-    for name, value in facts.items():
+    for name, value in format_1.scene_to_fields(setup).items():
         if not isinstance(value, str | float):
             set_xyz(getattr(message, name), value)
         else:
@@ -65,7 +49,7 @@ def setup_to_message(setup: EpisodeSetup, time_ns: int) -> msg.EpisodeSetup:
 
 
 def setup_from_message(message: msg.EpisodeSetup) -> EpisodeSetup:
-    facts = _copied(message, ("seed", "layout", *STANDARD_FACTS))
+    facts = _copied(message, ("seed", "layout", *format_1.SCENE_FIELDS))
     facts |= {name: get_xyz(value) for name, value in facts.items() if hasattr(value, "x")}
     config = json.loads(message.config_json)
     parts = {**config.pop("episode", {}), "scene": facts, "config": config}
@@ -76,9 +60,9 @@ def setup_from_message(message: msg.EpisodeSetup) -> EpisodeSetup:
 
 def fill_scene_state(message: msg.SceneState, state: SceneState, subject: str) -> None:
     """All but the header and the episode's id. Filling is three times as fast as building."""
-    for name in _STATE_FIELDS:
+    for name in STATE_FIELDS:
         setattr(message, name, getattr(state, name))
-    for name in _STATE_POSES:
+    for name in STATE_POSES:
         set_pose(getattr(message, f"{name}_pose"), getattr(state, name))
     ball = state.objects[subject]
     set_pose(message.ball_pose, ball.pose)
@@ -97,20 +81,6 @@ def others_to_messages(state: SceneState, subject: str) -> list[msg.ObjectState]
             set_xyz(message.twist.linear, each.velocity)
             set_xyz(message.twist.angular, each.spin)
     return others
-
-
-def scene_state_from_message(whole: msg.SceneObjects, scene: Scene) -> SceneState:
-    def read(pose: Any, twist: Any, contacts: Any) -> ObjectState:
-        velocity, spin = vector(get_xyz(twist.linear)), vector(get_xyz(twist.angular))
-        return ObjectState(get_pose(pose), velocity, spin, tuple(contacts))
-
-    message = whole.state
-    objects = {scene.subject: read(message.ball_pose, message.ball_twist, message.ball_contacts)}
-    objects |= {each.name: read(each.pose, each.twist, each.contacts) for each in whole.others}
-    objects = {each.name: objects[each.name] for each in scene.free}  # in every route's order
-    poses = {name: get_pose(getattr(message, f"{name}_pose")) for name in _STATE_POSES}
-    plain: dict[str, Any] = _copied(message, _STATE_FIELDS) | poses
-    return SceneState(**plain, objects=objects, joint_positions=vector(message.joint_positions))
 
 
 def score_to_message(verdict: Verdict, episode_id: str, time_ns: int) -> msg.Score:

@@ -1,4 +1,4 @@
-"""The task of a run: T09 or a user's own, with the variations that apply to any task.
+"""The task of a run: a built-in one or a user's own, with the variations that apply to any task.
 
 Every route gets its scene and its judge from here, each time from a new instance of the task that
 is asked the same things in the same order. So it does not matter which process asks.
@@ -16,8 +16,8 @@ from t09_sim.scene.entities import Scene
 from t09_sim.scene.fingerprint import scene_sha256
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.judging import Judge
-from t09_sim.tasks.pick_ball.task import PickBall
-from t09_sim.tasks.protocol import MAX_SEED, PICK_BALL, EpisodeSetup, Task
+from t09_sim.tasks.protocol import DEFAULT_TASK, MAX_SEED, EpisodeSetup, Task
+from t09_sim.tasks.registry import built_in_task, is_built_in
 from t09_sim.tasks.scene_checks import find_scene_problems, find_start_problems
 from t09_sim.tasks.user_code import import_task, place_of, running_user_code
 from t09_sim.tasks.user_judge import UserJudge
@@ -38,23 +38,25 @@ class LoadedTask:
     """A task as the rest of the program uses it. Its mistakes become errors that say where."""
 
     def __init__(self, config: Config, variation: Collection[str] = (), spec: str = "") -> None:
-        """`spec` is FILE_OR_MODULE:CLASS, or empty for T09."""
+        """`spec` is a built-in task's name, FILE_OR_MODULE:CLASS, or empty for the default."""
         self.config, self.variation, self.spec = config, tuple(variation), spec
-        if spec and (others := sorted(set(variation) - set(FOR_ANY_TASK))):
-            usable = " and ".join(FOR_ANY_TASK)
-            raise InputError(
-                f"the variation {others[0]} is T09's own; a task of yours takes {usable}"
-            )
-        self.name = PICK_BALL
+        self.is_users = not is_built_in(spec)
         self.files: dict[str, Path] = {}
-        self._construct: Callable[[], Task] = partial(PickBall, config, variation)
-        if spec:
+        self._construct: Callable[[], Task]
+        if self.is_users:
+            _require_for_any_task(variation)
             kind, self.files = import_task(spec)
             self.name, self._construct = kind.__name__, kind
+        else:
+            self.name = spec or DEFAULT_TASK
+            entry = built_in_task(self.name)
+            self._construct = partial(entry.make, config, variation, entry.traits.judge_rule)
         self.code = hash_files(self.files)
         self._task = self._new_instance()
         self.layouts = getattr(self._task, "layouts", Task.layouts)
         self.noun = getattr(self._task, "noun", Task.noun)
+        self.goal_noun = getattr(self._task, "goal_noun", Task.goal_noun)
+        self.has_solver = not self.is_users or callable(getattr(self._task, "solve", None))
 
     def draw(self, seed: int, layout: int) -> Drawn:
         self.check_numbers(seed, layout)
@@ -62,7 +64,7 @@ class LoadedTask:
         before = dict(getattr(task, "__dict__", {}))
         with running_user_code():
             scene = task.scene(seed, layout)
-        if self.spec and (problem := next(find_scene_problems(scene), None)):
+        if self.is_users and (problem := next(find_scene_problems(scene), None)):
             raise InputError(f"{self.place('scene')}: at seed {seed}, layout {layout}, {problem}")
         scene = self._vary(scene, seed, layout)
         instruction = self._ask_for_text(task, "instruction", scene)
@@ -76,9 +78,14 @@ class LoadedTask:
     def rules(self) -> str:
         return self._ask_for_text(self._task, "rules")
 
+    def hints(self) -> str:
+        """For the robot's manual; nothing unless the task has some."""
+        has_hints = callable(getattr(self._task, "hints", None))
+        return self._ask_for_text(self._task, "hints") if has_hints else ""
+
     def judge(self, setup: EpisodeSetup) -> Judge:
         """A new one, for that episode."""
-        if not self.spec:
+        if not self.is_users:
             return self._task.judge(setup.scene)
         drawn = self.draw(setup.seed, setup.layout)
         if scene_sha256(drawn.scene) != scene_sha256(setup.scene):
@@ -104,7 +111,8 @@ class LoadedTask:
         """Raises InputError unless the task can make all that this episode starts with."""
         drawn = self.draw(seed, layout)
         self.rules()
-        if not self.spec:
+        self.hints()
+        if not self.is_users:
             return drawn.scene
         digest, where = scene_sha256(drawn.scene), self.place("scene")
         if problem := next(find_start_problems(drawn.scene), None):
@@ -150,13 +158,21 @@ class LoadedTask:
 
 def task_of(setup: EpisodeSetup, spec: str) -> LoadedTask:
     """For an episode from a file or a topic. Code is only ever imported from `spec`, the user's."""
-    if setup.task != PICK_BALL and not spec:
+    if is_built_in(setup.task):
+        variation = setup.variation if is_built_in(spec) else ()
+        task = LoadedTask(setup.config, variation, spec or setup.task)
+    elif spec:
+        task = LoadedTask(setup.config, setup.variation, spec)
+    else:
         raise InputError(
             f"this run has a task of its user's own; name it again, as FILE:{setup.task}"
         )
-    task = LoadedTask(
-        setup.config, setup.variation if not spec or setup.task != PICK_BALL else (), spec
-    )
     if task.name != setup.task:
         raise InputError(f"this run's task is {setup.task}, not {task.name}")
     return task
+
+
+def _require_for_any_task(variation: Collection[str]) -> None:
+    if others := sorted(set(variation) - set(FOR_ANY_TASK)):
+        usable = " and ".join(FOR_ANY_TASK)
+        raise InputError(f"the variation {others[0]} is T09's own; a task of yours takes {usable}")

@@ -9,16 +9,21 @@ from t09_sim.scene.entities import Scene
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.judging import Judge
 
-PICK_BALL = "pick_ball"  # T09's name in results
+DEFAULT_TASK = "pick_ball"
 OWN_RENDERERS = {"mujoco": "opengl", "isaaclab": "warp", "isaacsim": "rtx"}  # by engine
 MAX_SEED = 2**63 - 1  # what a ROS parameter holds
 
 
 class Task(Protocol):
-    """Gives the scene for a seed and layout, what the agent is told, and the judge."""
+    """Gives the scene for a seed and layout, what the agent is told, and the judge.
+
+    It may also have `hints()`, a text for the robot's manual, and `solve(robot)`, which the agent
+    `scripted` runs.
+    """
 
     layouts: Sequence[str] = ("standard",)  # the names of layout 0, 1, ...
     noun: str = "object"  # what the robot's manual calls the thing to grasp
+    goal_noun: str = "target"  # and the place to put it
 
     def scene(self, seed: int, layout: int) -> Scene:
         """The same scene whenever it is asked with the same numbers."""
@@ -51,7 +56,7 @@ class EpisodeSetup:
     agent: str = "external"
     privileged: bool = False
     mode: str = "lockstep"
-    task: str = PICK_BALL  # or the class of a user's own
+    task: str = DEFAULT_TASK  # a built-in one's name, or the class of a user's own
     variation: tuple[str, ...] = ()
     end_on_success: bool = False
     bias: float = 0.0  # that the scripted agent was given, m

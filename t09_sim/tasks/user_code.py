@@ -11,12 +11,15 @@ from pathlib import Path
 from types import ModuleType
 
 from t09_sim.common.errors import InputError, describe_crash, describe_unknown
+from t09_sim.common.files import sha256_of
 from t09_sim.common.own_code import find_own_files, is_library
 from t09_sim.tasks.protocol import Task
+from t09_sim.tasks.registry import BUILT_IN_TASKS
 
 _METHODS = ("scene", "instruction", "rules", "judge")
 _ONE_AT_A_TIME = threading.RLock()  # or threads could leave standard output redirected
 _DATA_SUFFIXES = (".json", ".yaml", ".yml", ".toml")
+_imported: dict[Path, str] = {}  # the hash of each file of a task, as this process imported it
 
 
 def split_task(spec: str) -> tuple[str, str]:
@@ -24,28 +27,34 @@ def split_task(spec: str) -> tuple[str, str]:
     source, _, name = (part.strip() for part in spec.rpartition(":"))
     if not source or not name.isidentifier():
         raise InputError(
-            f"name a task as FILE_OR_MODULE:CLASS, such as my_task.py:MyTask, not {spec!r}"
+            f"{describe_unknown('task', spec, BUILT_IN_TASKS)}, or name your own as "
+            "FILE_OR_MODULE:CLASS, such as my_task.py:MyTask"
         )
     is_file = source.endswith(".py") or "/" in source
     return str(Path(source).expanduser().absolute()) if is_file else source, name
 
 
 def import_task(spec: str) -> tuple[type[Task], dict[str, Path]]:
-    """Its class, and the files of its code by their names."""
+    """Its class, as its files are now, and those files by their names."""
     source, name = split_task(spec)
     with running_user_code(f"cannot import {source}: "):
+        _forget_edited_modules()
         module = _import(source)
+        files = _find_files(module, "" if Path(source).is_absolute() else source)
+        _imported.update({file.absolute(): sha256_of(file) for file in files.values()})
     classes = [key for key, each in vars(module).items() if inspect.isclass(each)]
     if name not in classes:
         own = [key for key in classes if vars(module)[key].__module__ == module.__name__]
         raise InputError(f"{source}: {describe_unknown('class', name, own)}")
     kind = getattr(module, name)
+    if kind.__name__ in BUILT_IN_TASKS:
+        raise InputError(f"{place_of(kind)}: {name} is a built-in task's name; choose another")
     if missing := [method for method in _METHODS if not implements(kind, method, Task)]:
         needed = ", ".join(_METHODS)
         raise InputError(
             f"{place_of(kind)}: {name} has no method {missing[0]}; a task needs {needed}"
         )
-    return kind, _find_files(module, "" if Path(source).is_absolute() else source)
+    return kind, files
 
 
 @contextmanager
@@ -71,6 +80,17 @@ def place_of(code: object) -> str:
         return f"{inspect.getfile(code)}, line {inspect.getsourcelines(code)[1]}"  # type: ignore[arg-type]
     except (OSError, TypeError):
         return "the task"
+
+
+def _forget_edited_modules() -> None:
+    """Or a result would name the code on the disk, and be judged by that in memory."""
+    if all(not file.is_file() or sha256_of(file) == then for file, then in _imported.items()):
+        return
+    for name, module in list(sys.modules.items()):
+        spec = getattr(module, "__spec__", None)
+        if name != "__main__" and spec and spec.origin and Path(spec.origin) in _imported:
+            del sys.modules[name]
+    _imported.clear()
 
 
 def _import(source: str) -> ModuleType:

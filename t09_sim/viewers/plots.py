@@ -7,7 +7,7 @@ from pathlib import Path
 
 from t09_sim.common.files import staged
 from t09_sim.recording.folder import StoredEpisode
-from t09_sim.tasks.pick_ball.naming import name_of
+from t09_sim.tasks.registry import traits_of
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,8 @@ def subject_curve(stored: StoredEpisode) -> Curve:
     states = [state for state in stored.states if state.physics_ok]
     positions = [state.objects[scene.subject].pose.position.tolist() for state in states]
     times = [state.step / rate for state in states]
-    return Curve(name_of(scene, scene.subject), times, positions, scene[scene.destination].surface)
+    label = traits_of(stored.setup.task).name_thing(scene, scene.subject)
+    return Curve(label, times, positions, scene[scene.destination].surface)
 
 
 def plot_curves(path: Path, curves: Sequence[Curve], target_name: str) -> None:

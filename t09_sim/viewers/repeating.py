@@ -11,7 +11,8 @@ from t09_sim.recording.folder import StoredEpisode, usual_renderer
 from t09_sim.recording.ranking import changes_of
 from t09_sim.recording.runs import StoredRun
 from t09_sim.recording.stored_json import read_evaluation
-from t09_sim.tasks.protocol import PICK_BALL, EpisodeSetup
+from t09_sim.tasks.protocol import DEFAULT_TASK, EpisodeSetup
+from t09_sim.tasks.registry import is_built_in
 
 _BUILT_IN = ("scripted", "vision", "null")
 _CONFIG_FILE = "config.json"  # JSON is YAML too
@@ -69,8 +70,10 @@ def _list_values(setup: EpisodeSetup, flags: dict[str, Any]) -> dict[str, Any]:
     values: dict[str, Any] = {"agent": setup.agent if setup.agent in _BUILT_IN else "YOUR_AGENT"}
     if setup.end_on_success:
         values["end_on_success"] = 1
-    if setup.task != PICK_BALL:
-        values["task"] = f"YOUR_FILE.py:{setup.task}"
+    if setup.task != DEFAULT_TASK:
+        values["task"] = setup.task if is_built_in(setup.task) else f"YOUR_FILE.py:{setup.task}"
+    if setup.privileged and setup.agent != "scripted":
+        values["privileged"] = 1
     values |= flags
     values |= {name: getattr(setup, name) for name in ("seed", "layout", "backend", "policy")}
     values["variation"] = ",".join(setup.variation)

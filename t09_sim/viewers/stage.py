@@ -8,9 +8,10 @@ from t09_sim.backends.mujoco.renderer import paint_robot
 from t09_sim.common.geometry import Pose, vector
 from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.kinematics import Kinematics
-from t09_sim.scene.entities import FLOOR, TRIM, WALL, Entity, Scene
+from t09_sim.scene.entities import FLOOR, TRIM, WALL, Entity
 from t09_sim.scene.state import SceneState
-from t09_sim.tasks.pick_ball.naming import name_of
+from t09_sim.tasks.protocol import EpisodeSetup
+from t09_sim.tasks.registry import traits_of
 
 _WALL_OPACITY = 0.12
 _ABOVE = vector([0, 0, 0.1])  # from a thing to its name
@@ -50,7 +51,8 @@ class Stage:
                 )
                 self._links.append((model.body(geom.bodyid[0]).name, node))
 
-    def set_scene(self, scene: Scene) -> None:
+    def set_scene(self, setup: EpisodeSetup) -> None:
+        scene = setup.scene
         for node in (*self._entities.values(), *self._labels.values()):
             node.remove()
         self._entities = {
@@ -62,7 +64,7 @@ class Stage:
         self._labels = {
             name: self._api.add_label(
                 f"/stage/labels/{index}",
-                name_of(scene, name),
+                traits_of(setup.task).name_thing(scene, name),
                 position=scene[name].position + _ABOVE,
                 anchor="bottom-center",
                 depth_test=name != scene.subject,  # or it would seem to name what hides the thing

@@ -15,6 +15,7 @@ from t09_sim.scene.state import SceneState
 from t09_sim.viewers.captions import Captions
 
 _SEARCH_PERIOD, _RELOAD_PERIOD = 1.0, 0.5  # s
+_LONGEST_PAUSE = 60.0  # s
 _EPISODES = [f"{'*/' * depth}protocol.json" for depth in range(4)]
 _RUNNING = "no result yet"
 
@@ -86,6 +87,13 @@ class Timeline:
     def last_step(self) -> int:
         """-1 before the first state."""
         return len(self._starts) - 2
+
+    @property
+    def is_running(self) -> bool:
+        """One that was killed never gets a result, so one that has long been still is not."""
+        is_over = (self.episode.path / "result.json").exists()
+        written_at = max((at for _, at in self._versions), default=0)
+        return not is_over and time.time() < written_at + _LONGEST_PAUSE
 
     @property
     def is_replaced(self) -> bool:

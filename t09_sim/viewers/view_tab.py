@@ -117,7 +117,7 @@ class Tab:
 
     def _choose_newest(self) -> str:
         """With several running at a time, it stays with one until that has ended."""
-        is_running = self._timeline and not self._timeline.result
+        is_running = self._timeline and self._timeline.is_running
         return self._name if is_running else list(self._episodes.outcomes)[-1]
 
     def _open(self, name: str) -> None:
@@ -132,7 +132,7 @@ class Tab:
         self._stage.hide()
         self._panel.clear()
         self._timeline = Timeline(self._episodes.folder / self._name)
-        self._stage.set_scene(self._timeline.episode.setup.scene)
+        self._stage.set_scene(self._timeline.episode.setup)
         return self._timeline
 
     def _advance(self, timeline: Timeline, elapsed: float) -> None:

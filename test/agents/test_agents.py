@@ -11,8 +11,8 @@ from t09_sim.client import CameraView
 from t09_sim.common.geometry import norm
 from t09_sim.env.episode import Episode, make_setup
 from t09_sim.env.options import SimOptions
-from t09_sim.recording.audit import recompute_verdict
 from t09_sim.recording.folder import protocol_to_json, state_to_json
+from t09_sim.tasks.pick_ball.audit import recompute_verdict
 
 COLORS = {"red", "blue", "green", "yellow", "purple"}
 

@@ -13,8 +13,10 @@ from websockets.sync.server import serve
 from support.processes import ROOT, Started, read_json, t09
 from t09_sim.common.array_messages import pack, unpack
 from t09_sim.common.errors import InputError
+from t09_sim.env.options import SimOptions
 from t09_sim.evaluation.evaluate import evaluate
 from t09_sim.evaluation.plan import EvalOptions
+from t09_sim.launching.server_trial import ServerTrial
 from t09_sim.recording.folder import StoredEpisode
 from t09_sim.robot.policy_server import connect_to_server, read_actions
 from t09_sim.robot.requests import RejectedError
@@ -23,7 +25,7 @@ SHORT = ("--policy=holosoma", "--scale=0.02")  # 60 steps
 
 
 @contextmanager
-def serving(answer, **settings):
+def serving(answer, port=0, **settings):
     """`answer` gets each request and its number, and returns a frame, or None to hang up."""
 
     def handle(client):
@@ -33,7 +35,7 @@ def serving(answer, **settings):
                 return
             client.send(frame)
 
-    with serve(handle, "127.0.0.1", 0, max_size=None, **settings) as server:
+    with serve(handle, "127.0.0.1", port, max_size=None, **settings) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"ws://127.0.0.1:{server.socket.getsockname()[1]}"
 
@@ -127,6 +129,17 @@ def test_a_server_that_is_set_up_wrongly_is_refused_before_any_episode(tmp_path,
 
 
 @pytest.mark.slow
+@pytest.mark.slow
+def test_a_server_that_comes_up_late_is_tried_then(tmp_path):
+    with socket.socket() as placeholder:
+        placeholder.bind(("127.0.0.1", 0))
+        port = placeholder.getsockname()[1]
+    trial = ServerTrial(SimOptions(agent=f"ws://127.0.0.1:{port}", policy="holosoma"), ())
+    trial.attempt()
+    with serving(lambda *_: "KeyError", port), pytest.raises(InputError, match="KeyError"):
+        trial.attempt()
+
+
 def test_a_server_may_be_busy_for_longer_than_websockets_would_wait():
     def be_busy(_connection, _request):
         time.sleep(11)

@@ -1,3 +1,5 @@
+import shutil
+import subprocess
 import sys
 from functools import partial
 
@@ -12,7 +14,7 @@ from support.setpoint_streams import draw_stream
 from t09_sim.common.errors import InputError
 from t09_sim.env.demonstrations import read_demonstration
 from t09_sim.recording import benchmark_result
-from t09_sim.recording.folder import StoredEpisode
+from t09_sim.recording.folder import StoredEpisode, numbered_folder
 
 make = partial(gymnasium.make, "t09_sim.env:T09-v0", policy="holosoma")
 
@@ -144,3 +146,17 @@ def test_each_episode_costs_the_same_however_many_came_before(tmp_path, failure,
     assert [each["complete"] for each in (written[99], written[-1])] == [True, False]
     totals.close()
     assert (written[-1]["eval_time"], written[-1]["complete"]) == (2000, True)
+
+
+def test_the_totals_are_complete_once_a_program_ends_that_closes_nothing(tmp_path, failure):
+    for index in range(1, 151):
+        numbered_folder(tmp_path, index).mkdir(parents=True, exist_ok=True)
+        shutil.copy(failure / "result.json", numbered_folder(tmp_path, index))
+    program = (
+        "import pathlib, t09_sim.recording.benchmark_result as results\n"
+        f"totals = results.RunningTotals(pathlib.Path({str(tmp_path)!r}))\n"
+        "for index in range(1, 151): totals.add(index)\n"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
+    totals = read_json(tmp_path / "_result.json")
+    assert (totals["eval_time"], totals["complete"]) == (150, True)

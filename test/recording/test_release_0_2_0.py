@@ -84,6 +84,18 @@ def test_another_verdict_under_other_dynamics_names_the_release_that_reproduces_
     assert said.startswith("incomparable: ") and "use release 0.2.0 (commit 29dd34b)" in said
 
 
+def test_lost_commands_are_not_equivalent_to_a_failure(runs):
+    (runs / "setpoints/commands.jsonl").write_text("")
+    said = t09("replay", runs / "setpoints", status=1).stdout
+    assert said == "different: commands.jsonl does not match its hash in the manifest\n"
+
+
+def test_damaged_flags_do_not_stop_the_report(runs):
+    file = runs / "own_task/evaluation.json"
+    file.write_text(json.dumps(read_json(file) | {"flags": None}))
+    assert "evaluation.json" in write_report(StoredRun(file.parent)).read_text()
+
+
 @pytest.mark.slow
 def test_a_bag_with_variations_gets_the_same_verdict(runs):
     with leased_domain() as domain:

@@ -75,6 +75,19 @@ class GoalOnSelf(Empty):
         )
 
 
+class UnseededOnSelf(Empty):
+    def scene(self, seed, layout):
+        self.goal_x = random.random()
+        return room_with_cube()
+
+
+class SetOnSelf(Empty):
+    def scene(self, seed, layout):
+        self.spots = set("abcdef")
+        self.goal = random.Random(seed).choice(list(self.spots))
+        return room_with_cube()
+
+
 class DrawsFromSet(Empty):
     """Seeded, but a set of strings has another order in each process."""
 

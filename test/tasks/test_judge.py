@@ -8,10 +8,10 @@ import pytest
 from support.episodes import placement
 from t09_sim.common.geometry import Pose, rotation_from_rpy, vector
 from t09_sim.env.episode import make_setup
-from t09_sim.recording.audit import recompute_verdict
 from t09_sim.recording.folder import protocol_to_json, state_to_json
 from t09_sim.tasks.judging import Scorer
 from t09_sim.tasks.loading import LoadedTask
+from t09_sim.tasks.pick_ball.audit import recompute_verdict
 
 HAND = ("right_hand_thumb_2_link",)
 

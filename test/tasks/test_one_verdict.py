@@ -10,6 +10,7 @@ import pytest
 from support.processes import ROOT, read_json, t09
 from t09_sim.common.errors import InputError
 from t09_sim.env.options import SimOptions
+from t09_sim.launching.agent_command import agent_code
 from t09_sim.launching.preparation import prepare_run
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.loading import LoadedTask
@@ -45,6 +46,8 @@ def test_doing_nothing_loses_on_every_route(tmp_path, name):
     ("name", "method", "cause"),
     [
         ("DrawsFromSet", "scene", "each process gets another scene"),
+        ("UnseededOnSelf", "scene", "each process gets another self.goal_x"),
+        ("SetOnSelf", "scene", r"each process gets another self.goal\."),
         ("WordsFromSet", "instruction", "each process gets another instruction"),
         ("TooManyPoints", "judge", "add up to 150 points"),
         ("PointsAreNoNumber", "judge", "has nan points"),
@@ -118,6 +121,36 @@ def test_a_tasks_code_is_all_that_it_imports_and_reads_of_its_own(package, monke
     names = ("task.py", "__init__.py", "base.py", "limits.py", "limit.json")
     assert next(iter(code)) == "my_tasks/task.py"
     assert code.keys() == {f"my_tasks/{name}" for name in names}
+
+
+def test_a_task_is_judged_by_the_code_that_its_result_names(package, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path, str(package.parent)])
+    (folder := package.with_name("edited_tasks")).mkdir()
+    (folder / "edited_limit.py").write_text("POINTS = 100\n")
+    (folder / "mine.py").write_text(
+        f"import edited_limit\n{TASKS.read_text()}\n"
+        "class Mine(Empty):\n"
+        "    def rules(self): return str(edited_limit.POINTS)\n"
+    )
+    before = LoadedTask(Config.from_dict(), (), f"{folder}/mine.py:Mine")
+    (folder / "edited_limit.py").write_text("POINTS = 5000\n")
+    after = LoadedTask(Config.from_dict(), (), f"{folder}/mine.py:Mine")
+    assert (before.rules(), after.rules()) == ("100", "5000") and before.code != after.code
+
+
+def test_a_file_that_a_task_writes_is_not_its_code(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        f"{TASKS.read_text()}\nimport pathlib\n"
+        "pathlib.Path(__file__).with_name('last.json').write_text('1')\n"
+    )
+    assert list(LoadedTask(Config.from_dict(), (), f"{tmp_path}/mine.py:Empty").code) == ["mine.py"]
+
+
+def test_an_agent_that_is_run_as_a_module_has_its_own_hash(package, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path, str(package.parent)])
+    code = agent_code(SimOptions(agent=f"{sys.executable} -u -m my_tasks.limits"))
+    assert list(code) == ["my_tasks/limits.py", "my_tasks/__init__.py"]
+    assert agent_code(SimOptions(agent=f"{sys.executable} -m pytest")) == {}
 
 
 @pytest.mark.slow

@@ -10,7 +10,8 @@ from t09_sim.env.options import SimOptions
 from t09_sim.launching.preparation import prepare_run
 from t09_sim.tasks.judging import Scorer
 
-EXAMPLE = (ROOT / "examples/cube_into_bin.py").read_text()
+# As it was released, with a judge written by hand.
+EXAMPLE = (ROOT / "test/recording/release_0_2_0/cube_into_bin.py").read_text()
 AGENT = ROOT / "examples/cube_into_bin_agent.py"
 
 

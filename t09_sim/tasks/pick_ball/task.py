@@ -17,6 +17,8 @@ from t09_sim.tasks.variations import Draws
 class PickBall(Task):
     """Pick a ball up from the floor, and put it in a square on the table."""
 
+    goal_noun = "square"
+
     def __init__(
         self, config: Config, variation: Collection[str] = (), judge_rule: int = JUDGE_RULE
     ) -> None:

@@ -1,0 +1,235 @@
+"""Conditions on a scene's state, from which a task's goal is written.
+
+A thing is named as an entity is, or by the name that several are `part_of`. Metres and radians.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from t09_sim.common.geometry import norm
+from t09_sim.scene.entities import Scene
+from t09_sim.scene.state import SceneState
+from t09_sim.tasks.bodies import Body, FreeBody
+from t09_sim.tasks.judging import Failure
+
+ROBOT, HAND = "robot", "hand"  # for `near`
+Check = Callable[[SceneState], Failure | None]  # None if the condition holds
+_RESTING_GAP = 0.003  # m between two things that touch, at most
+_MISSED_CONTACT_GAP = 0.0005  # m; an engine can miss a contact for a step
+
+
+@dataclass(frozen=True)
+class Predicate:
+    """`start` gives the check for one episode, which has to be shown every state in order."""
+
+    start: Callable[[Scene], Check]
+
+
+def on(thing: str, support: str) -> Predicate:
+    """It lies on top of the support, or within a painted mark, with its centre over it."""
+
+    def start(scene: Scene) -> Check:
+        body, below = FreeBody(scene, thing), Body(scene, support)
+
+        def check(state: SceneState) -> Failure | None:
+            part, contacts = body.part(state), state.objects[thing].contacts
+            borne = [name for name in contacts if "_hand_" not in name]
+            for base in below.parts(state):
+                gap = abs(part.bottom - base.top)
+                touches = base.entity.contact_name in borne if base.entity.solid else bool(borne)
+                lies = gap < _RESTING_GAP if touches else gap < _MISSED_CONTACT_GAP and not contacts
+                if lies and base.covers(part.pose.position):
+                    return None
+            return Failure("not_on", f"{body.words} does not lie on {below.words}")
+
+        return check
+
+    return Predicate(start)
+
+
+def over(thing: str, place: str) -> Predicate:
+    """Its centre is within the place's outline seen from above, and not below the place."""
+
+    def start(scene: Scene) -> Check:
+        body, below = FreeBody(scene, thing), Body(scene, place)
+
+        def check(state: SceneState) -> Failure | None:
+            center = body.part(state).pose.position
+            is_above = center[2] > min(part.top for part in below.parts(state))
+            if is_above and below.surrounds(center, state):
+                return None
+            return Failure("not_carried", f"{body.words} is not over {below.words}")
+
+        return check
+
+    return Predicate(start)
+
+
+def inside(thing: str, container: str) -> Predicate:
+    """It is within the container's outline, above its floor, and reaches below its rim."""
+
+    def start(scene: Scene) -> Check:
+        body, around = FreeBody(scene, thing), Body(scene, container)
+
+        def check(state: SceneState) -> Failure | None:
+            part, walls = body.part(state), around.parts(state)
+            floor, rim = min(it.bottom for it in walls), max(it.top for it in walls)
+            is_low_enough = floor - _RESTING_GAP < part.bottom < rim - _RESTING_GAP
+            if is_low_enough and around.surrounds(part.pose.position, state):
+                return None
+            return Failure("not_inside", f"{body.words} is not inside {around.words}")
+
+        return check
+
+    return Predicate(start)
+
+
+def near(thing: str, other: str, distance: float) -> Predicate:
+    """Its centre is so near the other's surface. `ROBOT` and `HAND` can be the first.
+
+    The robot's distance is that of its pelvis, seen from above. Of the hands, the nearer counts.
+    """
+
+    def start(scene: Scene) -> Check:
+        body = None if thing in (ROBOT, HAND) else FreeBody(scene, thing)
+        target = Body(scene, other)
+
+        def measure(state: SceneState) -> float:
+            parts = target.parts(state)
+            if body:
+                return min(it.distance_to(body.part(state).pose.position) for it in parts)
+            if thing == HAND:
+                palms = state.left_palm.position, state.right_palm.position
+                return min(it.distance_to(palm) for it in parts for palm in palms)
+            x, y, _ = state.pelvis.position
+            return min(it.distance_to([x, y, it.pose.position[2]]) for it in parts)
+
+        def check(state: SceneState) -> Failure | None:
+            if (gap := measure(state)) <= distance:
+                return None
+            words = body.words if body else {ROBOT: "the robot", HAND: "the nearer hand"}[thing]
+            return Failure("not_near", f"{words} is {gap:.2f} m from {target.words}")
+
+        return check
+
+    return Predicate(start)
+
+
+def held(thing: str) -> Predicate:
+    """A hand touches it, and nothing but the robot does."""
+
+    def holds(state: SceneState) -> bool:
+        contacts = state.objects[thing].contacts
+        return state.objects[thing].in_hand and all(name.endswith("_link") for name in contacts)
+
+    return _of_one(thing, holds, "not_held", "is not held up by a hand")
+
+
+def lifted(thing: str, height: float = 0.05) -> Predicate:
+    """It is held, so much higher than where it started."""
+
+    def start(scene: Scene) -> Check:
+        body, is_held = FreeBody(scene, thing), held(thing).start(scene)
+
+        def check(state: SceneState) -> Failure | None:
+            rise = body.part(state).pose.position[2] - scene[thing].position[2]
+            if rise >= height and is_held(state) is None:
+                return None
+            return Failure("not_lifted", f"{body.words} was not lifted")
+
+        return check
+
+    return Predicate(start)
+
+
+def released(thing: str) -> Predicate:
+    """No hand touches it."""
+
+    def holds(state: SceneState) -> bool:
+        return not state.objects[thing].in_hand
+
+    return _of_one(thing, holds, "still_held", "is still touched by a hand")
+
+
+def upright(thing: str, tilt: float = 0.1) -> Predicate:
+    """Its own z axis points up, as at the start."""
+
+    def holds(state: SceneState) -> bool:
+        return state.objects[thing].pose.tilt <= tilt
+
+    return _of_one(thing, holds, "not_upright", f"leans over {math.degrees(tilt):.0f} degrees")
+
+
+def at_rest(thing: str, speed: float = 0.02, spin: float = 0.2) -> Predicate:
+    """It is slower than so many m/s and rad/s."""
+
+    def holds(state: SceneState) -> bool:
+        moving = state.objects[thing]
+        return norm(moving.velocity) < speed and norm(moving.spin) < spin
+
+    return _of_one(thing, holds, "not_at_rest", "still moves")
+
+
+def standing() -> Predicate:
+    """The robot is not crouched."""
+
+    def check(state: SceneState) -> Failure | None:
+        is_up = state.crouch_level == 0
+        return None if is_up else Failure("not_standing", "the robot is not standing")
+
+    return Predicate(lambda _scene: check)
+
+
+def all_of(*conditions: Predicate) -> Predicate:
+    """The failure is that of the first which does not hold."""
+    return _combine(conditions, lambda failures: next(filter(None, failures), None))
+
+
+def any_of(first: Predicate, *others: Predicate) -> Predicate:
+    """The failure has the first one's class, and all their sentences."""
+
+    def choose(failures: list[Failure | None]) -> Failure | None:
+        found = [failure for failure in failures if failure]
+        if len(found) < len(failures):
+            return None
+        return Failure(found[0].kind, ", and ".join(failure.detail for failure in found))
+
+    return _combine((first, *others), choose)
+
+
+def in_order(*conditions: Predicate) -> Predicate:
+    """Each has held at some time, and none before the one ahead of it. They need not hold on."""
+
+    def start(scene: Scene) -> Check:
+        waiting = [condition.start(scene) for condition in conditions]
+
+        def check(state: SceneState) -> Failure | None:
+            while waiting:
+                if failure := waiting[0](state):
+                    return failure
+                waiting.pop(0)
+            return None
+
+        return check
+
+    return Predicate(start)
+
+
+def _of_one(thing: str, holds: Callable[[SceneState], bool], kind: str, what: str) -> Predicate:
+    def start(scene: Scene) -> Check:
+        failure = Failure(kind, f"{FreeBody(scene, thing).words} {what}")
+        return lambda state: None if holds(state) else failure
+
+    return Predicate(start)
+
+
+def _combine(
+    conditions: tuple[Predicate, ...], choose: Callable[[list[Failure | None]], Failure | None]
+) -> Predicate:
+    def start(scene: Scene) -> Check:
+        checks = [condition.start(scene) for condition in conditions]
+        # All are asked, since one that remembers must not miss a state.
+        return lambda state: choose([check(state) for check in checks])
+
+    return Predicate(start)
