@@ -5,24 +5,11 @@
 
 import random
 
-from t09_sim.tasks import Entity, Goal, Scene, Stage, Task, make_room, make_table
+from t09_sim.tasks import Entity, Goal, MayVary, Scene, Stage, Task, make_bin, make_room, make_table
 from t09_sim.tasks.predicates import all_of, at_rest, inside, lifted, over, released
 
 RED, BLUE = (0.85, 0.08, 0.08), (0.08, 0.25, 0.9)
-TABLE_HEIGHT, CUBE_EDGE, BIN_EDGE, BIN_HEIGHT, BIN_WALL = 0.7, 0.06, 0.24, 0.04, 0.006
-
-
-def make_bin(x: float, y: float) -> list[Entity]:
-    """A floor and four walls. A contact with any of them is reported as "bin"."""
-    rim, middle = (BIN_EDGE - BIN_WALL) / 2, TABLE_HEIGHT + BIN_HEIGHT / 2
-    parts = {
-        "bin_floor": ((BIN_EDGE, BIN_EDGE, BIN_WALL), (x, y, TABLE_HEIGHT + BIN_WALL / 2)),
-        "bin_front": ((BIN_WALL, BIN_EDGE, BIN_HEIGHT), (x - rim, y, middle)),
-        "bin_back": ((BIN_WALL, BIN_EDGE, BIN_HEIGHT), (x + rim, y, middle)),
-        "bin_left": ((BIN_EDGE, BIN_WALL, BIN_HEIGHT), (x, y + rim, middle)),
-        "bin_right": ((BIN_EDGE, BIN_WALL, BIN_HEIGHT), (x, y - rim, middle)),
-    }
-    return [Entity(name, "box", *box, BLUE, part_of="bin") for name, box in parts.items()]
+TABLE_HEIGHT, CUBE_EDGE, BIN_EDGE, BIN_HEIGHT = 0.7, 0.06, 0.24, 0.04
 
 
 class CubeIntoBin(Task):
@@ -30,16 +17,19 @@ class CubeIntoBin(Task):
 
     noun = "cube"
     goal_noun = "bin"
+    may_vary = MayVary(distractors="table_top", language=["Drop the red cube off in the blue bin."])
 
     def scene(self, seed: int, layout: int) -> Scene:
         draw = random.Random(seed).uniform
         table = make_table((2.0, 0.0), height=TABLE_HEIGHT)  # its front edge is at x = 1.65
         spot = (draw(1.76, 1.82), draw(-0.42, -0.3), TABLE_HEIGHT + CUBE_EDGE / 2)
         cube = Entity("cube", "box", (CUBE_EDGE,) * 3, spot, RED, yaw=draw(-0.5, 0.1), mass=0.05)
+        bin_spot = (1.8, draw(-0.02, 0.1), TABLE_HEIGHT)
+        blue_bin = make_bin("bin", bin_spot, (BIN_EDGE, BIN_EDGE, BIN_HEIGHT), BLUE)
         return Scene(
-            [*make_room(shaded_by=table[0]), *table, *make_bin(1.8, draw(-0.02, 0.1)), cube],
+            [*make_room(shaded_by=table[0]), *table, blue_bin, cube],
             subject="cube",
-            destination="bin_floor",
+            destination="bin",
             robot_start=(draw(0.5, 0.9), draw(-0.4, 0.1), 0.0),
             robot_start_yaw=draw(-0.2, 0.2),
         )
@@ -58,7 +48,7 @@ class CubeIntoBin(Task):
         return Goal(
             scene,
             stages=[
-                Stage("lifted", 40, lifted("cube", BIN_HEIGHT + BIN_WALL)),
+                Stage("lifted", 40, lifted("cube", BIN_HEIGHT)),
                 Stage("over_bin", 30, over("cube", "bin")),
             ],
             done=all_of(inside("cube", "bin"), at_rest("cube"), released("cube")),

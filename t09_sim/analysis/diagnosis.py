@@ -26,7 +26,7 @@ from t09_sim.recording.stored_json import understanding
 from t09_sim.recording.wording import printable
 from t09_sim.robot.joints import SIDES
 from t09_sim.robot.reports import CommandRecord
-from t09_sim.scene.entities import FLOOR
+from t09_sim.scene.entities import FLOOR, Entity
 from t09_sim.tasks.registry import traits_of
 
 _NEAR_MISS = 0.3  # m; a hand that closes farther away was not trying to grasp it
@@ -117,16 +117,18 @@ class _Failure:
     def _find_loss(self) -> Incident | None:
         """How the subject last left a hand, if it then ended up away from its destination."""
         changes = [each for each in self._happenings if each.change is not Change.KNOCKED]
-        if self._is_held or not changes:
+        if self._is_held or not changes or not self._scene.destination:
             return None
         loss, knocks = changes[-1], self._happenings[self._happenings.index(changes[-1]) + 1 :]
-        end = self._stored.states[-1].objects[self._scene.subject].pose.position
-        if self._has_arrived(end) or not self._decides_the_task(loss):
+        last = self._stored.states[-1]
+        if self._has_arrived(
+            self._scene.locate_subject(last), last.step
+        ) or not self._decides_the_task(loss):
             return None
         for knock in knocks:
-            if self._has_arrived(knock.position):
+            if self._has_arrived(knock.position, knock.step):
                 return self._tell(knock, f" It had been on the {self._destination}.")
-        return self._tell(loss, self._describe_place(loss.position) + self._describe_lead_up(loss))
+        return self._tell(loss, self._describe_place(loss) + self._describe_lead_up(loss))
 
     def _decides_the_task(self, loss: Happening) -> bool:
         """Where several things move, putting the subject down can be a step on the way."""
@@ -134,7 +136,8 @@ class _Failure:
 
     def _find_missed_grasp(self) -> Incident | None:
         """The last try at a subject that was never picked up."""
-        if any(each.change is Change.PICKED_UP for each in self._happenings):
+        is_loose = self._scene.subject in self._finder.stories
+        if not is_loose or any(each.change is Change.PICKED_UP for each in self._happenings):
             return None
         tries = [
             each for each in self._incidents if each.event == "empty_grasp" and self._is_near(each)
@@ -174,10 +177,8 @@ class _Failure:
                 said.append(f"At {self._name_moment(incident.step)}: {incident.text}")
                 break
         if self._is_held:
-            thing, side = (
-                self._traits.name_thing(self._scene, self._scene.subject),
-                self._happenings[-1].side,
-            )
+            thing = self._traits.name_thing(self._scene, self._scene.subject)
+            side = self._happenings[-1].side
             said.append(f"In the end, the {side} hand was holding the {thing}.")
         return " ".join(said) + self._last_words()
 
@@ -191,8 +192,8 @@ class _Failure:
         ending = _ENDINGS.get(result["end_reason"], f"it was ended ({result['end_reason']})")
         return f"{ending} after {moment}" if result["steps"] else f"{ending} without a move"
 
-    def _describe_place(self, position: Array) -> str:
-        outside = self._scene[self._scene.destination].outside_by(position)
+    def _describe_place(self, loss: Happening) -> str:
+        outside = self._destination_at(loss.step).outside_by(loss.position)
         if outside <= 0:
             return f" It was over the {self._destination} then, but did not stay there."
         distance = f"{outside * 100:.1f} cm" if outside < 1 else f"{outside:.1f} m"
@@ -210,7 +211,7 @@ class _Failure:
 
     def _name_neighbour(self, steps: Sequence[int]) -> str:
         """The one fixed thing that the robot was next to at all these steps, if there is one."""
-        fixed = [each for each in self._scene.entities if each.solid and not each.is_free]
+        fixed = [each for each in self._scene.entities if each.solid and not each.is_moving]
         standing = [each for each in fixed if each.name not in (FLOOR, "ceiling")]
         names = set()
         for step in steps:
@@ -229,9 +230,17 @@ class _Failure:
     def _destination(self) -> str:
         return self._traits.name_thing(self._scene, self._scene.destination)
 
-    def _has_arrived(self, position: Array) -> bool:
-        destination = self._scene[self._scene.destination]
-        return bool(destination.outside_by(position) <= 0 and position[2] > destination.surface[2])
+    def _destination_at(self, step: int) -> Entity:
+        entity = self._scene[self._scene.destination]
+        now = self._stored.states[step].objects.get(entity.name)
+        return entity.at(now.pose) if now else entity
+
+    def _has_arrived(self, position: Array, step: int) -> bool:
+        destination = self._destination_at(step)
+        lowest = destination.surface[2]
+        if destination.parts:  # it may be hollow
+            lowest -= destination.extent[2]
+        return bool(destination.outside_by(position) <= 0 and position[2] > lowest)
 
     def _is_near(self, grasp: Incident) -> bool:
         state = self._stored.states[grasp.step]

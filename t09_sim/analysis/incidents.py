@@ -49,6 +49,7 @@ class IncidentFinder:
         self._setup, self._found = setup, list[Incident]()
         self._traits = traits_of(setup.task)
         self._name_of = partial(self._traits.name_thing, setup.scene)
+        self._loose = [entity.name for entity in setup.scene.free]
         self._rate = setup.config.task.timing.action_rate
         self._hands = {side: Fingers(setup.config.robot, side) for side in SIDES}
         self._steps_closed = dict.fromkeys(SIDES, 0)
@@ -65,7 +66,8 @@ class IncidentFinder:
             self._note_once(Incident(step, "budget", f"All {setup.steps_max} steps are used up."))
         for side, fingers in self._hands.items():
             self._follow_hand(state, side, fingers.closure(state.joint_positions))
-        for name, thing in state.objects.items():
+        for name in self._loose:
+            thing = state.objects[name]
             if name not in self.stories:
                 self.stories[name] = ObjectStory(thing)
             self.stories[name].follow(thing, step)
@@ -132,13 +134,15 @@ class IncidentFinder:
             touches = any(hand_on(thing).startswith(side) for thing in state.objects.values())
             self._steps_closed[side] += _CLOSING_STEPS + 1 if touches else 1
             if self._steps_closed[side] == _CLOSING_STEPS:
-                scene = self._setup.scene
-                miss = distance_to_grasp(self._setup, state, side)
-                text = (
-                    f"The {side} hand closed on nothing, {miss * 100:.0f} cm from the "
-                    f"{self._name_of(scene.subject)}."
-                )
+                text = f"The {side} hand closed on nothing{self._describe_miss(state, side)}."
                 self._found.append(Incident(state.step - _CLOSING_STEPS + 1, "empty_grasp", text))
+
+    def _describe_miss(self, state: SceneState, side: str) -> str:
+        subject = self._setup.scene.subject
+        if subject not in self._loose:
+            return ""
+        miss = distance_to_grasp(self._setup, state, side)
+        return f", {miss * 100:.0f} cm from the {self._name_of(subject)}"
 
     def _find_collisions(self, commands: Iterable[CommandRecord]) -> Iterator[Incident]:
         for reason, run in groupby(commands, _collision_of):
@@ -167,7 +171,7 @@ def distance_to_grasp(setup: EpisodeSetup, state: SceneState, side: str) -> floa
     palm = state.left_palm if side == "left" else state.right_palm
     x, y, z = setup.config.robot.grasp.ball_in_palm
     spot = palm.apply((x, -y if side == "left" else y, z))
-    return norm(state.objects[setup.scene.subject].pose.position - spot)
+    return norm(setup.scene.locate_subject(state) - spot)
 
 
 def _collision_of(record: CommandRecord) -> str:
@@ -179,10 +183,10 @@ def _collision_of(record: CommandRecord) -> str:
 def _describe_height(setup: EpisodeSetup, name: str, position: Array) -> str:
     """Of a thing's underside, above what it would land on."""
     scene = setup.scene
-    fixed = (each for each in scene.entities if each.solid and not each.is_free)
+    fixed = (each for each in scene.entities if each.solid and not each.is_moving)
     below = [it for it in fixed if it.outside_by(position) <= 0 and it.surface[2] < position[2]]
     ground = max(below, key=lambda each: each.surface[2], default=scene[FLOOR])
-    gap = position[2] - scene[name].size[2] / 2 - ground.surface[2]
+    gap = position[2] - scene[name].extent[2] / 2 - ground.surface[2]
     words = traits_of(setup.task).name_thing(scene, ground.name)
     return f"{max(gap, 0) * 100:.0f} cm above the {words}"
 

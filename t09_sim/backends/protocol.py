@@ -28,7 +28,7 @@ class EngineSetup:
 
 @dataclass(frozen=True, eq=False)
 class SceneReading:
-    """The free entities by name, and the contact forces on the robot."""
+    """The moving entities by name, and the contact forces on the robot."""
 
     objects: dict[str, ObjectState]
     contact_forces: Array  # on each of `FORCE_GROUPS`, N along the world's axes
@@ -47,7 +47,7 @@ class Backend(Protocol):
         """Build the scene, unless the last one will do, and put all in place, at rest."""
 
     def set_motion(self, name: str, velocity: Array, spin: Array) -> None:
-        """Of a free entity, along the world's axes. It lets engines be compared."""
+        """Of a moving entity, along the world's axes. It lets engines be compared."""
 
     def set_gains(self, gains: Gains) -> None: ...
 

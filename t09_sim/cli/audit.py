@@ -62,7 +62,7 @@ def _audit(entry: Entry, task: str) -> bool:
     write_json(entry.folder / "audit.json", audit | {"notes": entry.notes})
     with suppress(InputError):  # the audit has named the damage
         curve = subject_curve(StoredEpisode(entry.folder))
-        plot_curves(entry.folder / "trajectories.png", [curve], "the goal")
+        plot_curves(entry.folder / "trajectories.png", [curve], curve.target_name)
     verdict = "FAILED"
     if audit["passed"] and audit["judge_rule"] is None:
         checked = "judged again by its task" if task else "its verdict is checked only with --task"

@@ -15,6 +15,7 @@ from t09_sim.client.messages import get_pose, get_xyz
 from t09_sim.common.errors import T09Error
 from t09_sim.common.geometry import vector
 from t09_sim.scene.entities import Scene
+from t09_sim.scene.joints import read_joints
 from t09_sim.scene.state import ObjectState, SceneState
 
 TRUTH_DOMAIN_VARIABLE = "T09_TRUTH_DOMAIN_ID"
@@ -24,7 +25,7 @@ STATE_FIELDS = (
 )
 STATE_POSES = ("pelvis", "left_palm", "right_palm")
 _PATIENCE, _PATIENCE_IF_UNTOLD = 60.0, 10.0  # s
-_NOT_ALLOWED = (
+NOT_ALLOWED = (
     "this agent may not read the ground truth; run it with --privileged or privileged:=true"
 )
 
@@ -35,6 +36,7 @@ class Truth:
 
     seed: int
     layout: int
+    variation: tuple[str, ...]
     scene: Scene
     state: SceneState
 
@@ -47,7 +49,7 @@ class TruthListener:
         self._patience = _PATIENCE if told else _PATIENCE_IF_UNTOLD
         self._connection = Connection("t09_truth", namespace, int(told) if told else own_domain)
         self._latest: dict[str, Any] = {}
-        self._scenes: dict[str, Scene] = {}  # of the present episode, by its id
+        self._starts: dict[str, tuple[Scene, tuple[str, ...]]] = {}  # of the present episode
         topics = {
             "episode": msg.EpisodeSetup,
             "scene_state": msg.SceneState,
@@ -60,33 +62,34 @@ class TruthListener:
     def setup(self, episode_id: str) -> msg.EpisodeSetup:
         setup = self._await("episode", lambda message: message.episode_id == episode_id)
         if setup is None:
-            raise T09Error(f"{_NOT_ALLOWED} (nothing under {self._connection.address})")
+            raise T09Error(f"{NOT_ALLOWED} (nothing under {self._connection.address})")
         return setup
 
     def read(self, episode_id: str, steps_used: int) -> Truth:
         """With a state that is no older than those steps."""
         setup = self.setup(episode_id)
-        if episode_id not in self._scenes:
-            world = json.loads(setup.config_json)["episode"]["world"]
-            self._scenes = {episode_id: Scene.from_json(world)}
-        scene = self._scenes[episode_id]
+        if episode_id not in self._starts:
+            told = json.loads(setup.config_json)["episode"]
+            self._starts = {episode_id: (Scene.from_json(told["world"]), tuple(told["variation"]))}
+        scene, variation = self._starts[episode_id]
 
         def is_new(state: msg.SceneState) -> bool:
             return bool(state.episode_id == episode_id and state.steps_used >= steps_used)
 
-        if len(scene.free) > 1:
+        if not scene.moves_only_subject:
             whole = self._await("scene_objects", lambda message: is_new(message.state))
             state, others = (whole.state, whole.others) if whole else (None, ())
         else:
             state, others = self._await("scene_state", is_new), ()
         if state is None:
             raise T09Error(f"the scene's state did not come within {self._patience:g} s")
-        return Truth(setup.seed, setup.layout, scene, read_scene_state(state, others, scene))
+        now = read_scene_state(state, others, scene)
+        return Truth(setup.seed, setup.layout, variation, scene, now)
 
     def require_privilege(self, episode_id: str) -> None:
         """On one domain anyone can hear the truth, but the result has to say so."""
         if not self.setup(episode_id).privileged:
-            raise T09Error(_NOT_ALLOWED)
+            raise T09Error(NOT_ALLOWED)
 
     def close(self) -> None:
         self._connection.close()
@@ -100,7 +103,7 @@ class TruthListener:
 
 
 def read_scene_state(message: msg.SceneState, others: Any, scene: Scene) -> SceneState:
-    """`others` are the `ObjectState` messages of the free entities besides the subject."""
+    """`others` are the `ObjectState` messages of the moving entities besides the subject."""
 
     def read(pose: Any, twist: Any, contacts: Any) -> ObjectState:
         velocity, spin = vector(get_xyz(twist.linear)), vector(get_xyz(twist.angular))
@@ -110,8 +113,10 @@ def read_scene_state(message: msg.SceneState, others: Any, scene: Scene) -> Scen
     found |= {each.name: read(each.pose, each.twist, each.contacts) for each in others}
     fields: dict[str, Any] = {name: getattr(message, name) for name in STATE_FIELDS}
     fields |= {name: get_pose(getattr(message, f"{name}_pose")) for name in STATE_POSES}
+    objects = {each.name: found[each.name] for each in scene.moving}  # in every route's order
     return SceneState(
-        objects={each.name: found[each.name] for each in scene.free},  # in every route's order
+        objects=objects,
+        joints=read_joints(scene, objects),
         joint_positions=vector(message.joint_positions),
         **fields,
     )

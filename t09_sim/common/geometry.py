@@ -44,6 +44,16 @@ def rotation_from_rpy(rpy: ArrayLike) -> Array:
     return rotation_z(yaw) @ rotation_from_vector(about_y) @ rotation_from_vector(about_x)
 
 
+def rpy_from_rotation(rotation: Array) -> Array:
+    """At a pitch of a quarter turn, where roll and yaw are one, the roll is 0."""
+    level = math.hypot(rotation[0, 0], rotation[1, 0])
+    pitch = math.atan2(-rotation[2, 0], level)
+    if level < 1e-7:
+        return vector([0, pitch, math.atan2(-rotation[0, 1], rotation[1, 1])])
+    roll = math.atan2(rotation[2, 1], rotation[2, 2])
+    return vector([roll, pitch, math.atan2(rotation[1, 0], rotation[0, 0])])
+
+
 def rotation_from_quat(quat: Array) -> Array:
     w, x, y, z = quat.tolist()
     return vector(

@@ -27,6 +27,7 @@ from t09_sim.robot.cameras import with_noise
 from t09_sim.robot.joints import JOINT_NAMES, SIDES
 from t09_sim.robot.reports import Budget, CommandRecord, Feedback, RobotState
 from t09_sim.robot.requests import RejectedError, Request
+from t09_sim.scene.joints import read_joints
 from t09_sim.scene.state import AGENT_UNAVAILABLE, SUCCESS, SceneState
 from t09_sim.tasks.judging import Scorer, Verdict
 from t09_sim.tasks.protocol import EpisodeSetup
@@ -349,6 +350,7 @@ class Episode:
             physics_ok=reading.physics_ok,
             commands_used=self.commands_used,
             steps_used=self.steps_used,
+            joints=read_joints(self.setup.scene, reading.objects),
         )
         if self.scorer:
             self.scorer.observe(self.scene_state)

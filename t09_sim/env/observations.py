@@ -71,7 +71,7 @@ def state_at_rest(config: Config, scene: Scene) -> SceneState:
         end=False,
         end_reason="",
         error="",
-        objects={each.name: ObjectState(each.pose, still, still, ()) for each in scene.free},
+        objects={it.name: ObjectState(it.start_pose, still, still, ()) for it in scene.moving},
         pelvis=body.pelvis,
         left_palm=body.pose(PALM_LINK["left"]),
         right_palm=body.pose(PALM_LINK["right"]),

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
@@ -229,7 +229,10 @@ class SimOptions(RunOptions):
         return self.model_copy(update={"out": out})
 
     def load_config(self) -> Config:
-        config = Config.load(self.config).with_budget_scale(self.scale)
+        own = LoadedTask(Config.from_dict(), (), self.task).budget if self.task else None
+        config = Config.load(self.config, asdict(own) if own else None).with_budget_scale(
+            self.scale
+        )
         if self.depth:
             cameras = config.robot.cameras.model_copy(update={"depth": True})
             config = replace(config, robot=config.robot.model_copy(update={"cameras": cameras}))

@@ -63,7 +63,7 @@ class Simulation:
         self.cameras = make_cameras(
             self.config.robot.cameras, self.description.links, scene.cameras
         )
-        self._scene = scene
+        self._scene, self._loose = scene, [entity.name for entity in scene.free]
         self._drawn = [camera for camera in self.cameras if camera.name in self.drawn_cameras]
         self.backend.reset(scene, [] if self._draws_states else self._drawn, pelvis, joints)
         self._body, self._gains = self.backend.read_body(), None
@@ -84,7 +84,7 @@ class Simulation:
             self._body = backend.read_body()
         self.reading = backend.read_scene()
         if self.reading.physics_ok:
-            on_loose = {link for each in self.reading.objects.values() for link in each.contacts}
+            on_loose = {it for name in self._loose for it in self.reading.objects[name].contacts}
             robot.sense(self._body, self.reading.contact_forces, on_loose)
 
     def render(self) -> Images:

@@ -41,8 +41,10 @@ class Trials:
     def __init__(self, simulation: Simulation, seed: int = 0) -> None:
         setup = make_setup(simulation, seed, 0)
         scene, (length, width, _) = setup.scene, setup.scene.room_size
-        corner = (length / 2 - 0.3, width / 2 - 0.3, scene[scene.subject].size[2] / 2)
-        scene = replace(scene.moved(scene.subject, corner), robot_start=(-length / 7, 0.0, 0.0))
+        if scene.subject and scene[scene.subject].is_free:
+            corner = (length / 2 - 0.3, width / 2 - 0.3, scene[scene.subject].extent[2] / 2)
+            scene = scene.moved(scene.subject, corner)
+        scene = replace(scene, robot_start=(-length / 7, 0.0, 0.0))
         self.episode = Episode(simulation, replace(setup, scene=scene, commands_max=0, steps_max=0))
         self.robot = simulation.robot
 

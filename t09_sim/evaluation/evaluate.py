@@ -68,7 +68,9 @@ def evaluate(
             video=options.video, locks=[lock], capacity=usual_capacity(sample)
         )
         if options.ray and waiting:
-            workers = RayWorkers(options.ray, options.gpus, task.files, video=options.video)
+            workers = RayWorkers(
+                options.ray, options.gpus, task.files_to_travel(), video=options.video
+            )
         try:
             with closing(workers):
                 batch.run(workers, waiting, options.workers or workers.capacity)

@@ -14,7 +14,7 @@ from t09_sim.common.settings import Count, NonNegative
 from t09_sim.env.options import RunOptions, SimOptions, Text
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.loading import LoadedTask
-from t09_sim.tasks.variations import VARIATIONS
+from t09_sim.tasks.variations import name_condition
 
 _MOST_EPISODES = 100_000
 _RANGE = re.compile(r"(\d{1,19})(?:\s*(?:-|\N{EN DASH}|\.\.)\s*(\d{1,19}))?", re.ASCII)
@@ -92,14 +92,16 @@ def parse_biases(text: str) -> list[float]:
 
 def plan_episodes(options: EvalOptions) -> list[PlannedEpisode]:
     seeds = parse_numbers(options.seeds, "seeds")
-    own = len(LoadedTask(Config.from_dict(), (), options.task).layouts) if options.task else 3
-    layouts = parse_numbers(options.layouts or f"0-{own - 1}", "layouts")
+    task = LoadedTask(Config.from_dict(), (), options.task)
+    layouts = parse_numbers(options.layouts or f"0-{len(task.layouts) - 1}", "layouts")
     biases, repeats = parse_biases(options.bias), range(1, options.repeats + 1)
     if any(biases) and options.agent != "scripted":
         raise InputError("only the scripted agent takes a bias")
-    if options.sweep and (options.variation or options.task or len(biases) > 1):
-        raise InputError("--sweep runs T09's variations, so it takes no variation, task or biases")
-    conditions = ("none", *VARIATIONS, "all") if options.sweep else ("",)
+    if options.sweep and (options.variation or len(biases) > 1):
+        raise InputError("--sweep runs each variation, so it takes no variation or biases")
+    conditions = (
+        ("none", *task.variations, name_condition(task.variations)) if options.sweep else ("",)
+    )
     if len(conditions) * len(seeds) * len(layouts) * len(biases) * len(repeats) > _MOST_EPISODES:
         raise InputError(f"that is more than {_MOST_EPISODES} episodes")
     return [

@@ -34,7 +34,7 @@ def prepare_run(options: SimOptions, *, tries_server: bool = True) -> SimOptions
     if task.is_users and options.agent == "scripted" and options.bias:
         raise InputError("only T09's solver takes a bias")
     require_repeatable(task, [(options.seed, options.layout)])
-    options = prepare_machine(options)
+    options = prepare_machine(options).model_copy(update={"variation": ",".join(task.variation)})
     if options.has_policy_server and tries_server:
         from t09_sim.launching.server_trial import ServerTrial  # it imports the renderer
 

@@ -12,7 +12,7 @@ if __name__ == "__main__":
     sys.path.append(users_folder)  # a module can be there, and an agent runs in a folder of its own
     with Robot() as robot:
         truth = robot.truth()
-        loaded = LoadedTask(Config.from_dict(), (), spec)
+        loaded = LoadedTask(Config.from_dict(), truth.variation, spec)
         task: Any = loaded.draw(truth.seed, truth.layout).task
         task.solve(robot)
         robot.finish()

@@ -11,13 +11,13 @@ from t09_sim.common.errors import T09Error
 from t09_sim.common.paths import cache_dir
 
 
-def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
+def cached_folder(name: str | Path, build: Callable[[Path], None]) -> Path:
     """The cache's folder `name`. If it is missing, `build` fills one that then becomes it."""
     folder = cache_dir() / name
     if folder.is_dir():
         return folder
-    partial = folder.with_name(f"{name}.partial")
-    lock = FileLock(folder.with_name(f"{name}.lock"))
+    partial = folder.with_name(f"{folder.name}.partial")
+    lock = FileLock(folder.with_name(f"{folder.name}.lock"))
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         try:

@@ -31,5 +31,9 @@ def install_mesh_package() -> Path:
     return cached_folder(mesh_prefix().name, fill)
 
 
+def packaged_mesh_folder() -> Path:
+    return install_mesh_package() / "share" / _PACKAGE / "meshes"
+
+
 def with_meshes_at(urdf: str, folder_uri: str) -> str:
     return _MESH_FOLDER.sub(lambda _: folder_uri, urdf)

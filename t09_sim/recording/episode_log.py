@@ -38,7 +38,8 @@ class EpisodeLog:
     def __init__(
         self, folder: Path, setup: EpisodeSetup, assets: Mapping[str, Path], device: str
     ) -> None:
-        self.folder, self._subject = folder, setup.scene.subject
+        self.folder, subject = folder, setup.scene.subject
+        self._subjects = [subject] if subject else []
         self._step_time = 1 / setup.config.task.timing.action_rate
         folder.mkdir(parents=True, exist_ok=True)
         try:
@@ -54,20 +55,19 @@ class EpisodeLog:
             self._open.enter_context(closing(RowLog(folder / name))) for name in _STREAMS
         )
         self._caps, self._step = IdleCommandCaps(setup.commands_max), 0
-        points = [f"{name}_{axis}" for name in (self._subject, *_POINTS) for axis in "xyz"]
-        self._trajectory.add_csv(
-            ["step", "time", *points, "crouch_level", f"{self._subject}_contacts"]
-        )
+        points = [f"{name}_{axis}" for name in (*self._subjects, *_POINTS) for axis in "xyz"]
+        contacts = [f"{name}_contacts" for name in self._subjects]
+        self._trajectory.add_csv(["step", "time", *points, "crouch_level", *contacts])
 
     def add_state(self, state: SceneState) -> None:
         self._states.add_json(state_to_json(state), separators=(",", ":"))
         self._step = state.step
-        subject = state.objects[self._subject]
-        poses = (subject.pose, *(getattr(state, name) for name in _POINTS))
+        subjects = [state.objects[name] for name in self._subjects]
+        poses = [*(each.pose for each in subjects), *(getattr(state, name) for name in _POINTS)]
         numbers = [value for pose in poses for value in pose.position.tolist()]
         numbers = [state.step * self._step_time, *numbers, state.crouch_level]
-        contacts = " ".join(subject.contacts)
-        self._trajectory.add_csv([state.step, *(f"{value:.5f}" for value in numbers), contacts])
+        contacts = [" ".join(each.contacts) for each in subjects]
+        self._trajectory.add_csv([state.step, *(f"{value:.5f}" for value in numbers), *contacts])
         self._ending = self._ending or (state if state.end_reason else None)
         self.last_sound = state if state.physics_ok else self.last_sound
 

@@ -20,7 +20,7 @@ from t09_sim.recording.stored_json import read_manifest, read_result, understand
 from t09_sim.recording.wording import is_step
 from t09_sim.robot.reports import CommandRecord, Feedback
 from t09_sim.scene.entities import Scene
-from t09_sim.scene.state import ObjectState, SceneState
+from t09_sim.scene.state import JointState, ObjectState, SceneState
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.protocol import OWN_RENDERERS, EpisodeSetup
 
@@ -114,12 +114,14 @@ def state_to_json(state: SceneState) -> dict[str, Any]:
     row: dict[str, Any] = vars(state) | {
         name: listed(getattr(state, name).to_list()) for name in _POSES
     }
-    del row["objects"]
+    del row["objects"], row["joints"]
     row["joint_positions"] = listed(state.joint_positions.tolist())
     for name, each in state.objects.items():
         row[name], row[f"{name}_contacts"] = listed(each.pose.to_list()), each.contacts
         row[f"{name}_velocity"] = listed(each.velocity.tolist())
         row[f"{name}_spin"] = listed(each.spin.tolist())
+    for name, joint in state.joints.items():
+        row[f"{name}_joint"] = listed([joint.position, joint.velocity])
     return row
 
 
@@ -197,11 +199,15 @@ class StoredEpisode:
                 vector(row.pop(f"{name}_spin")),
                 tuple(row.pop(f"{name}_contacts")),
             )
-            for name in (entity.name for entity in self.setup.scene.free)
+            for name in (entity.name for entity in self.setup.scene.moving)
+        }
+        joints = {
+            entity.name: JointState(*vector(row.pop(f"{entity.name}_joint")).tolist())
+            for entity in self.setup.scene.jointed
         }
         row |= {name: Pose.from_list(row[name]) for name in _POSES}
         row["joint_positions"] = vector(row["joint_positions"])
-        return SceneState(objects=objects, **row)
+        return SceneState(objects=objects, joints=joints, **row)
 
 
 def _goes_on(last: CommandRecord, record: CommandRecord) -> bool:

@@ -29,8 +29,8 @@ def scene_to_fields(setup: EpisodeSetup) -> dict[str, Any]:
         "room_size": scene.room_size,
         "robot_start": scene.robot_start,
         "robot_start_yaw": float(scene.robot_start_yaw),
-        "ball_start": scene[scene.subject].position,
-        "goal_center": scene[scene.destination].surface,
+        "ball_start": scene.subject_start,
+        "goal_center": scene.target,
     }
 
 

@@ -56,6 +56,7 @@ _STREAMS = {name: it for it in (ONE_OBJECT, MANY_OBJECTS) for name in (it.topic,
 _WITH_BACKLOG = ("/tf", "/tf_static", "command_log", *_STREAMS)
 _FIELD_TYPE = re.compile(r"^[ \t]*(?:(\w+)/)?([A-Z]\w*)[^ \t]*[ \t]+\w", re.MULTILINE)
 _RESTATE_PERIOD = 10**9  # simulated ns
+_RESTATED_BYTES = 100_000  # in each period, so that a scene's meshes do not fill the bag
 _TICK = 0.25  # s between flushes
 _LONGEST_WAIT = 3.0  # s after the end, for a last message that does not come
 
@@ -90,6 +91,15 @@ def _type_hash(kind: str) -> str:
     description = Path(get_interface_path(kind)).with_suffix(".json")
     hashes = json.loads(description.read_text())["type_hashes"]
     return str(next(each["hash_string"] for each in hashes if each["type_name"] == kind))
+
+
+def _with_packaged_meshes(markers: bytes) -> bytes:
+    if b"file://" not in markers:
+        return markers
+    message = deserialize_message(markers, MarkerArray)
+    for marker in message.markers:
+        marker.mesh_resource = with_meshes_at(marker.mesh_resource, PACKAGE_URI)
+    return serialize_message(message)
 
 
 class Recorder:
@@ -173,7 +183,8 @@ class Recorder:
             if state.end or len(self._history) == HISTORY_STEPS:
                 history, self._history = self._stream.history_kind(states=self._history), []
                 self._write(self._stream.history_topic, stamp, serialize_message(history))
-            if state.step and (state.end or (stamp - self._start_ns) % _RESTATE_PERIOD == 0):
+            period = _RESTATE_PERIOD * (1 + len(self._setup) // _RESTATED_BYTES)
+            if state.step and (state.end or (stamp - self._start_ns) % period == 0):
                 self._restate()
             self._progress.report(self._episode_id, state.step)
             if state.end:
@@ -183,6 +194,7 @@ class Recorder:
 
     def _keep_markers(self, data: bytes) -> None:
         """They have no stamp, and the judge repeats them while time stands still."""
+        data = _with_packaged_meshes(data)
         before, self._markers = self._markers, data
         is_repeat = self._stamps.get("truth/markers") == self._now_ns and (
             deserialize_message(data, MarkerArray) == deserialize_message(before, MarkerArray)

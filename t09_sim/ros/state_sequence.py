@@ -48,7 +48,7 @@ MANY_OBJECTS = StateStream(
 
 def stream_for(scene: Scene) -> StateStream:
     """The one that holds all of that scene's state."""
-    return MANY_OBJECTS if len(scene.free) > 1 else ONE_OBJECT
+    return ONE_OBJECT if scene.moves_only_subject else MANY_OBJECTS
 
 
 class StateSequence:

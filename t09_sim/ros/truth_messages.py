@@ -5,13 +5,16 @@ import math
 from array import array
 from typing import Any
 
+import numpy as np
+from sensor_msgs.msg import JointState
 from t09_msgs import msg
 
 from t09_sim.client.messages import get_xyz, set_pose, set_xyz, to_header
 from t09_sim.client.truth import STATE_FIELDS, STATE_POSES
+from t09_sim.common.geometry import Pose
 from t09_sim.recording import format_1
 from t09_sim.recording.folder import protocol_to_json, setup_from_json
-from t09_sim.scene.state import SceneState
+from t09_sim.scene.state import ObjectState, SceneState
 from t09_sim.tasks.judging import Verdict
 from t09_sim.tasks.protocol import EpisodeSetup
 
@@ -24,6 +27,7 @@ _SETUP_KEYS = (
     *("task", "variation", "world", "end_on_success", "bias", "renderer"),
     *("task_code", "agent_code"),
 )
+_NO_OBJECT = ObjectState(Pose.from_list([0, 0, 0, 1, 0, 0, 0]), np.zeros(3), np.zeros(3), ())
 
 
 def _copied(source: object, names: tuple[str, ...]) -> dict[str, Any]:
@@ -64,7 +68,7 @@ def fill_scene_state(message: msg.SceneState, state: SceneState, subject: str) -
         setattr(message, name, getattr(state, name))
     for name in STATE_POSES:
         set_pose(getattr(message, f"{name}_pose"), getattr(state, name))
-    ball = state.objects[subject]
+    ball = state.objects[subject] if subject else _NO_OBJECT
     set_pose(message.ball_pose, ball.pose)
     set_xyz(message.ball_twist.linear, ball.velocity)
     set_xyz(message.ball_twist.angular, ball.spin)
@@ -81,6 +85,15 @@ def others_to_messages(state: SceneState, subject: str) -> list[msg.ObjectState]
             set_xyz(message.twist.linear, each.velocity)
             set_xyz(message.twist.angular, each.spin)
     return others
+
+
+def joints_to_message(state: SceneState, time_ns: int) -> JointState:
+    return JointState(
+        header=to_header(time_ns),
+        name=list(state.joints),
+        position=[joint.position for joint in state.joints.values()],
+        velocity=[joint.velocity for joint in state.joints.values()],
+    )
 
 
 def score_to_message(verdict: Verdict, episode_id: str, time_ns: int) -> msg.Score:

@@ -4,19 +4,34 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import cache
-from typing import Any, Literal
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from pydantic import TypeAdapter
 
-from t09_sim.common.geometry import Array, Pose, rotation_z, vector
+from t09_sim.common.geometry import (
+    Array,
+    Pose,
+    rotation_from_rpy,
+    rotation_from_vector,
+    rotation_z,
+    rpy_from_rotation,
+    vector,
+)
+from t09_sim.scene.parts import Joint, Part, as_point, bounds_of, upright_extent
+from t09_sim.scene.parts import Point as Point
+from t09_sim.scene.parts import Shape as Shape
+from t09_sim.scene.state import SceneState
 from t09_sim.scene.textures import Texture
 
-Point = tuple[float, float, float]
-Shape = Literal["box", "sphere", "cylinder"]  # a cylinder's axis is its z
+if TYPE_CHECKING:
+    from t09_sim.scene.solids import Solids
+
 FLOOR, WALL, TRIM = "floor", "wall", "trim"  # the parts of a room
 _TOUCHING = 0.001  # m
+_GREY = (0.6, 0.6, 0.6)
 
 
 @dataclass(frozen=True)
@@ -31,7 +46,7 @@ class Friction:
 
 @dataclass(frozen=True)
 class Entity:
-    """One shape in the scene: free if it has a mass, and otherwise fixed."""
+    """One rigid thing: fixed without a mass; with one, free or on its joint."""
 
     name: str
     shape: Shape
@@ -44,10 +59,86 @@ class Entity:
     solid: bool = True  # False for what is only painted on
     part_of: str = ""  # a contact with it is reported under this name, such as "table"
     texture: Texture | None = None  # stretched over a fixed box's `face`
+    roll: float = 0.0  # it is turned about the fixed x, then y, then z axis
+    pitch: float = 0.0
+    joint: Joint | None = None
+    parts: tuple[Part, ...] = ()  # if it has any, its own shape is only the box around them
+    attached: tuple["Entity", ...] = ()  # such as its drawers, in its frame; a scene takes them off
+
+    @staticmethod
+    def from_parts(
+        name: str, parts: Sequence[Part], position: Point, color: Point = _GREY, **fields: Any
+    ) -> "Entity":
+        """`position` is the origin of the frame in which parts, joint and `attached` are given."""
+        if not parts:
+            raise ValueError(f"{name} needs at least one part")
+        low, high = bounds_of(parts)
+        middle = (low + high) / 2
+        given = Entity(name, "box", as_point(high - low), position, color, **fields)
+
+        def shifted(point: Point) -> Point:
+            return as_point(point - middle)
+
+        return replace(
+            given,
+            position=as_point(given.pose.apply(middle)),
+            parts=tuple(replace(part, position=shifted(part.position)) for part in parts),
+            joint=given.joint and replace(given.joint, anchor=shifted(given.joint.anchor)),
+            attached=tuple(replace(it, position=shifted(it.position)) for it in given.attached),
+        )
+
+    @staticmethod
+    def from_file(
+        name: str, path: str | Path, position: Point, *, scale: float = 1.0, **fields: Any
+    ) -> "Entity":
+        """From OBJ, STL, GLB, MJCF or URDF, with the file's origin at `position`.
+
+        Each body on a joint becomes an entity of its own, named NAME_BODY. `fields` are an
+        entity's, such as `mass` or `yaw`. Raises InputError.
+        """
+        from t09_sim.scene.model_files.loading import load_model  # slow to import
+
+        first, *others = load_model(Path(path), scale)
+        if "color" in fields:
+            first = replace(first, parts=[replace(part, color=None) for part in first.parts])
+        attached = tuple(
+            Entity.from_parts(
+                f"{name}_{it.name}", it.parts, (0, 0, 0), mass=it.mass, joint=it.joint
+            )
+            for it in others
+        )
+        in_file: dict[str, Any] = {"mass": first.mass, "joint": first.joint, "attached": attached}
+        return Entity.from_parts(name, first.parts, position, **in_file | fields)
+
+    @property
+    def is_moving(self) -> bool:
+        return self.mass > 0
 
     @property
     def is_free(self) -> bool:
-        return self.mass > 0
+        return self.is_moving and not self.joint
+
+    @property
+    def is_tilted(self) -> bool:
+        return bool(self.roll or self.pitch)
+
+    @property
+    def all_parts(self) -> Sequence[Part]:
+        return self.parts or (Part(self.shape, self.size),)
+
+    @cached_property
+    def solids(self) -> "Solids":
+        from t09_sim.scene.solids import Solids  # SciPy is slow to import
+
+        return Solids([part for part in self.all_parts if part.solid])
+
+    @property
+    def extent(self) -> Point:
+        """The size of the upright box around it, which has its yaw."""
+        if not self.is_tilted:
+            return self.size
+        tilt = rotation_from_rpy([self.roll, self.pitch, 0])
+        return as_point(upright_extent(self.shape, self.size, tilt))
 
     @property
     def contact_name(self) -> str:
@@ -55,21 +146,46 @@ class Entity:
 
     @property
     def pose(self) -> Pose:
+        if self.is_tilted:
+            rotation = rotation_from_rpy([self.roll, self.pitch, self.yaw])
+            return Pose.from_rotation(self.position, rotation)
         half = self.yaw / 2
         return Pose(vector(self.position), vector([math.cos(half), 0, 0, math.sin(half)]))
+
+    @property
+    def start_pose(self) -> Pose:
+        return self.pose_at(self.joint.start) if self.joint else self.pose
+
+    def pose_at(self, joint_position: float) -> Pose:
+        assert self.joint
+        pose, motion = self.pose, self.joint.direction * joint_position
+        if self.joint.kind == "slide":
+            return Pose(pose.apply(motion), pose.quat)
+        turn, anchor = rotation_from_vector(motion), vector(self.joint.anchor)
+        return Pose.from_rotation(pose.apply(anchor - turn @ anchor), pose.rotation @ turn)
+
+    def at(self, pose: Pose) -> "Entity":
+        roll, pitch, yaw = as_point(rpy_from_rotation(pose.rotation))
+        return replace(self, position=as_point(pose.position), roll=roll, pitch=pitch, yaw=yaw)
+
+    def standing_on(self, point: Point) -> "Entity":
+        """Moved so that its centre is over the point, and its lowest point as high as that."""
+        lowest, _ = self.solids.heights(self.pose)
+        return replace(self, position=as_point([*point[:2], point[2] + self.position[2] - lowest]))
 
     @property
     def surface(self) -> Point:
         """Where a thing that is put on it rests: on its top, or on what it is painted on."""
         x, y, z = self.position
-        return x, y, round(z + (self.size[2] if self.solid else -self.size[2]) / 2, 9)
+        return x, y, round(z + (self.extent[2] if self.solid else -self.extent[2]) / 2, 9)
 
     @property
     def face(self) -> tuple[Pose, float, float]:
         """The middle, with z outwards, and the size of its top; or of a wall's inner side."""
         length, width, height = self.size
         if self.part_of != WALL:
-            return Pose(vector(self.surface), self.pose.quat), length, width
+            middle = self.pose.apply((0, 0, height / 2)) if self.is_tilted else self.surface
+            return Pose(vector(middle), self.pose.quat), length, width
         inwards = -np.sign(self.position) * [length < width, length > width, 0]
         axes = np.column_stack([np.cross([0, 0, 1], inwards), [0, 0, 1], inwards])
         middle = self.position + inwards * min(length, width) / 2
@@ -79,19 +195,20 @@ class Entity:
     def corners(self) -> Array:
         """x and y of the four corners of its box, seen from above."""
         signs = vector([(1, 1), (-1, 1), (-1, -1), (1, -1)])
-        return self.position[:2] + signs * self.size[:2] / 2 @ rotation_z(-self.yaw)[:2, :2]
+        return self.position[:2] + signs * self.extent[:2] / 2 @ rotation_z(-self.yaw)[:2, :2]
 
     def distance_to(self, point: Any) -> float:
         """From its outline, seen from above; 0 inside."""
         x, y = self._from_above(point)
-        if self.shape != "box":
+        if self._looks_round:
             return max(math.hypot(x, y) - self.size[0] / 2, 0)
-        return math.hypot(max(x - self.size[0] / 2, 0), max(y - self.size[1] / 2, 0))
+        length, width, _ = self.extent
+        return math.hypot(max(x - length / 2, 0), max(y - width / 2, 0))
 
     def gap_to(self, other: "Entity") -> float:
         """At least so far their outlines are apart, seen from above; negative if they overlap."""
         for one, round_one in ((self, other), (other, self)):
-            if round_one.shape != "box":
+            if round_one._looks_round:
                 return one.distance_to(round_one.position) - round_one.size[0] / 2
         axes = np.hstack([rotation_z(each.yaw)[:2, :2] for each in (self, other)])
         ours, theirs = self.corners @ axes, other.corners @ axes
@@ -99,6 +216,11 @@ class Entity:
 
     def overlaps(self, other: "Entity") -> bool:
         """Whether they are more than a millimetre inside each other."""
+        if any(each.parts or each.is_tilted or each.joint for each in (self, other)):
+            pose, other_pose = self.start_pose, other.start_pose
+            reach = (math.hypot(*self.size) + math.hypot(*other.size)) / 2
+            is_near = math.dist(pose.position, other_pose.position) < reach
+            return is_near and self.solids.overlaps(pose, other.solids, other_pose)
         rise = abs(self.position[2] - other.position[2])
         for one, sphere in ((self, other), (other, self)):
             if sphere.shape == "sphere":
@@ -110,6 +232,11 @@ class Entity:
         vertical_gap = rise - (self.size[2] + other.size[2]) / 2
         return vertical_gap < -_TOUCHING and self.gap_to(other) < -_TOUCHING
 
+    @property
+    def _looks_round(self) -> bool:
+        """From above."""
+        return self.shape == "sphere" or (self.shape == "cylinder" and not self.is_tilted)
+
     def _from_above(self, point: Any) -> tuple[float, float]:
         """A point's distances from its two middle lines."""
         x, y = float(point[0] - self.position[0]), float(point[1] - self.position[1])
@@ -119,13 +246,15 @@ class Entity:
     def outside_by(self, point: Any) -> float:
         """How far a point is outside its outline, seen from above; negative inside."""
         x, y = self._from_above(point)
-        if self.shape != "box":
+        if self._looks_round:
             return math.hypot(x, y) - self.size[0] / 2
-        return max(x - self.size[0] / 2, y - self.size[1] / 2)
+        length, width, _ = self.extent
+        return max(x - length / 2, y - width / 2)
 
     def unplaced(self) -> "Entity":
-        """Without pose and colour, which an engine can change without building it anew."""
-        return replace(self, position=(0, 0, 0), yaw=0, color=(0, 0, 0))
+        """Without what an engine can change without building it anew: pose, and one colour."""
+        color = self.color if self.parts else (0, 0, 0)
+        return replace(self, position=(0, 0, 0), yaw=0, roll=0, pitch=0, color=color)
 
 
 @dataclass(frozen=True)
@@ -153,13 +282,18 @@ class Scene:
     """Where everything starts. `scene[name]` is an entity."""
 
     entities: Sequence[Entity]
-    subject: str  # the free entity that plots and close-ups follow
-    destination: str  # the entity that it has to get to
+    subject: str  # the moving entity that plots and close-ups follow; with "", the robot
+    destination: str  # the entity that it has to get to, or ""
     robot_start: Point  # on the floor
     robot_start_yaw: float = 0.0
     facts: dict[str, Any] = field(default_factory=dict)  # the task's own notes, as JSON values
     light: Light = Light()
     cameras: dict[str, CameraFlaws] = field(default_factory=dict)  # by name
+
+    def __post_init__(self) -> None:
+        if any(getattr(each, "attached", ()) for each in self.entities):
+            taken_apart = [it for each in self.entities for it in _take_apart(each)]
+            object.__setattr__(self, "entities", tuple(taken_apart))
 
     @staticmethod
     def from_json(values: object) -> "Scene":
@@ -183,6 +317,31 @@ class Scene:
         return [entity for entity in self.entities if entity.is_free]
 
     @property
+    def jointed(self) -> list[Entity]:
+        return [entity for entity in self.entities if entity.joint]
+
+    @property
+    def moving(self) -> list[Entity]:
+        """Those that a state's `objects` hold: the free and the jointed."""
+        return [entity for entity in self.entities if entity.is_moving]
+
+    @property
+    def moves_only_subject(self) -> bool:
+        return all(entity.name == self.subject for entity in self.moving)
+
+    @property
+    def subject_start(self) -> Point:
+        return self[self.subject].position if self.subject else self.robot_start
+
+    @property
+    def target(self) -> Point:
+        """Where the subject has to get to; without a destination, where it starts."""
+        return self[self.destination].surface if self.destination else self.subject_start
+
+    def locate_subject(self, state: SceneState) -> Array:
+        return (state.objects[self.subject].pose if self.subject else state.pelvis).position
+
+    @property
     def room_size(self) -> Point:
         """Inside the walls, around the origin."""
         length, width, _ = self[FLOOR].size
@@ -193,6 +352,15 @@ class Scene:
         moved = replace(self[name], position=position)
         entities = (moved if each.name == name else each for each in self.entities)
         return replace(self, entities=tuple(entities))
+
+
+def _take_apart(entity: Entity) -> list[Entity]:
+    angles: dict[str, Any] = {"roll": entity.roll, "pitch": entity.pitch, "yaw": entity.yaw}
+    placed = [
+        replace(each, position=as_point(entity.pose.apply(each.position)), **angles)
+        for each in entity.attached
+    ]
+    return [replace(entity, attached=()), *placed]
 
 
 @cache

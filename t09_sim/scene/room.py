@@ -34,16 +34,18 @@ def make_table(
     yaw: float = 0.0,
     thickness: float = 0.04,
     leg: float = 0.06,
+    *,
+    name: str = "table",
 ) -> list[Entity]:
-    """`table_top` and four legs, all part of `table`. `height` is that of the top's surface."""
+    """NAME_top and four legs, all part of NAME. `height` is that of the top's surface."""
     (x, y, *_), (depth, width, *_), clearance = center, size, height - thickness
     middle, planks = (x, y, height - thickness / 2), Texture("wood", 0.14, None, (1, 0.76, 0.55), 2)
-    top = Entity("table_top", "box", (depth, width, thickness), middle, _WOOD, yaw, part_of="table")
+    top = Entity(f"{name}_top", "box", (depth, width, thickness), middle, _WOOD, yaw, part_of=name)
     parts = [replace(top, texture=planks)]
     for index, (along, across) in enumerate(product((-1, 1), repeat=2)):
         foot = top.pose.apply((along * (depth / 2 - leg), across * (width / 2 - leg), 0)).tolist()
         post, spot = (leg, leg, clearance), (foot[0], foot[1], clearance / 2)
-        parts.append(replace(top, name=f"table_leg_{index}", size=post, position=spot))
+        parts.append(replace(top, name=f"{name}_leg_{index}", size=post, position=spot))
     return parts
 
 

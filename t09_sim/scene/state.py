@@ -1,6 +1,6 @@
 """Ground truth after a step: all that a judge sees. SI units, along the world's axes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from t09_sim.common.geometry import Array, Pose
 
@@ -10,7 +10,7 @@ SUCCESS = "success"  # the end reason of an episode that ends once success has h
 
 @dataclass(frozen=True, eq=False)
 class ObjectState:
-    """Where a free entity is, how it moves, and what it touches."""
+    """Where a free or jointed entity is, how it moves, and what it touches."""
 
     pose: Pose
     velocity: Array
@@ -23,9 +23,17 @@ class ObjectState:
         return any("_hand_" in name for name in self.contacts)
 
 
+@dataclass(frozen=True)
+class JointState:
+    """A slide's position and velocity in m and m/s, or a hinge's in rad and rad/s."""
+
+    position: float
+    velocity: float
+
+
 @dataclass(frozen=True, eq=False)
 class SceneState:
-    """The robot and the free entities after one action step; see `t09_msgs/SceneState`."""
+    """The robot and the moving entities after one action step; see `t09_msgs/SceneState`."""
 
     step: int
     end: bool
@@ -41,3 +49,4 @@ class SceneState:
     physics_ok: bool
     commands_used: int
     steps_used: int
+    joints: dict[str, JointState] = field(default_factory=dict)  # by their entities' names

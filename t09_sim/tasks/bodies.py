@@ -7,49 +7,36 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from t09_sim.common.errors import describe_unknown
-from t09_sim.common.geometry import Array, Pose, norm, rotation_z, vector
+from t09_sim.common.geometry import Array, Pose, norm, vector
 from t09_sim.scene.entities import Entity, Scene
+from t09_sim.scene.parts import Part
 from t09_sim.scene.state import SceneState
+
+DOWN = (0.0, 0.0, -1.0)
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class Placed:
     """An entity at its pose of the moment."""
 
     entity: Entity
     pose: Pose
 
     @property
-    def half_height(self) -> float:
-        """From its centre to its lowest point, however it is turned."""
-        up, half = np.abs(self.pose.rotation[2]), vector(self.entity.size) / 2
-        if self.entity.shape == "sphere":
-            return float(half[0])
-        if self.entity.shape == "cylinder":
-            return float(half[2] * up[2] + half[0] * math.hypot(up[0], up[1]))
-        return float(half @ up)
-
-    @property
     def bottom(self) -> float:
-        return float(self.pose.position[2]) - self.half_height
+        return self.entity.solids.heights(self.pose)[0]
 
     @property
     def top(self) -> float:
-        """Where something rests on it. For paint, that is the surface below."""
-        return self.bottom + 2 * self.half_height if self.entity.solid else self.bottom
+        return self.entity.solids.heights(self.pose)[1]
 
     def distance_to(self, point: ArrayLike) -> float:
-        """From its surface; 0 inside."""
-        local, half = np.abs(self.pose.to_local(point)), vector(self.entity.size) / 2
-        if self.entity.shape == "sphere":
-            return max(norm(local) - half[0], 0.0)
-        if self.entity.shape == "cylinder":
-            local, half = vector([norm(local[:2]), local[2]]), half[1:]
-        return norm((local - half).clip(min=0))
+        """From its surface, where a mesh counts as its box; 0 inside."""
+        local = self.pose.to_local(point)
+        return min(_distance(part, local) for part in self.entity.all_parts if part.solid)
 
-    def covers(self, point: Array) -> bool:
-        """Whether the point is within its outline, seen from above."""
-        return self.distance_to([point[0], point[1], self.pose.position[2]]) < 1e-6
+    def cast_ray(self, start: ArrayLike, direction: ArrayLike) -> float:
+        return self.entity.solids.cast_ray(self.pose, start, direction)
 
 
 class Body:
@@ -63,30 +50,36 @@ class Body:
             known = dict.fromkeys(each.contact_name for each in scene.entities)
             raise ValueError(describe_unknown("entity", name, known))
 
-    def parts(self, state: SceneState) -> list[Part]:
+    def placed(self, state: SceneState) -> list[Placed]:
         return [
-            Part(each, state.objects[each.name].pose if each.is_free else each.pose)
+            Placed(each, state.objects[each.name].pose if each.is_moving else each.pose)
             for each in self.entities
         ]
 
-    def surrounds(self, point: Array, state: SceneState) -> bool:
-        """Whether the point is within the rectangle around all parts, seen from above."""
-        parts = self.parts(state)
-        if len(parts) == 1:
-            return parts[0].covers(point)
-        axes = rotation_z(parts[0].pose.yaw)[:2, :2]
-        corners = np.vstack([part.entity.corners for part in parts]) @ axes
-        local = point[:2] @ axes
-        return bool((corners.min(axis=0) <= local).all() and (local <= corners.max(axis=0)).all())
+    def cast_ray(self, start: ArrayLike, direction: ArrayLike, state: SceneState) -> float:
+        """How far it gets before it meets this body; inf if it never does."""
+        return min(each.cast_ray(start, direction) for each in self.placed(state))
+
+    def is_under(self, point: Array, state: SceneState) -> bool:
+        return math.isfinite(self.cast_ray(point, DOWN, state))
 
 
-class FreeBody(Body):
-    """One entity that can move."""
+class MovingBody(Body):
+    """One entity that is free, or on a joint."""
 
     def __init__(self, scene: Scene, name: str) -> None:
         super().__init__(scene, name)
-        if not self.entities[0].is_free:
+        if not self.entities[0].is_moving:
             raise ValueError(f"{name!r} is fixed; give it a mass, or name a free entity")
 
-    def part(self, state: SceneState) -> Part:
-        return self.parts(state)[0]
+    def at(self, state: SceneState) -> Placed:
+        return self.placed(state)[0]
+
+
+def _distance(part: Part, point: Array) -> float:
+    local, half = np.abs(part.pose.to_local(point)), vector(part.size) / 2
+    if part.shape == "sphere":
+        return max(norm(local) - half[0], 0.0)
+    if part.shape == "cylinder":
+        local, half = vector([norm(local[:2]), local[2]]), half[1:]
+    return norm((local - half).clip(min=0))

@@ -1,5 +1,6 @@
 """The whole configuration: the package's defaults, with a user's file on top."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
@@ -63,13 +64,19 @@ class Config:
         )
 
     @classmethod
-    def load(cls, path: str | Path = "") -> "Config":
-        """A user's file, which has to make sense as a whole."""
+    def load(cls, path: str | Path = "", budget: Mapping[str, int] | None = None) -> "Config":
+        """A user's file, which has to make sense as a whole. It can overrule a task's `budget`."""
         if not path:
-            return cls.from_dict()
+            return cls.from_dict({"task": {"budget": budget}} if budget else None)
         from t09_sim.common.user_yaml import read_yaml  # slow to import, and rarely needed
 
-        return cls.checked(read_yaml(Path(path)), str(path))
+        changes: Any = read_yaml(Path(path))
+        config = cls.checked(changes, str(path))
+        if not budget:
+            return config
+        in_file = ((changes or {}).get("task") or {}).get("budget") or {}
+        overruled = config.task.budget.model_dump(include=set(in_file))
+        return config._with_budget(BudgetLimits(**{**budget, **overruled}))
 
     @classmethod
     def checked(cls, changes: object, path: str) -> "Config":
@@ -96,5 +103,7 @@ class Config:
         commands, steps = self.task.budget.commands * scale, self.task.budget.steps * scale
         if not 0.5 < min(commands, steps) <= max(commands, steps) < 1e9:
             raise InputError(f"a scale of {scale:g} leaves no usable budget; 1 is the normal one")
-        budget = BudgetLimits(commands=round(commands), steps=round(steps))
+        return self._with_budget(BudgetLimits(commands=round(commands), steps=round(steps)))
+
+    def _with_budget(self, budget: BudgetLimits) -> "Config":
         return replace(self, task=self.task.model_copy(update={"budget": budget}))

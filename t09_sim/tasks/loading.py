@@ -16,12 +16,13 @@ from t09_sim.scene.entities import Scene
 from t09_sim.scene.fingerprint import scene_sha256
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.judging import Judge
-from t09_sim.tasks.protocol import DEFAULT_TASK, MAX_SEED, EpisodeSetup, Task
+from t09_sim.tasks.may_vary import MayVary, Varier
+from t09_sim.tasks.protocol import DEFAULT_TASK, MAX_SEED, Budget, EpisodeSetup, Task
 from t09_sim.tasks.registry import built_in_task, is_built_in
 from t09_sim.tasks.scene_checks import find_scene_problems, find_start_problems
 from t09_sim.tasks.user_code import import_task, place_of, running_user_code
 from t09_sim.tasks.user_judge import UserJudge
-from t09_sim.tasks.variations import FOR_ANY_TASK, Draws, vary_appearance, vary_cameras
+from t09_sim.tasks.variations import VARIATIONS, Draws, vary_appearance, vary_cameras
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,6 @@ class LoadedTask:
         self.files: dict[str, Path] = {}
         self._construct: Callable[[], Task]
         if self.is_users:
-            _require_for_any_task(variation)
             kind, self.files = import_task(spec)
             self.name, self._construct = kind.__name__, kind
         else:
@@ -52,6 +52,10 @@ class LoadedTask:
             entry = built_in_task(self.name)
             self._construct = partial(entry.make, config, variation, entry.traits.judge_rule)
         self.code = hash_files(self.files)
+        self.budget = _declared(self._construct, "budget", Budget)
+        self._may_vary = _declared(self._construct, "may_vary", MayVary)
+        self.variations = (self._may_vary or MayVary()).variations if self.is_users else VARIATIONS
+        self.variation = self._narrow(self.variation)
         self._task = self._new_instance()
         self.layouts = getattr(self._task, "layouts", Task.layouts)
         self.noun = getattr(self._task, "noun", Task.noun)
@@ -68,6 +72,9 @@ class LoadedTask:
             raise InputError(f"{self.place('scene')}: at seed {seed}, layout {layout}, {problem}")
         scene = self._vary(scene, seed, layout)
         instruction = self._ask_for_text(task, "instruction", scene)
+        if self._may_vary and "language" in self.variation:
+            with running_user_code(f"{self.name}.may_vary has a wording that cannot be filled: "):
+                instruction = Varier(self._may_vary, self.config, seed, layout).reword(scene)
         after = getattr(task, "__dict__", {})
         has_noted = any(name not in before or before[name] is not after[name] for name in after)
         return Drawn(task, scene, instruction, has_noted)
@@ -95,6 +102,17 @@ class LoadedTask:
     def judge_of(self, drawn: Drawn) -> Judge:
         with running_user_code():
             return UserJudge(drawn.task.judge(drawn.scene), self.place("judge"))
+
+    def files_to_travel(self) -> dict[str, Path]:
+        """Its code, and the models in its folder that its scenes have used so far."""
+        if not self.files:
+            return {}
+        from t09_sim.scene.model_files.loading import list_loaded_files  # slow to import
+
+        folder = next(iter(self.files.values())).parent.resolve()
+        models = (file.resolve() for file in list_loaded_files())
+        near = {str(it.relative_to(folder)): it for it in models if it.is_relative_to(folder)}
+        return self.files | near
 
     def place(self, method: str) -> str:
         """The file and line of one of the task's methods."""
@@ -125,10 +143,32 @@ class LoadedTask:
 
     def _new_instance(self) -> Task:
         with running_user_code(f"cannot make a {self.name}() without arguments: "):
-            return self._construct()
+            task = self._construct()
+            if self._may_vary:
+                task.variation = self.variation
+            return task
+
+    def _narrow(self, variation: tuple[str, ...]) -> tuple[str, ...]:
+        """`all` means all that the task allows."""
+        if set(variation) == set(VARIATIONS):
+            return self.variations
+        if others := sorted(set(variation) - set(self.variations)):
+            usable = f"{', '.join(self.variations[:-1])} and {self.variations[-1]}"
+            raise InputError(
+                f"{self.name} takes the variations {usable}; for {others[0]}, add that to its "
+                "may_vary"
+            )
+        return variation
 
     def _vary(self, scene: Scene, seed: int, layout: int) -> Scene:
         ranges = self.config.variations
+        if self._may_vary:
+            try:
+                scene = Varier(self._may_vary, self.config, seed, layout).vary(
+                    scene, self.variation
+                )
+            except InputError as error:
+                raise InputError(f"{self.place('scene')}: at seed {seed}, {error}") from error
         if "appearance" in self.variation:
             scene = vary_appearance(scene, ranges.appearance, Draws("appearance", seed, layout))
         if "camera" in self.variation:
@@ -172,7 +212,7 @@ def task_of(setup: EpisodeSetup, spec: str) -> LoadedTask:
     return task
 
 
-def _require_for_any_task(variation: Collection[str]) -> None:
-    if others := sorted(set(variation) - set(FOR_ANY_TASK)):
-        usable = " and ".join(FOR_ANY_TASK)
-        raise InputError(f"the variation {others[0]} is T09's own; a task of yours takes {usable}")
+def _declared[T](task_class: object, name: str, kind: type[T]) -> T | None:
+    """A class may use the same name for something of its own."""
+    value = getattr(task_class, name, None)
+    return value if isinstance(value, kind) else None

@@ -7,14 +7,15 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from t09_sim.common.geometry import norm
+from t09_sim.common.geometry import norm, vector
 from t09_sim.scene.entities import Scene
 from t09_sim.scene.state import SceneState
-from t09_sim.tasks.bodies import Body, FreeBody
+from t09_sim.tasks.bodies import DOWN, Body, MovingBody
 from t09_sim.tasks.judging import Failure
 
 ROBOT, HAND = "robot", "hand"  # for `near`
 Check = Callable[[SceneState], Failure | None]  # None if the condition holds
+_AROUND = [(math.cos(turn * math.tau / 8), math.sin(turn * math.tau / 8), 0.0) for turn in range(8)]
 _RESTING_GAP = 0.003  # m between two things that touch, at most
 _MISSED_CONTACT_GAP = 0.0005  # m; an engine can miss a contact for a step
 
@@ -30,16 +31,17 @@ def on(thing: str, support: str) -> Predicate:
     """It lies on top of the support, or within a painted mark, with its centre over it."""
 
     def start(scene: Scene) -> Check:
-        body, below = FreeBody(scene, thing), Body(scene, support)
+        body, below = MovingBody(scene, thing), Body(scene, support)
 
         def check(state: SceneState) -> Failure | None:
-            part, contacts = body.part(state), state.objects[thing].contacts
-            borne = [name for name in contacts if "_hand_" not in name]
-            for base in below.parts(state):
-                gap = abs(part.bottom - base.top)
-                touches = base.entity.contact_name in borne if base.entity.solid else bool(borne)
-                lies = gap < _RESTING_GAP if touches else gap < _MISSED_CONTACT_GAP and not contacts
-                if lies and base.covers(part.pose.position):
+            placed, contacts = body.at(state), state.objects[thing].contacts
+            bearers = [name for name in contacts if not name.endswith("_link")]
+            center = placed.pose.position
+            for base in below.placed(state):
+                gap = abs(placed.bottom - center[2] + base.cast_ray(center, DOWN))
+                touches = base.entity.contact_name in bearers if base.entity.solid else bearers
+                is_missed = not contacts and gap < _MISSED_CONTACT_GAP
+                if is_missed or (touches and gap < _RESTING_GAP):
                     return None
             return Failure("not_on", f"{body.words} does not lie on {below.words}")
 
@@ -49,15 +51,13 @@ def on(thing: str, support: str) -> Predicate:
 
 
 def over(thing: str, place: str) -> Predicate:
-    """Its centre is within the place's outline seen from above, and not below the place."""
+    """Some of the place is straight below its centre."""
 
     def start(scene: Scene) -> Check:
-        body, below = FreeBody(scene, thing), Body(scene, place)
+        body, below = MovingBody(scene, thing), Body(scene, place)
 
         def check(state: SceneState) -> Failure | None:
-            center = body.part(state).pose.position
-            is_above = center[2] > min(part.top for part in below.parts(state))
-            if is_above and below.surrounds(center, state):
+            if below.is_under(body.at(state).pose.position, state):
                 return None
             return Failure("not_carried", f"{body.words} is not over {below.words}")
 
@@ -67,22 +67,31 @@ def over(thing: str, place: str) -> Predicate:
 
 
 def inside(thing: str, container: str) -> Predicate:
-    """It is within the container's outline, above its floor, and reaches below its rim."""
+    """Its underside has the container below it and all around it. It may stick out at the top."""
 
     def start(scene: Scene) -> Check:
-        body, around = FreeBody(scene, thing), Body(scene, container)
+        body, around = MovingBody(scene, thing), Body(scene, container)
 
         def check(state: SceneState) -> Failure | None:
-            part, walls = body.part(state), around.parts(state)
-            floor, rim = min(it.bottom for it in walls), max(it.top for it in walls)
-            is_low_enough = floor - _RESTING_GAP < part.bottom < rim - _RESTING_GAP
-            if is_low_enough and around.surrounds(part.pose.position, state):
+            placed = body.at(state)
+            spot = vector([*placed.pose.position[:2], placed.bottom + _RESTING_GAP])
+            if all(math.isfinite(around.cast_ray(spot, way, state)) for way in (DOWN, *_AROUND)):
                 return None
             return Failure("not_inside", f"{body.words} is not inside {around.words}")
 
         return check
 
     return Predicate(start)
+
+
+def opened(thing: str, amount: float) -> Predicate:
+    """Its joint is so far from position 0, or farther."""
+    return _of_joint(thing, lambda position: abs(position) >= amount, "not_opened", "only ")
+
+
+def closed(thing: str, within: float = 0.01) -> Predicate:
+    """Its joint is so near to position 0."""
+    return _of_joint(thing, lambda position: abs(position) <= within, "not_closed", "still ")
 
 
 def near(thing: str, other: str, distance: float) -> Predicate:
@@ -92,18 +101,17 @@ def near(thing: str, other: str, distance: float) -> Predicate:
     """
 
     def start(scene: Scene) -> Check:
-        body = None if thing in (ROBOT, HAND) else FreeBody(scene, thing)
+        body = None if thing in (ROBOT, HAND) else MovingBody(scene, thing)
         target = Body(scene, other)
 
         def measure(state: SceneState) -> float:
-            parts = target.parts(state)
+            parts = target.placed(state)
             if body:
-                return min(it.distance_to(body.part(state).pose.position) for it in parts)
+                return min(it.distance_to(body.at(state).pose.position) for it in parts)
             if thing == HAND:
                 palms = state.left_palm.position, state.right_palm.position
                 return min(it.distance_to(palm) for it in parts for palm in palms)
-            x, y, _ = state.pelvis.position
-            return min(it.distance_to([x, y, it.pose.position[2]]) for it in parts)
+            return min(it.entity.at(it.pose).distance_to(state.pelvis.position) for it in parts)
 
         def check(state: SceneState) -> Failure | None:
             if (gap := measure(state)) <= distance:
@@ -130,10 +138,10 @@ def lifted(thing: str, height: float = 0.05) -> Predicate:
     """It is held, so much higher than where it started."""
 
     def start(scene: Scene) -> Check:
-        body, is_held = FreeBody(scene, thing), held(thing).start(scene)
+        body, is_held = MovingBody(scene, thing), held(thing).start(scene)
 
         def check(state: SceneState) -> Failure | None:
-            rise = body.part(state).pose.position[2] - scene[thing].position[2]
+            rise = body.at(state).pose.position[2] - scene[thing].position[2]
             if rise >= height and is_held(state) is None:
                 return None
             return Failure("not_lifted", f"{body.words} was not lifted")
@@ -218,8 +226,29 @@ def in_order(*conditions: Predicate) -> Predicate:
 
 def _of_one(thing: str, holds: Callable[[SceneState], bool], kind: str, what: str) -> Predicate:
     def start(scene: Scene) -> Check:
-        failure = Failure(kind, f"{FreeBody(scene, thing).words} {what}")
+        failure = Failure(kind, f"{MovingBody(scene, thing).words} {what}")
         return lambda state: None if holds(state) else failure
+
+    return Predicate(start)
+
+
+def _of_joint(thing: str, holds: Callable[[float], bool], kind: str, adverb: str) -> Predicate:
+    def start(scene: Scene) -> Check:
+        body = Body(scene, thing)
+        joint = body.entities[0].joint
+        if not joint:
+            raise ValueError(f"{thing!r} is on no joint")
+
+        def check(state: SceneState) -> Failure | None:
+            position = state.joints[thing].position
+            if holds(position):
+                return None
+            amount = f"{abs(position) * 100:.1f} cm"
+            if joint.kind == "hinge":
+                amount = f"{math.degrees(abs(position)):.0f} degrees"
+            return Failure(kind, f"{body.words} is {adverb}{amount} open")
+
+        return check
 
     return Predicate(start)
 

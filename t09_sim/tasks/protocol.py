@@ -14,16 +14,29 @@ OWN_RENDERERS = {"mujoco": "opengl", "isaaclab": "warp", "isaacsim": "rtx"}  # b
 MAX_SEED = 2**63 - 1  # what a ROS parameter holds
 
 
+@dataclass(frozen=True)
+class Budget:
+    """What an agent may spend on one episode: commands, and action steps of 1/25 s."""
+
+    commands: int
+    steps: int
+
+    def __post_init__(self) -> None:
+        if not all(isinstance(it, int) and 0 < it < 10**9 for it in (self.commands, self.steps)):
+            raise ValueError(f"{self} needs whole numbers from 1 up")
+
+
 class Task(Protocol):
     """Gives the scene for a seed and layout, what the agent is told, and the judge.
 
     It may also have `hints()`, a text for the robot's manual, and `solve(robot)`, which the agent
-    `scripted` runs.
+    `scripted` runs; and in its class, a `budget` and a `may_vary`.
     """
 
     layouts: Sequence[str] = ("standard",)  # the names of layout 0, 1, ...
     noun: str = "object"  # what the robot's manual calls the thing to grasp
     goal_noun: str = "target"  # and the place to put it
+    variation: Sequence[str] = ()  # that of the run; it is set for a task that has a `may_vary`
 
     def scene(self, seed: int, layout: int) -> Scene:
         """The same scene whenever it is asked with the same numbers."""

@@ -3,6 +3,7 @@
 import colorsys
 import math
 import random
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Annotated
@@ -100,7 +101,7 @@ class VariationRanges(Settings):
 
 def parse_variation(text: str) -> tuple[str, ...]:
     """Sorted names, from a list such as "table, search", or from "all" or "none"."""
-    names = {word.strip("'\"") for word in text.lower().strip(" []").replace(",", " ").split()}
+    names = {word.strip("'\"") for word in re.split(r"[,+\s]", text.lower().strip(" []"))}
     if unknown := names - {*VARIATIONS, "all", "none", ""}:
         raise InputError(describe_unknown("variation", min(unknown), (*VARIATIONS, "all")))
     return tuple(name for name in VARIATIONS if names & {name, "all"})

@@ -65,7 +65,7 @@ def _describe_course(
     duration = max([*curve.times[-1:], 0.1])
     series = {
         f"{curve.label.capitalize()} height": curve.heights,
-        "Distance to the goal": curve.distances,
+        f"Distance to {curve.target_name}": curve.distances,
     }
     rate, marked = stored.config.task.timing.action_rate, _find_marked(stored.outline, diagnosis)
     return {

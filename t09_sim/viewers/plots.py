@@ -18,6 +18,7 @@ class Curve:
     times: Sequence[float]
     positions: Sequence[Sequence[float]]
     target: Sequence[float]
+    target_name: str = "the goal"
 
     @property
     def heights(self) -> list[float]:
@@ -33,10 +34,12 @@ def subject_curve(stored: StoredEpisode) -> Curve:
     """The way of a stored episode's subject towards its destination."""
     scene, rate = stored.setup.scene, stored.config.task.timing.action_rate
     states = [state for state in stored.states if state.physics_ok]
-    positions = [state.objects[scene.subject].pose.position.tolist() for state in states]
+    positions = [scene.locate_subject(state).tolist() for state in states]
     times = [state.step / rate for state in states]
-    label = traits_of(stored.setup.task).name_thing(scene, scene.subject)
-    return Curve(label, times, positions, scene[scene.destination].surface)
+    name_thing = traits_of(stored.setup.task).name_thing
+    label = name_thing(scene, scene.subject) if scene.subject else "robot"
+    target_name = "the goal" if scene.destination else "its start"
+    return Curve(label, times, positions, scene.target, target_name)
 
 
 def plot_curves(path: Path, curves: Sequence[Curve], target_name: str) -> None:

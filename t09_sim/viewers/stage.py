@@ -9,9 +9,11 @@ from t09_sim.common.geometry import Pose, vector
 from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.kinematics import Kinematics
 from t09_sim.scene.entities import FLOOR, TRIM, WALL, Entity
+from t09_sim.scene.parts import Part
 from t09_sim.scene.state import SceneState
 from t09_sim.tasks.protocol import EpisodeSetup
 from t09_sim.tasks.registry import traits_of
+from t09_sim.viewers.mesh_export import to_trimesh
 
 _WALL_OPACITY = 0.12
 _ABOVE = vector([0, 0, 0.1])  # from a thing to its name
@@ -60,7 +62,7 @@ class Stage:
             for index, entity in enumerate(scene.entities)
             if entity.name != "ceiling" and entity.part_of != TRIM
         }
-        named = dict.fromkeys([*(each.name for each in scene.free), scene.destination])
+        named = dict.fromkeys(filter(None, [*(it.name for it in scene.moving), scene.destination]))
         self._labels = {
             name: self._api.add_label(
                 f"/stage/labels/{index}",
@@ -87,17 +89,23 @@ class Stage:
             self._labels[name].position = each.pose.position + _ABOVE
 
     def _add(self, path: str, entity: Entity) -> viser.SceneNodeHandle:
-        color, (width, _, height) = _to_bytes(entity.color), entity.size
-        node: viser.SceneNodeHandle
-        if entity.shape == "sphere":
-            node = self._api.add_icosphere(path, radius=width / 2, color=color)
-        elif entity.shape == "cylinder":
-            node = self._api.add_cylinder(path, radius=width / 2, height=height, color=color)
-        else:
-            is_wall = entity.part_of == WALL
-            opacity = _WALL_OPACITY if is_wall else None
-            node = self._api.add_box(
-                path, color=color, dimensions=entity.size, opacity=opacity, cast_shadow=not is_wall
-            )
-        _move(node, entity.pose)
+        node = self._api.add_frame(path, show_axes=False)
+        for index, part in enumerate(entity.all_parts):
+            if part.visible:
+                _move(self._add_part(f"{path}/{index}", part, entity), part.pose)
+        _move(node, entity.start_pose)
         return node
+
+    def _add_part(self, path: str, part: Part, entity: Entity) -> viser.SceneNodeHandle:
+        color, (width, _, height) = _to_bytes(part.color or entity.color), part.size
+        if part.mesh:
+            return self._api.add_mesh_trimesh(path, to_trimesh(part, entity))
+        if part.shape == "sphere":
+            return self._api.add_icosphere(path, radius=width / 2, color=color)
+        if part.shape == "cylinder":
+            return self._api.add_cylinder(path, radius=width / 2, height=height, color=color)
+        is_wall = entity.part_of == WALL
+        opacity = _WALL_OPACITY if is_wall else None
+        return self._api.add_box(
+            path, color=color, dimensions=part.size, opacity=opacity, cast_shadow=not is_wall
+        )

@@ -179,9 +179,9 @@ class Tab:
         scene, camera = timeline.episode.setup.scene, self._client.camera
         focus = Focus(self._panel.focus.value)
         if focus is Focus.ROOM:
-            wanted = (vector(scene.robot_start) + scene[scene.destination].position) / 2
+            wanted = (vector(scene.robot_start) + scene.target) / 2
         elif focus is Focus.OBJECT:
-            wanted = state.objects[scene.subject].pose.position
+            wanted = scene.locate_subject(state)
         else:
             wanted = state.pelvis.position * [1, 1, 0.8]
         if self._middle is None:

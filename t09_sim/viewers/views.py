@@ -15,6 +15,7 @@ from t09_sim.scene.state import SceneState
 
 BACKGROUND, TEXT, FAINT = (24, 27, 33), (236, 238, 241), (150, 157, 168)
 GOOD, BAD, WARNING = (88, 204, 130), (245, 115, 105), (240, 190, 80)
+_FITS, _ROBOT_HEIGHT = 0.4, 1.3  # m: what the nearest close-up shows whole
 
 
 def _looking_at(target: Array, offset: Array) -> Pose:
@@ -33,7 +34,7 @@ def _clear_offset(scene: Scene, target: Array, offset: Array) -> Array:
         turned = rotation_z(turn) @ offset
         sight = target + np.linspace(0.3, 1, 6)[:, None] * turned
         if (abs(sight[-1]) < limit).all() and not any(
-            abs(point[2] - box.position[2]) < box.size[2] / 2 and not box.distance_to(point)
+            abs(point[2] - box.position[2]) < box.extent[2] / 2 and not box.distance_to(point)
             for box in boxes
             for point in sight.tolist()
         ):
@@ -45,8 +46,8 @@ def third_person(
     renderer: SceneRenderer, scene: Scene, state: SceneState, size: tuple[int, int]
 ) -> Pixels:
     """The whole robot, from the side on which the subject started."""
-    side = math.copysign(1, scene[scene.subject].position[1])
-    subject = state.objects[scene.subject].pose.position
+    side = math.copysign(1, scene.subject_start[1])
+    subject = scene.locate_subject(state)
     towards = 0.25 * (subject - state.pelvis.position)[:2]
     target = vector([*(state.pelvis.position[:2] + towards.clip(-0.55, 0.55)), 0.58])
     offset = _clear_offset(scene, target, vector([-0.25, 2.1 * side, 0.7]))
@@ -57,8 +58,9 @@ def close_up(
     renderer: SceneRenderer, scene: Scene, state: SceneState, size: tuple[int, int]
 ) -> Pixels:
     """The subject, from the right."""
-    target = state.objects[scene.subject].pose.position + vector([0, 0, 0.05])
-    offset = _clear_offset(scene, target, vector([0.25, -0.6, 0.22]))
+    target = scene.locate_subject(state) + vector([0, 0, 0.05])
+    length = max(scene[scene.subject].size) if scene.subject else _ROBOT_HEIGHT
+    offset = _clear_offset(scene, target, vector([0.25, -0.6, 0.22]) * max(1, length / _FITS))
     return renderer.render_view(_looking_at(target, offset), math.radians(40), *size)
 
 

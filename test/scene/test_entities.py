@@ -13,7 +13,12 @@ def test_the_outline_turns_with_the_entity():
     assert plank.surface == (1, 1, 0.1)
 
 
+def speaks_of_a_ball(file):
+    """Other than to read the released message, whose fields for the subject are named so."""
+    return "ball" in file.read_text().lower().replace("message.ball_", "")
+
+
 @pytest.mark.parametrize("layer", ["scene", "robot", "control", "backends", "client"])
 def test_only_a_task_knows_of_a_ball(layer):
     files = list((ROOT / "t09_sim" / layer).rglob("*.py"))
-    assert files and [file.name for file in files if "ball" in file.read_text().lower()] == []
+    assert files and [file.name for file in files if speaks_of_a_ball(file)] == []

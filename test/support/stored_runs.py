@@ -37,7 +37,7 @@ robot.finish()
 @pytest.fixture(scope="session")
 def fall(tmp_path_factory):
     folder = tmp_path_factory.mktemp("fall")
-    (folder / "weak.yaml").write_text("robot: {gains: {ankle_pitch: [1, 0]}, fall: {tilt: 0.08}}")
+    (folder / "weak.yaml").write_text("robot: {gains: {waist: [1, 0]}, fall: {tilt: 0.1}}")
     agent = python_agent(folder, "robot.base(duration=20); robot.squat(0); robot.finish()")
     t09(
         "demo",

@@ -24,7 +24,8 @@ from t09_sim.robot.joints import FORCE_GROUPS, JOINT_NAMES, force_group
 from t09_sim.robot.reports import DEPTH
 from t09_sim.robot.signals import BodyState, Gains
 from t09_sim.scene.entities import Entity, Light, Scene
-from t09_sim.scene.state import ObjectState
+from t09_sim.scene.joints import speed_on_joint, state_on_joint
+from t09_sim.scene.state import JointState, ObjectState
 
 _TOUCH_FORCE = 1e-3  # N
 _AT_REST = 1e-3  # rad/s
@@ -67,16 +68,19 @@ class IsaacLabBackend:
         from isaaclab.scene import InteractiveScene
         from isaaclab.sim import SimulationContext
 
-        from t09_sim.backends.isaaclab.scene import key_of, make_scene_config
+        from t09_sim.backends.isaaclab.scene import free_joints, key_of, make_scene_config
 
         self.close()
         renderer = self._profile.renderer
         self.sim = SimulationContext(self._profile.sim)
         config, self._contact_names = make_scene_config(self._setup, scene, self._cameras, renderer)
         self.scene = InteractiveScene(config)
+        free_joints(self.sim.stage, self.scene.env_prim_paths[0], scene)
         self.sim.reset()
         self._robot = self.scene["robot"]
         self._free = {each.name: (each, self.scene[key_of(each.name)]) for each in scene.free}
+        self._jointed = {it.name: (it, self.scene[key_of(it.name)]) for it in scene.jointed}
+        self._moving = [each.name for each in scene.moving]
         # Isaac Lab can reorder joints itself, but launches a kernel for each read to do so.
         self._our_order = np.array([self._robot.joint_names.index(name) for name in JOINT_NAMES])
         self._its_order = np.argsort(self._our_order)
@@ -95,7 +99,7 @@ class IsaacLabBackend:
         self, scene: Scene, cameras: list[Camera], pelvis: Pose, joint_positions: Array
     ) -> None:
         from t09_sim.backends.isaaclab.scene import is_movable, key_of
-        from t09_sim.backends.isaaclab.usd import linear_color
+        from t09_sim.backends.isaaclab.usd_shapes import linear_color
 
         self._cameras, self._tint = cameras, scene.light.color
         shapes: list[object] = [it.unplaced() if is_movable(it) else it for it in scene.entities]
@@ -111,12 +115,24 @@ class IsaacLabBackend:
         self._robot.write_joint_state_to_sim_index(position=angles, velocity=still)
         for entity in filter(is_movable, scene.entities):
             self._place(self.scene[key_of(entity.name)], entity.pose)
-            paint = self.scene[f"paint_{key_of(entity.name)}"]
-            paint.write_channels([paint], {"color": self._tensor([linear_color(entity.color)])})
+            if not entity.parts:
+                paint = self.scene[f"paint_{key_of(entity.name)}"]
+                paint.write_channels([paint], {"color": self._tensor([linear_color(entity.color)])})
+        for entity, body in self._jointed.values():
+            assert entity.joint
+            start, rest = self._tensor([entity.joint.start]), self._tensor([entity.joint.rest])
+            body.write_joint_state_to_sim_index(position=start, velocity=torch.zeros_like(start))
+            body.actuators.target_command.set_position_index(value=rest)
+            body.write_data_to_sim()
         self.sim.forward()
         self.scene.update(0.0)
 
     def set_motion(self, name: str, velocity: Array, spin: Array) -> None:
+        if name in self._jointed:
+            entity, body = self._jointed[name]
+            speed = self._tensor([speed_on_joint(entity, velocity, spin)])
+            body.write_joint_velocity_to_sim_index(velocity=speed)
+            return
         motion = self._tensor(np.concatenate([velocity, spin]))
         self._free[name][1].write_root_com_velocity_to_sim_index(root_velocity=motion)
 
@@ -149,16 +165,33 @@ class IsaacLabBackend:
     def read_scene(self) -> SceneReading:
         forces = self._force_sums @ _read(self._sense("link_contacts").net_forces_w)
         objects, numbers = {}, [forces.ravel(), _read(self._robot.data.joint_pos)]
-        for name, (entity, body) in self._free.items():
-            body.update(self._control_period)
-            pose, motion = _read(body.data.root_link_pose_w), _read(body.data.root_com_vel_w)
+        for name in self._moving:
             pushes = _read(self._sense(f"contacts_{name}").normal_force_matrix_w)[0]
             is_pressed = np.abs(pushes).max(axis=1) > _TOUCH_FORCE
             touching = tuple(sorted(compress(self._contact_names[name], is_pressed)))
-            objects[name] = ObjectState(_pose(pose), motion[:3], motion[3:], touching)
-            self._brake(entity, motion[:3], motion[3:], pushes)
-            numbers += [pose, motion]
+            if name in self._jointed:
+                objects[name] = self._read_jointed(name, touching)
+            else:
+                objects[name] = self._read_free(name, touching, pushes)
+            numbers += [objects[name].pose.position, objects[name].velocity, objects[name].spin]
         return SceneReading(objects, forces, bool(np.isfinite(np.concatenate(numbers)).all()))
+
+    def _read_free(self, name: str, touching: tuple[str, ...], pushes: Array) -> ObjectState:
+        entity, body = self._free[name]
+        body.update(self._control_period)
+        pose = _pose(_read(body.data.root_link_pose_w))
+        velocity, spin = np.split(_read(body.data.root_com_vel_w), 2)
+        self._brake(entity, velocity, spin, pushes)
+        if entity.parts:  # whose centre need not be that of its mass
+            mass_center = _read(body.data.body_com_pose_b)[0, :3]
+            velocity = velocity - np.cross(spin, pose.rotation @ mass_center)
+        return ObjectState(pose, velocity, spin, touching)
+
+    def _read_jointed(self, name: str, touching: tuple[str, ...]) -> ObjectState:
+        entity, body = self._jointed[name]
+        body.update(self._control_period)
+        position, velocity = _read(body.data.joint_pos).item(), _read(body.data.joint_vel).item()
+        return state_on_joint(entity, JointState(position, velocity), touching)
 
     def _sense(self, sensor: str) -> Any:
         # Left to update lazily, it would fetch its forces twice.

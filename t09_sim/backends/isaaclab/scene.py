@@ -12,7 +12,15 @@ from isaaclab.sim import schemas
 from isaaclab_physx.sim.schemas import PhysxArticulationCfg, PhysxRigidBodyCfg
 from isaaclab_physx.sim.spawners.materials import PhysxRigidBodyMaterialCfg
 
-from t09_sim.backends.isaaclab.usd import link_paths, robot_usd, room_usd
+from t09_sim.backends.isaaclab.usd import (
+    JOINTED_LINK,
+    jointed_usd,
+    keep_apart,
+    link_paths,
+    loose_usd,
+    robot_usd,
+    room_usd,
+)
 from t09_sim.backends.protocol import EngineSetup
 from t09_sim.robot.cameras import Camera
 from t09_sim.robot.joints import JOINT_NAMES
@@ -20,11 +28,13 @@ from t09_sim.scene.entities import Entity, Scene
 
 ROOT = "{ENV_REGEX_NS}"
 _FOCAL_LENGTH = 24.0  # any will do; the aperture follows from it
+_STRONGEST_SPRING = 1e6  # N, or N m
 
 
 def is_movable(entity: Entity) -> bool:
-    """Whether it is a body of its own, which a reset can place and paint."""
-    return entity.is_free or not (entity.solid or entity.part_of or entity.texture)
+    """Whether it is a body of its own, which a reset can place."""
+    is_paint = not (entity.solid or entity.part_of or entity.texture or entity.parts)
+    return entity.is_free or is_paint
 
 
 def key_of(name: str) -> str:
@@ -35,12 +45,13 @@ def key_of(name: str) -> str:
 def make_scene_config(
     setup: EngineSetup, scene: Scene, cameras: list[Camera], renderer: Any
 ) -> tuple[InteractiveSceneCfg, dict[str, list[str]]]:
-    """The configuration, and what the columns of each free entity's contact sensor are called."""
-    usd, fixed = robot_usd(setup.robot), [each for each in scene.entities if not is_movable(each)]
+    """The configuration, and what the columns of each moving entity's contact sensor are called."""
+    usd, fixed = robot_usd(setup.robot), _list_fixed(scene)
     links = {name: f"{ROOT}/Robot/{path}" for name, path in link_paths(usd).items()}
     wholes = [each.contact_name for each in fixed if each.solid]
     touchable = {name: f"{ROOT}/Room/{name}" for name in wholes}
     touchable |= links | {each.name: f"{ROOT}/{key_of(each.name)}" for each in scene.free}
+    touchable |= {each.name: _link_path(ROOT, each) for each in scene.jointed}
     usual = 0.5 if setup.name == "isaaclab" else 1.0  # ovphysx ignores the profile's material
     movable = {key_of(each.name): _body(each, usual) for each in scene.entities if is_movable(each)}
     parts = {
@@ -55,21 +66,63 @@ def make_scene_config(
         ),
         "robot": _robot(setup, str(usd)),
         **movable,
+        **{key_of(each.name): _jointed(each) for each in scene.jointed},
         "link_contacts": ContactSensorCfg(prim_path=f"{ROOT}/Robot/.*"),
         **{f"camera_{it.name}": _camera(it, links[it.link], renderer) for it in cameras},
     }
-    columns = {each.name: [name for name in touchable if name != each.name] for each in scene.free}
+    columns = {it.name: [name for name in touchable if name != it.name] for it in scene.moving}
     for name, others in columns.items():
         parts[f"contacts_{name}"] = ContactSensorCfg(
             prim_path=touchable[name], filter_prim_paths_expr=[touchable[each] for each in others]
         )
-    for key, body in movable.items():
-        paint = f"{body.prim_path}/geometry/material"
+    for key in (key_of(it.name) for it in scene.entities if is_movable(it) and not it.parts):
+        paint = f"{ROOT}/{key}/geometry/material"
         parts[f"paint_{key}"] = VisualMaterialCfg(prim_path=paint, spawn=None, channels=("color",))
     config = InteractiveSceneCfg(num_envs=1, env_spacing=0.0)
     for name, part in parts.items():
         setattr(config, name, part)
     return config, columns
+
+
+def free_joints(stage: Any, root: str, scene: Scene) -> None:
+    """What is on a joint meets only the robot and loose things. `root` is what ROOT has become."""
+    wholes = {f"{root}/Room/{each.contact_name}" for each in _list_fixed(scene) if each.solid}
+    links = [_link_path(root, each) for each in scene.jointed]
+    for index, link in enumerate(links):
+        keep_apart(stage, link, [*sorted(wholes), *links[:index]])
+
+
+def _list_fixed(scene: Scene) -> list[Entity]:
+    return [each for each in scene.entities if not is_movable(each) and not each.joint]
+
+
+def _link_path(root: str, entity: Entity) -> str:
+    return f"{root}/{key_of(entity.name)}/{JOINTED_LINK}"
+
+
+def _jointed(entity: Entity) -> ArticulationCfg:
+    joint = entity.joint
+    assert joint
+    return ArticulationCfg(
+        prim_path=f"{ROOT}/{key_of(entity.name)}",
+        spawn=spawn.UsdFileCfg(
+            usd_path=str(jointed_usd(entity)),
+            activate_contact_sensors=True,
+            rigid_props=PhysxRigidBodyCfg(linear_damping=0.0, angular_damping=0.0),
+            articulation_props=PhysxArticulationCfg(sleep_threshold=0.0),
+        ),
+        init_state=ArticulationCfg.InitialStateCfg(joint_pos={".*": float(joint.start)}),
+        actuators={
+            "joint": ImplicitActuatorCfg(
+                joint_names_expr=[".*"],
+                stiffness=float(joint.stiffness),
+                damping=float(joint.damping),
+                friction=float(joint.friction),
+                dynamic_friction=float(joint.friction),
+                joint_effort_limit=_STRONGEST_SPRING,
+            )
+        },
+    )
 
 
 def _robot(setup: EngineSetup, usd: str) -> ArticulationCfg:
@@ -105,17 +158,9 @@ def _robot(setup: EngineSetup, usd: str) -> ArticulationCfg:
 
 
 def _body(entity: Entity, usual_friction: float) -> RigidObjectCfg:
-    radius, friction = entity.size[0] / 2, entity.friction.sliding
-    if entity.shape == "box":
-        shape = spawn.CuboidCfg(size=entity.size)
-    elif entity.shape == "sphere":
-        shape = spawn.SphereCfg(radius=radius)
-    else:
-        shape = spawn.CylinderCfg(radius=radius, height=entity.size[2])
-    shape.visual_material = spawn.PreviewSurfaceCfg(roughness=0.8)
+    friction = entity.friction.sliding
+    shape = spawn.UsdFileCfg(usd_path=str(loose_usd(entity))) if entity.parts else _plain(entity)
     shape.activate_contact_sensors = entity.is_free
-    shape.mass_props = schemas.MassCfg(mass=entity.mass or 1.0)
-    shape.collision_props = schemas.UsdPhysicsCollisionCfg(collision_enabled=entity.solid)
     shape.rigid_props = PhysxRigidBodyCfg(
         linear_damping=0.0,
         angular_damping=0.0,
@@ -130,6 +175,20 @@ def _body(entity: Entity, usual_friction: float) -> RigidObjectCfg:
         )
     start = RigidObjectCfg.InitialStateCfg(pos=entity.position)
     return RigidObjectCfg(prim_path=f"{ROOT}/{key_of(entity.name)}", spawn=shape, init_state=start)
+
+
+def _plain(entity: Entity) -> Any:
+    radius = entity.size[0] / 2
+    if entity.shape == "box":
+        shape = spawn.CuboidCfg(size=entity.size)
+    elif entity.shape == "sphere":
+        shape = spawn.SphereCfg(radius=radius)
+    else:
+        shape = spawn.CylinderCfg(radius=radius, height=entity.size[2])
+    shape.visual_material = spawn.PreviewSurfaceCfg(roughness=0.8)
+    shape.mass_props = schemas.MassCfg(mass=entity.mass or 1.0)
+    shape.collision_props = schemas.UsdPhysicsCollisionCfg(collision_enabled=entity.solid)
+    return shape
 
 
 def _camera(camera: Camera, link_path: str, renderer: Any) -> CameraCfg:

@@ -1,4 +1,4 @@
-"""The robot and the room as USD files, made once and cached."""
+"""The robot, the room and the things in it as USD files, made once and cached."""
 
 import hashlib
 import math
@@ -7,25 +7,24 @@ from pathlib import Path
 
 from isaaclab.sim.converters import UrdfConverter, UrdfConverterCfg
 from PIL import Image
-from pxr import Sdf, Usd, UsdGeom, UsdPhysics, UsdShade
+from pxr import Gf, Usd, UsdGeom, UsdPhysics
+from scipy.spatial.transform import Rotation
 
+from t09_sim.backends.isaaclab.usd_shapes import add_entity, paint_picture, place
 from t09_sim.common.console import say
+from t09_sim.common.geometry import Pose, quat_from_rotation
 from t09_sim.provision.cache import cached_folder
 from t09_sim.robot.description import RobotDescription
-from t09_sim.scene.entities import TRIM, Entity, Point
+from t09_sim.scene.entities import TRIM, Entity
 
-_RECIPE = 1  # raise it when what this file writes changes
+JOINTED_LINK = "link"
+_RECIPE = 1  # raise it when the same inputs give another file
+_AT_ORIGIN = Pose.from_list([0, 0, 0, 1, 0, 0, 0])
 
 
 def _cache_name(kind: str, *inputs: object) -> str:
     digest = hashlib.sha256(repr((_RECIPE, metadata.version("isaaclab"), inputs)).encode())
     return f"usd-{kind}-{digest.hexdigest()[:12]}"
-
-
-def linear_color(color: Point) -> Point:
-    """USD's colours are linear, and a scene's are sRGB."""
-    red, green, blue = (part**2.2 for part in color)
-    return red, green, blue
 
 
 def robot_usd(robot: RobotDescription) -> Path:
@@ -63,25 +62,13 @@ def room_usd(entities: list[Entity]) -> Path:
     """Fixed entities. Each whole is one kinematic body, so that a contact can name it."""
 
     def write(folder: Path) -> None:
-        stage = Usd.Stage.CreateNew(str(folder / "room.usda"))
-        UsdGeom.SetStageUpAxis(stage, UsdGeom.Tokens.z)
-        UsdGeom.SetStageMetersPerUnit(stage, 1.0)
-        stage.SetDefaultPrim(UsdGeom.Xform.Define(stage, "/Room").GetPrim())
+        stage = _new_stage(folder / "room.usda", "/Room")
         for entity in entities:
             whole = entity.contact_name if entity.solid else TRIM
             parent = UsdGeom.Xform.Define(stage, f"/Room/{whole}").GetPrim()
-            kind = {"box": UsdGeom.Cube, "sphere": UsdGeom.Sphere, "cylinder": UsdGeom.Cylinder}
-            shape = kind[entity.shape].Define(stage, parent.GetPath().AppendChild(entity.name))
-            if entity.shape == "box":
-                shape.CreateSizeAttr(1.0)
-            shape.AddTranslateOp().Set(tuple(map(float, entity.position)))
-            shape.AddRotateZOp().Set(math.degrees(entity.yaw))
-            unit = 1 if entity.shape == "box" else 2  # USD's round shapes are 2 across
-            shape.AddScaleOp().Set(tuple(edge / unit for edge in entity.size))
-            _paint(shape, entity.name).Set(linear_color(entity.color))
             if entity.solid:
                 UsdPhysics.RigidBodyAPI.Apply(parent).CreateKinematicEnabledAttr(True)
-                UsdPhysics.CollisionAPI.Apply(shape.GetPrim())
+            add_entity(parent, entity, entity.pose, folder)
             if texture := entity.texture:
                 Image.fromarray(texture.pixels(*entity.face[1:])).save(
                     folder / f"{entity.name}.png"
@@ -92,16 +79,79 @@ def room_usd(entities: list[Entity]) -> Path:
     return cached_folder(_cache_name("room", entities), write) / "room.usda"
 
 
-def _paint(shape: UsdGeom.Gprim, name: str) -> UsdShade.Input:
-    """Give a shape a matt material of its own, and return that material's colour."""
-    stage = shape.GetPrim().GetStage()
-    material = UsdShade.Material.Define(stage, f"/Room/Looks/{name}")
-    surface = UsdShade.Shader.Define(stage, f"/Room/Looks/{name}/Surface")
-    surface.CreateIdAttr("UsdPreviewSurface")
-    surface.CreateInput("roughness", Sdf.ValueTypeNames.Float).Set(0.9)
-    material.CreateSurfaceOutput().ConnectToSource(surface.ConnectableAPI(), "surface")
-    UsdShade.MaterialBindingAPI.Apply(shape.GetPrim()).Bind(material)
-    return surface.CreateInput("diffuseColor", Sdf.ValueTypeNames.Color3f)
+def loose_usd(entity: Entity) -> Path:
+    """A free entity of several parts, at the origin."""
+
+    def write(folder: Path) -> None:
+        stage = _new_stage(folder / "thing.usda", "/Thing")
+        _make_body(stage.GetDefaultPrim(), entity.mass)
+        add_entity(stage.GetDefaultPrim(), entity, _AT_ORIGIN, folder)
+        stage.Save()
+
+    return cached_folder(_cache_name("loose", entity.unplaced()), write) / "thing.usda"
+
+
+def jointed_usd(entity: Entity) -> Path:
+    """In its place: a base without a shape, fixed at the origin, and JOINTED_LINK on its joint."""
+
+    def write(folder: Path) -> None:
+        stage = _new_stage(folder / "thing.usda", "/Thing")
+        UsdPhysics.ArticulationRootAPI.Apply(stage.GetDefaultPrim())
+        base, link = (UsdGeom.Xform.Define(stage, f"/Thing/{it}") for it in ("base", JOINTED_LINK))
+        _make_body(base.GetPrim(), 1.0).CreateDiagonalInertiaAttr((1.0, 1.0, 1.0))
+        _make_body(link.GetPrim(), entity.mass)
+        place(link, entity.pose)
+        add_entity(link.GetPrim(), entity, _AT_ORIGIN, folder)
+        mount = UsdPhysics.FixedJoint.Define(stage, "/Thing/mount")
+        mount.CreateBody1Rel().AddTarget(base.GetPath())
+        joint = _add_joint(stage, entity)
+        joint.CreateBody0Rel().AddTarget(base.GetPath())
+        joint.CreateBody1Rel().AddTarget(link.GetPath())
+        stage.Save()
+
+    return cached_folder(_cache_name("jointed", entity), write) / "thing.usda"
+
+
+def keep_apart(stage: Usd.Stage, path: str, others: list[str]) -> None:
+    """Let one body pass through others."""
+    pairs = UsdPhysics.FilteredPairsAPI.Apply(stage.GetPrimAtPath(path))
+    pairs.CreateFilteredPairsRel().SetTargets(others)
+
+
+def _new_stage(file: Path, root: str) -> Usd.Stage:
+    stage = Usd.Stage.CreateNew(str(file))
+    UsdGeom.SetStageUpAxis(stage, UsdGeom.Tokens.z)
+    UsdGeom.SetStageMetersPerUnit(stage, 1.0)
+    stage.SetDefaultPrim(UsdGeom.Xform.Define(stage, root).GetPrim())
+    return stage
+
+
+def _make_body(prim: Usd.Prim, mass: float) -> UsdPhysics.MassAPI:
+    UsdPhysics.RigidBodyAPI.Apply(prim)
+    properties = UsdPhysics.MassAPI.Apply(prim)
+    properties.CreateMassAttr(mass)
+    return properties
+
+
+def _add_joint(stage: Usd.Stage, entity: Entity) -> UsdPhysics.Joint:
+    own = entity.joint
+    assert own
+    is_slide = own.kind == "slide"
+    kind = UsdPhysics.PrismaticJoint if is_slide else UsdPhysics.RevoluteJoint
+    joint = kind.Define(stage, "/Thing/joint")
+    joint.CreateAxisAttr("X")
+    x_to_axis = Rotation.align_vectors([own.direction], [[1, 0, 0]])[0].as_matrix()
+    joint.CreateLocalPos0Attr(tuple(entity.pose.apply(own.anchor).tolist()))
+    joint.CreateLocalRot0Attr(Gf.Quatf(*quat_from_rotation(entity.pose.rotation @ x_to_axis)))
+    joint.CreateLocalPos1Attr(tuple(map(float, own.anchor)))
+    joint.CreateLocalRot1Attr(Gf.Quatf(*quat_from_rotation(x_to_axis)))
+    if own.limits:
+        low, high = own.limits if is_slide else map(math.degrees, own.limits)
+        joint.CreateLowerLimitAttr(low)
+        joint.CreateUpperLimitAttr(high)
+    # Without a drive, an actuator's spring and damping do nothing.
+    UsdPhysics.DriveAPI.Apply(joint.GetPrim(), "linear" if is_slide else "angular")
+    return joint
 
 
 def _add_textured_face(stage: Usd.Stage, box: Entity) -> None:
@@ -113,16 +163,4 @@ def _add_textured_face(stage: Usd.Stage, box: Entity) -> None:
     quad.CreateFaceVertexCountsAttr([4])
     quad.CreateFaceVertexIndicesAttr([0, 1, 2, 3])
     quad.CreateSubdivisionSchemeAttr(UsdGeom.Tokens.none)
-    coordinates = Sdf.ValueTypeNames.TexCoord2fArray
-    UsdGeom.PrimvarsAPI(quad).CreatePrimvar("st", coordinates, UsdGeom.Tokens.vertex).Set(corners)
-    color = _paint(quad, name)
-    reader = UsdShade.Shader.Define(stage, f"/Room/Looks/{name}/Coordinates")
-    reader.CreateIdAttr("UsdPrimvarReader_float2")
-    reader.CreateInput("varname", Sdf.ValueTypeNames.String).Set("st")
-    image = UsdShade.Shader.Define(stage, f"/Room/Looks/{name}/Image")
-    image.CreateIdAttr("UsdUVTexture")
-    image.CreateInput("file", Sdf.ValueTypeNames.Asset).Set(f"./{box.name}.png")
-    image.CreateInput("st", Sdf.ValueTypeNames.Float2).ConnectToSource(
-        reader.CreateOutput("result", Sdf.ValueTypeNames.Float2)
-    )
-    color.ConnectToSource(image.CreateOutput("rgb", Sdf.ValueTypeNames.Float3))
+    paint_picture(quad, corners, f"{box.name}.png")

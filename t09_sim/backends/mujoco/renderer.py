@@ -16,7 +16,7 @@ import numpy as np
 from t09_sim.backends.mujoco.drawing_process import DrawingProcess
 from t09_sim.backends.mujoco.gl import Canvas, is_lost_to_a_fork
 from t09_sim.backends.mujoco.shadows import ShadowCaster
-from t09_sim.backends.mujoco.shapes import add_geom, geom_size
+from t09_sim.backends.mujoco.shapes import add_drawn_part, add_geom, add_material, geom_size
 from t09_sim.backends.mujoco.smoothing import smooth_edges
 from t09_sim.common.console import reserve_stdout
 from t09_sim.common.geometry import Array, Images, Pixels, Pose, vector
@@ -34,6 +34,7 @@ _VIEW_SIZE = (640, 480)  # the largest outside view
 _MAIN_LIGHT, _FILL_LIGHT = (0.42, 0.62), ((-0.5, -0.7, 0.25), 0.25, 0.0)
 _SHELL, _DARK_SHELL = (0.33, 0.35, 0.39), (0.1, 0.1, 0.11)
 _GLOW = 20.0  # so much more than the lights give, that all sides of a thing look the same
+_PELVIS = 1  # the first body after the world
 _OPTICAL_TO_OPENGL = np.diag([1.0, -1.0, -1.0])
 
 
@@ -61,6 +62,11 @@ def build_visual_model(scene: Scene, robot: RobotDescription) -> mujoco.MjModel:
     spec.add_material(name="flat", specular=0, emission=_GLOW)
     spec.worldbody.add_camera(name="view")
     for index, entity in enumerate(scene.entities):
+        if entity.parts:
+            body = spec.worldbody.add_body(name=str(index), mocap=True)
+            for part in (each for each in entity.parts if each.visible):
+                add_drawn_part(spec, body, part, entity)
+            continue
         geom = add_geom(spec.worldbody, entity, name=str(index), rgba=(*entity.color, 1))
         geom.material = "matt"
         if entity.part_of == TRIM:  # a lit ledge that is thinner than a pixel would flicker
@@ -86,12 +92,8 @@ def paint_robot(spec: mujoco.MjSpec) -> None:
 def _add_face(spec: mujoco.MjSpec, box: Entity, look: Texture) -> Array:
     """Returns the face's normal."""
     pose, *size = box.face
-    half, (height, width, _) = vector(size) / 2, (pixels := look.pixels(*size)).shape
-    texture = spec.add_texture(name=box.name, type=mujoco.mjtTexture.mjTEXTURE_2D)
-    texture.width, texture.height, texture.nchannel = width, height, 3
-    texture.data = pixels.tobytes()
-    material = spec.add_material(name=box.name, texrepeat=(1, 1), specular=0)
-    material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = box.name
+    half = vector(size) / 2
+    add_material(spec, box.name, look.pixels(*size))
     spec.worldbody.add_geom(
         type=mujoco.mjtGeom.mjGEOM_PLANE,
         pos=pose.position,
@@ -100,6 +102,13 @@ def _add_face(spec: mujoco.MjSpec, box: Entity, look: Texture) -> Array:
         material=box.name,
     )
     return pose.rotation[:, 2]
+
+
+def _as_compiled(entity: Entity) -> object:
+    """What of an entity cannot be changed in a model that is compiled."""
+    if entity.parts:
+        return entity.unplaced()
+    return entity if entity.part_of or entity.texture else entity.shape
 
 
 class SceneRenderer:
@@ -129,20 +138,21 @@ class SceneRenderer:
         self.place(scene, state.pelvis, state.joint_positions, poses)
 
     def place(self, scene: Scene, pelvis: Pose, joints: Array, poses: Mapping[str, Pose]) -> None:
-        """The same from its parts; `poses` are those of the free entities."""
+        """The same from its parts; `poses` are those of the moving entities."""
         self._placed = scene, pelvis, joints, poses
-        fixed: list[Any] = [
-            each if each.part_of or each.texture else each.shape for each in scene.entities
-        ]
-        fixed.append(scene.light)
+        fixed = [*map(_as_compiled, scene.entities), scene.light]
         if fixed != self._built:
             self._build(scene)
         model, data, self._built = self._model, self._data, fixed
         data.qpos[:7], data.qpos[self._joints] = pelvis.to_list(), joints
+        for index, entity in enumerate(scene.entities):
+            if entity.parts:
+                body, pose = model.body(str(index)).mocapid[0], poses.get(entity.name, entity.pose)
+                data.mocap_pos[body], data.mocap_quat[body] = pose.position, pose.quat
         mujoco.mj_kinematics(model, data)
         mujoco.mj_camlight(model, data)
         for index, entity in enumerate(scene.entities):
-            if fixed[index] is not entity:
+            if fixed[index] == entity.shape:
                 geom, pose = model.geom(str(index)), poses.get(entity.name) or entity.pose
                 geom.size, geom.rgba = geom_size(entity), (*entity.color, 1)
                 geom.rbound = math.hypot(*entity.size) / 2
@@ -177,7 +187,8 @@ class SceneRenderer:
         model.cam_fovy[0] = math.degrees(fovy)
         # MuJoCo draws all that it is given, so hide what is out of view in a group that is off.
         model.geom_group[:] = np.where(self._in_view(optical, fovy, width / height), 0, 5)
-        model.geom_group[(model.geom_bodyid > 0) & (not self.shows_robot)] = 5
+        if not self.shows_robot:
+            model.geom_group[model.body_rootid[model.geom_bodyid] == _PELVIS] = 5
         category = mujoco.mjtCatBit.mjCAT_STATIC.value | mujoco.mjtCatBit.mjCAT_DYNAMIC.value
         mujoco.mjv_updateScene(model, data, self._option, None, self._view, category, self._drawn)
         if not self._canvas or width > self._size[0] or height > self._size[1]:

@@ -58,18 +58,26 @@ class ShadowCaster:
         for geom in np.flatnonzero(model.geom_type == mujoco.mjtGeom.mjGEOM_MESH.value):
             mesh = model.mesh(model.geom_dataid[geom])
             points = vector(model.mesh_vert[mesh.vertadr[0] :][: mesh.vertnum[0]])
-            hulls[geom] = _hull(points[np.unique((points @ _DIRECTIONS.T).argmax(axis=0))])
-        self._robot = np.concatenate(list(hulls.values()))
+            extremes = points[np.unique((points @ _DIRECTIONS.T).argmax(axis=0))]
+            if len(extremes) > 3:
+                hulls[geom] = _hull(extremes)
+        for geom in np.flatnonzero(model.body_mocapid[model.geom_bodyid] >= 0):
+            x, y, z = model.geom_size[geom]
+            halves = {"box": (x, y, z), "sphere": (x, x, x), "cylinder": (x, x, y)}
+            shape = mujoco.mjtGeom(model.geom_type[geom]).name.removeprefix("mjGEOM_").lower()
+            if shape in halves:
+                hulls[geom] = _UNIT_HULLS[shape] * halves[shape]
+        self._hulls = np.concatenate(list(hulls.values()))
         self._owners = np.repeat(list(hulls), [len(hull) for hull in hulls.values()])
 
     def cast(self, scene: Scene, data: mujoco.MjData) -> list[Shadow]:
         axes = data.geom_xmat[self._owners].reshape(-1, 3, 3).transpose(0, 2, 1)
-        parts = [self._robot @ axes + data.geom_xpos[self._owners, None]]
+        parts = [self._hulls @ axes + data.geom_xpos[self._owners, None]]
         surfaces = []
         for index, entity in enumerate(scene.entities):
-            if entity.texture and entity.part_of != WALL:
+            if entity.texture and entity.part_of != WALL and not entity.is_tilted:
                 surfaces.append(entity)
-            if entity.solid and entity.part_of not in (FLOOR, WALL, TRIM):
+            if entity.solid and not entity.parts and entity.part_of not in (FLOOR, WALL, TRIM):
                 geom, local = data.geom(str(index)), _UNIT_HULLS[entity.shape] * entity.size / 2
                 parts.append(local @ geom.xmat.reshape(3, 3).T + geom.xpos)
         triangles, light = np.concatenate(parts), vector(scene.light.direction)

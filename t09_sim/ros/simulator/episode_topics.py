@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 
 from rclpy.node import Node
+from sensor_msgs.msg import JointState
 from t09_msgs import msg
 from unique_identifier_msgs.msg import UUID
 
@@ -19,7 +20,12 @@ from t09_sim.ros.flow_control import QUEUE_DEPTH
 from t09_sim.ros.simulator.camera_topics import CameraTopics
 from t09_sim.ros.simulator.latched_topic import LatchedTopic, ResendSchedule
 from t09_sim.ros.simulator.motion_topics import MotionTopics
-from t09_sim.ros.truth_messages import fill_scene_state, others_to_messages, setup_to_message
+from t09_sim.ros.truth_messages import (
+    fill_scene_state,
+    joints_to_message,
+    others_to_messages,
+    setup_to_message,
+)
 from t09_sim.scene.state import SceneState
 from t09_sim.tasks.protocol import EpisodeSetup
 
@@ -34,6 +40,7 @@ class SceneStream:
     def __init__(self, node: Node) -> None:
         self._topic = LatchedTopic([node], msg.SceneState, "truth/scene_state", QUEUE_DEPTH)
         self._all = LatchedTopic([node], msg.SceneObjects, "truth/scene_objects", QUEUE_DEPTH)
+        self._joints = LatchedTopic([node], JointState, "truth/joint_states")
         self._message = msg.SceneState()
         self._message.header.frame_id = WORLD_FRAME
         self._unsent: list[tuple[EpisodeSetup, int, SceneState]] = []
@@ -53,6 +60,8 @@ class SceneStream:
             self._topic.publish(message)
             if others := others_to_messages(state, setup.scene.subject):
                 self._all.publish(msg.SceneObjects(state=message, others=others))
+            if state.joints:
+                self._joints.publish(joints_to_message(state, time_ns))
         self._sent_at = time.monotonic()
 
 

@@ -1,0 +1,86 @@
+"""What an entity is made of, and how it is mounted. Metres and radians, in its own frame."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from t09_sim.common.geometry import Array, Pose, rotation_from_rpy, vector
+from t09_sim.scene.meshes import Mesh, Surface
+
+Point = tuple[float, float, float]
+Shape = Literal["box", "sphere", "cylinder"]  # a cylinder's axis is its z
+ORIGIN: Point = (0.0, 0.0, 0.0)
+
+
+def as_point(values: ArrayLike) -> Point:
+    x, y, z = (vector(values).round(9) + 0.0).tolist()
+    return x, y, z
+
+
+def upright_extent(shape: Shape, size: Point, rotation: Array) -> Array:
+    """The size of the box around a turned shape, along the axes of the frame that it is in."""
+    if shape == "sphere":
+        return vector(size)
+    if shape == "cylinder":
+        axis = np.abs(rotation[:, 2])
+        return size[2] * axis + size[0] * np.sqrt((1 - axis**2).clip(min=0))
+    return np.abs(rotation) @ vector(size)
+
+
+@dataclass(frozen=True)
+class Part:
+    """One shape of an entity that has several."""
+
+    shape: Shape
+    size: Point  # its whole extent along its own axes
+    position: Point = ORIGIN  # of its centre
+    color: Point | None = None  # by default, its entity's
+    rpy: Point = ORIGIN  # about the fixed x, then y, then z axis
+    solid: bool = True
+    visible: bool = True
+    mesh: Mesh | None = None  # takes the place of a box
+
+    @property
+    def pose(self) -> Pose:
+        return Pose.from_rotation(self.position, rotation_from_rpy(self.rpy))
+
+    @property
+    def surfaces(self) -> list[Surface]:
+        """Its mesh at its size, in its own frame."""
+        unit = self.mesh.surfaces if self.mesh else []
+        return [replace(surface, vertices=surface.vertices * self.size) for surface in unit]
+
+
+@dataclass(frozen=True)
+class Joint:
+    """Holds an entity on a hinge or a slide. At position 0 the entity is where it was put.
+
+    For a slide, the units are m and N; for a hinge, rad and N m.
+    """
+
+    kind: Literal["hinge", "slide"]
+    axis: Point
+    limits: tuple[float, float] | None = None
+    anchor: Point = ORIGIN  # a point on a hinge's axis
+    friction: float = 0.0  # what it takes to move it at all
+    damping: float = 0.0  # for each unit of speed
+    stiffness: float = 0.0  # of a spring, for each unit of distance from `rest`
+    rest: float = 0.0
+    start: float = 0.0  # its position when an episode begins
+
+    @property
+    def direction(self) -> Array:
+        return vector(self.axis) / math.hypot(*self.axis)
+
+
+def bounds_of(parts: Iterable[Part]) -> tuple[Array, Array]:
+    """The lowest and the highest corner of the box around them."""
+    corners = []
+    for part in parts:
+        half = upright_extent(part.shape, part.size, part.pose.rotation) / 2
+        corners += [part.position - half, part.position + half]
+    return np.min(corners, axis=0), np.max(corners, axis=0)
