@@ -69,7 +69,7 @@ def test_the_agents_cope_with_variations(agent, variation):
         SimOptions(policy="holosoma", variation=variation).open_simulation()
     ) as simulation:
         states = []
-        verdict, robot = run_agent(simulation, agent, 103, 1, listeners=[states.append])
+        verdict, episode = run_agent(simulation, agent, 103, 1, listeners=[states.append])
     assert verdict.strict
-    audited = recompute_verdict(protocol_to_json(robot.setup), list(map(state_to_json, states)))
+    audited = recompute_verdict(protocol_to_json(episode.setup), list(map(state_to_json, states)))
     assert (audited["strict"], audited["milestones"]) == (True, verdict.milestones)

@@ -17,7 +17,7 @@ from support.processes import T09, Started, python_agent, read_json, run, t09, w
 COUNTING_AGENT = """
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Image
-link, seen = robot._connection, {}
+link, seen = robot._transport._connection, {}
 for camera in robot.episode.cameras:
     for kind in (ReliabilityPolicy.RELIABLE, ReliabilityPolicy.BEST_EFFORT)[:KINDS]:
         stamps = seen[camera, kind] = set()

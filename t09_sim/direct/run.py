@@ -1,0 +1,68 @@
+"""One episode in this process, with its judge."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from t09_sim.client import Robot
+from t09_sim.common.errors import InputError, describe_unknown
+from t09_sim.direct.transport import DirectTransport
+from t09_sim.env.episode import Episode, make_setup
+from t09_sim.env.options import SimOptions
+from t09_sim.recording.benchmark_result import RunningTotals
+from t09_sim.recording.folder import prepare_output
+from t09_sim.recording.results import LoggedJudge
+from t09_sim.tasks.judging import Verdict
+
+_OPTIONS = (
+    *("seed", "layout", "task", "variation", "config", "scale", "depth", "end_on_success"),
+    *("backend", "device", "renderer", "policy", "policy_path", "privileged", "label", "out"),
+)
+
+
+@dataclass(frozen=True)
+class DirectRun:
+    """The robot, and the verdict so far. It is final once the episode has ended."""
+
+    robot: Robot
+    _judge: LoggedJudge
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._judge.verdict
+
+
+@contextmanager
+def simulate(**options: object) -> Iterator[DirectRun]:
+    """The options are named as the flags are. The episode ends with the block, if not before."""
+    if unknown := options.keys() - set(_OPTIONS):
+        raise InputError(describe_unknown("option", min(unknown), _OPTIONS))
+    chosen = SimOptions.parse(options)
+    out = Path(chosen.out) if chosen.out else None
+    with closing(chosen.open_simulation()) as simulation:
+        simulation.task.check_episode(chosen.seed, chosen.layout)
+        if out:
+            prepare_output(out)
+        setup = make_setup(
+            simulation,
+            chosen.seed,
+            chosen.layout,
+            agent=chosen.label or "direct",
+            privileged=chosen.privileged,
+            end_on_success=chosen.ends_on_success,
+        )
+        judge = LoggedJudge(simulation.task, setup, RunningTotals(out) if out else None)
+        episode = Episode(simulation, setup, [judge.observe], out)
+        try:
+            episode.begin()
+            yield DirectRun(Robot(transport=DirectTransport(episode)), judge)
+            episode.end("agent_exited")
+        except Exception:
+            episode.end("agent_crashed")
+            raise
+        except BaseException:
+            episode.end("interrupted", "the run stopped: interrupted")
+            raise
+        finally:
+            episode.close(judge.verdict)
