@@ -59,6 +59,9 @@ class Backend(Protocol):
     def read_scene(self) -> SceneReading:
         """Called once after each action step."""
 
+    def read_fixed_contacts(self) -> set[tuple[str, str]]:
+        """Each link that touches a fixed entity, with that entity's contact name. It is slow."""
+
     def link_pose(self, link: str) -> Pose:
         """Where the engine itself has a link."""
 

@@ -21,6 +21,7 @@ from t09_sim.control.motions.squat import squat
 from t09_sim.control.motions.step import follow_setpoints
 from t09_sim.control.setpoint_trace import SetpointTrace
 from t09_sim.env.simulation import Simulation
+from t09_sim.env.touches import CONTACT_REASONS, describe_touches
 from t09_sim.recording.episode_log import EpisodeLog
 from t09_sim.recording.folder import episode_folder
 from t09_sim.robot.cameras import with_noise
@@ -254,7 +255,7 @@ class Episode:
         else:
             self._stop_following()
             motion = _MOTIONS[type(command)](self._robot, command, job)
-        progress = Progress("waiting", 0.0)
+        progress, touches = Progress("waiting", 0.0), ""
         while not (feedback := self._find_mishap()):
             yield steps, progress
             if self._interruption and not job.canceled:
@@ -267,12 +268,16 @@ class Episode:
                 break
             self._simulate_step()
             steps += 1
+            if self._robot.is_pushed or self._robot.stumbles:
+                touches = describe_touches(self.simulation, self.setup.scene) or touches
             if self.is_over:
                 feedback = Feedback("ended", SUCCESS, "the task is done, and the episode is over")
                 self.record = replace(self.record, cancel_step=steps)
                 break
         if not (is_step and feedback.ok):  # a walk goes on into the next chunk
             self._stop_following()
+        if feedback.reason in CONTACT_REASONS:
+            feedback = with_detail(feedback, touches)
         if feedback.status == CANCELED.status and self._interruption:
             status, reason = self._interruption.status, self._interruption.reason
             feedback = replace(feedback, status=status, reason=reason)

@@ -1,6 +1,7 @@
 """One suite for every engine."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -117,8 +118,18 @@ def test_contacts_are_reported(engine):
         forces.append(engine.reading.contact_forces[FORCE_GROUPS.index("right_arm"), 2])
 
     press = '{"kind": "eef", "arm": "right", "dpos": [-0.08, 0, -0.35]}'
-    assert watch(episode, press, note).feedback.status == "blocked"
+    feedback = watch(episode, press, note).feedback
+    assert feedback.status == "blocked" and "which it has not reached" in feedback.message
+    assert "the right hand had a loose thing against the floor" in feedback.message
     assert any(name.startswith("right_hand") for name in touched) and max(forces) > 8
+
+
+def test_a_blocked_command_says_what_touched_what(engine):
+    episode = start(engine, robot_start=(1.1, 0, 0), robot_start_yaw=0, ball_start=(-2, 2, 0.04))
+    feedback = episode.execute('{"vx": 0.3, "duration": 4}').feedback
+    assert feedback.status == "blocked" and re.search(
+        "(leg|trunk) touched the table", feedback.message
+    )
 
 
 def test_a_placed_ball_comes_to_rest(engine):

@@ -68,7 +68,12 @@ class IsaacLabBackend:
         from isaaclab.scene import InteractiveScene
         from isaaclab.sim import SimulationContext
 
-        from t09_sim.backends.isaaclab.scene import free_joints, key_of, make_scene_config
+        from t09_sim.backends.isaaclab.scene import (
+            free_joints,
+            key_of,
+            list_wholes,
+            make_scene_config,
+        )
 
         self.close()
         renderer = self._profile.renderer
@@ -80,6 +85,7 @@ class IsaacLabBackend:
         self._robot = self.scene["robot"]
         self._free = {each.name: (each, self.scene[key_of(each.name)]) for each in scene.free}
         self._jointed = {it.name: (it, self.scene[key_of(it.name)]) for it in scene.jointed}
+        self._wholes = list_wholes(scene)
         self._moving = [each.name for each in scene.moving]
         # Isaac Lab can reorder joints itself, but launches a kernel for each read to do so.
         self._our_order = np.array([self._robot.joint_names.index(name) for name in JOINT_NAMES])
@@ -192,6 +198,16 @@ class IsaacLabBackend:
         body.update(self._control_period)
         position, velocity = _read(body.data.joint_pos).item(), _read(body.data.joint_vel).item()
         return state_on_joint(entity, JointState(position, velocity), touching)
+
+    def read_fixed_contacts(self) -> set[tuple[str, str]]:
+        from t09_sim.backends.isaaclab.scene import FIXED_CONTACTS
+
+        if FIXED_CONTACTS not in self.scene.sensors:
+            return set()
+        forces = _read(self._sense(FIXED_CONTACTS).normal_force_matrix_w)
+        pressed = np.argwhere(np.abs(forces).max(axis=2) > _TOUCH_FORCE)
+        links = self.scene[FIXED_CONTACTS].body_names
+        return {(links[row], self._wholes[column]) for row, column in pressed}
 
     def _sense(self, sensor: str) -> Any:
         # Left to update lazily, it would fetch its forces twice.

@@ -27,6 +27,7 @@ from t09_sim.robot.joints import JOINT_NAMES
 from t09_sim.scene.entities import Entity, Scene
 
 ROOT = "{ENV_REGEX_NS}"
+FIXED_CONTACTS = "fixed_contacts"  # a sensor, whose columns are the wholes
 _FOCAL_LENGTH = 24.0  # any will do; the aperture follows from it
 _STRONGEST_SPRING = 1e6  # N, or N m
 
@@ -48,8 +49,7 @@ def make_scene_config(
     """The configuration, and what the columns of each moving entity's contact sensor are called."""
     usd, fixed = robot_usd(setup.robot), _list_fixed(scene)
     links = {name: f"{ROOT}/Robot/{path}" for name, path in link_paths(usd).items()}
-    wholes = [each.contact_name for each in fixed if each.solid]
-    touchable = {name: f"{ROOT}/Room/{name}" for name in wholes}
+    touchable = {name: f"{ROOT}/Room/{name}" for name in list_wholes(scene)}
     touchable |= links | {each.name: f"{ROOT}/{key_of(each.name)}" for each in scene.free}
     touchable |= {each.name: _link_path(ROOT, each) for each in scene.jointed}
     usual = 0.5 if setup.name == "isaaclab" else 1.0  # ovphysx ignores the profile's material
@@ -71,6 +71,11 @@ def make_scene_config(
         **{f"camera_{it.name}": _camera(it, links[it.link], renderer) for it in cameras},
     }
     columns = {it.name: [name for name in touchable if name != it.name] for it in scene.moving}
+    if setup.name == "isaaclab":  # with Kit, only a sensor on one body can have filters
+        parts[FIXED_CONTACTS] = ContactSensorCfg(
+            prim_path=f"{ROOT}/Robot/.*",
+            filter_prim_paths_expr=[touchable[name] for name in list_wholes(scene)],
+        )
     for name, others in columns.items():
         parts[f"contacts_{name}"] = ContactSensorCfg(
             prim_path=touchable[name], filter_prim_paths_expr=[touchable[each] for each in others]
@@ -86,10 +91,15 @@ def make_scene_config(
 
 def free_joints(stage: Any, root: str, scene: Scene) -> None:
     """What is on a joint meets only the robot and loose things. `root` is what ROOT has become."""
-    wholes = {f"{root}/Room/{each.contact_name}" for each in _list_fixed(scene) if each.solid}
+    wholes = [f"{root}/Room/{name}" for name in list_wholes(scene)]
     links = [_link_path(root, each) for each in scene.jointed]
     for index, link in enumerate(links):
-        keep_apart(stage, link, [*sorted(wholes), *links[:index]])
+        keep_apart(stage, link, [*wholes, *links[:index]])
+
+
+def list_wholes(scene: Scene) -> list[str]:
+    """The contact names of what is fixed and solid."""
+    return list(dict.fromkeys(each.contact_name for each in _list_fixed(scene) if each.solid))
 
 
 def _list_fixed(scene: Scene) -> list[Entity]:

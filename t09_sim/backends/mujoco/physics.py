@@ -114,6 +114,12 @@ class MujocoBackend:
                 objects[name] = ObjectState(pose, motion[:3], pose.rotation @ motion[3:], contacts)
         return objects
 
+    def read_fixed_contacts(self) -> set[tuple[str, str]]:
+        links, names = self._setup.robot.links, self._contact_names
+        pairs = [(names[one], names[other]) for one, other in self.data.contact.geom.tolist()]
+        pairs += [(other, one) for one, other in pairs]
+        return {(link, name) for link, name in pairs if link in links and name not in self._moving}
+
     def link_pose(self, link: str) -> Pose:
         data = mujoco.MjData(self.model)  # our own data's link poses are one physics step old
         data.qpos[:] = self.data.qpos

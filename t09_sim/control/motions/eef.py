@@ -73,8 +73,11 @@ def move_palm(robot: Controller, command: Eef, job: Job) -> Motion:
     detail = f"the {side} palm is {norm(shift) * 1000:.0f} mm"
     if command.orient == "hold":
         detail += f" and {norm(twist):.2f} rad"
+    detail += " from its target"
+    if stopped:
+        detail += ", which it has not reached" if missed else ", which it has reached"
     return replace(
-        with_detail(stopped or Feedback("ok"), f"{detail} from its target"),
+        with_detail(stopped or Feedback("ok"), detail),
         remaining_translation=as_vector(shift @ axes),
         remaining_rotation=as_vector(twist @ axes),
     )
