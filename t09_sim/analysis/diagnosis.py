@@ -22,7 +22,7 @@ from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_end, read_json
 from t09_sim.common.geometry import Array
 from t09_sim.recording.folder import StoredEpisode
-from t09_sim.recording.stored_json import understanding
+from t09_sim.recording.stored_json import naming_damage
 from t09_sim.recording.wording import printable
 from t09_sim.robot.joints import SIDES
 from t09_sim.robot.reports import CommandRecord
@@ -55,7 +55,7 @@ class Diagnosis:
 
 def diagnose(stored: StoredEpisode) -> Diagnosis:
     """Raises InputError if its files are damaged."""
-    with understanding(stored.path):
+    with naming_damage(stored.path):
         finder = IncidentFinder(stored.setup)
         for state in stored.states:
             finder.observe(state)

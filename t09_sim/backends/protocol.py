@@ -6,7 +6,7 @@ from typing import Protocol
 from t09_sim.common.geometry import Array, Images, Pose
 from t09_sim.robot.cameras import Camera
 from t09_sim.robot.description import RobotDescription
-from t09_sim.robot.signals import BodyState, Gains
+from t09_sim.robot.signals import BodyState, JointCommand
 from t09_sim.scene.entities import Scene
 from t09_sim.scene.state import ObjectState
 
@@ -18,8 +18,7 @@ class EngineSetup:
     name: str
     device: str  # "" for the engine's default
     window: bool
-    physics_rate: int  # Hz, as the next two
-    control_rate: int
+    physics_rate: int  # Hz, as the next
     action_rate: int
     robot: RobotDescription
     armature: Array  # rotor inertia of each joint, kg m^2
@@ -49,10 +48,8 @@ class Backend(Protocol):
     def set_motion(self, name: str, velocity: Array, spin: Array) -> None:
         """Of a moving entity, along the world's axes. It lets engines be compared."""
 
-    def set_gains(self, gains: Gains) -> None: ...
-
-    def step(self, joint_targets: Array) -> None:
-        """Simulate one control period."""
+    def step(self, command: JointCommand, physics_steps: int) -> None:
+        """Simulate so many periods of the physics rate under one command."""
 
     def read_body(self) -> BodyState: ...
 

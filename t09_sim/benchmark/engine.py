@@ -21,6 +21,7 @@ from t09_sim.provision.assets import ROBOT
 from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.joints import JOINT_NAMES
 from t09_sim.robot.reports import DEPTH
+from t09_sim.robot.signals import JointCommand
 from t09_sim.scene.state import SceneState
 
 _STOCK_SAMPLES, _STOCK_SHADOWS = 4, 1024
@@ -46,8 +47,8 @@ class _Stopwatch:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._backend, name)
 
-    def step(self, joint_targets: Array) -> None:
-        self.stepping += timed(lambda: self._backend.step(joint_targets))
+    def step(self, command: JointCommand, physics_steps: int) -> None:
+        self.stepping += timed(lambda: self._backend.step(command, physics_steps))
 
 
 def measure_control(

@@ -52,7 +52,7 @@ def _print(comparison: Comparison) -> None:
         print_table([["", pair.a.name, pair.b.name], *pair.rows()])
         for winner, keys in ((pair.a, pair.paired.only_a), (pair.b, pair.paired.only_b)):
             if keys:
-                more = f"; and {len(keys) - _LISTED} more" * (len(keys) > _LISTED)
+                more = f"; and {len(keys) - _LISTED} more" if len(keys) > _LISTED else ""
                 print(f"Only {winner.name} won: {'; '.join(map(str, keys[:_LISTED]))}{more}")
     if caveats := comparison.caveats():
         print("", *caveats, sep="\n")

@@ -4,7 +4,7 @@ import argparse
 from itertools import chain
 
 from t09_sim.control.policies.catalog import resolve_policy
-from t09_sim.provision.system import Finding, examine_machine
+from t09_sim.provision.system import CheckResult, examine_machine
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     failed = False
-    policy = Finding("ok", "policy auto", resolve_policy("auto"))
+    policy = CheckResult("ok", "policy auto", resolve_policy("auto"))
     for finding in chain(examine_machine(offline=arguments.offline), [policy]):
         print(f"{finding.level:5} {finding.subject:15} {finding.text}", flush=True)
         failed |= finding.level == "FAIL"

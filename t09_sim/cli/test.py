@@ -41,13 +41,16 @@ def run(arguments: argparse.Namespace) -> int:
     steps: list[list[str]] = []
     if not arguments.isaaclab:
         steps += [] if arguments.pytest else map(list, _LINTERS)
-        marks = "not ray and not isaaclab" + " and not slow" * (not arguments.all)
+        marks = "not ray and not isaaclab"
+        if not arguments.all:
+            marks += " and not slow"
         if arguments.pytest:
             steps.append(pytest(marks))
         else:
             workers = f"--numprocesses={min(usable_cores(), _MOST_WORKERS)}"
             steps.append([*pytest(f"{marks} and not realtime"), workers, "--dist=loadfile"])
-            steps += [pytest("realtime")] * arguments.all
+            if arguments.all:
+                steps.append(pytest("realtime"))
     if arguments.all:
         steps.append(_isolated(pytest("ray")))
     if arguments.all or arguments.isaaclab:

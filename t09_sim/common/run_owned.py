@@ -24,7 +24,7 @@ def main() -> int:
         # In a session of its own, so that a script's `kill 0` ends nothing of ours.
         program = subprocess.Popen(sys.argv[1:], start_new_session=True)
     except OSError as error:
-        hint = "; check its #! line and line endings" * (error.errno in (ENOENT, ENOEXEC))
+        hint = "; check its #! line and line endings" if error.errno in (ENOENT, ENOEXEC) else ""
         raise T09Error(f"cannot start {sys.argv[1]}: {error.strerror}{hint}") from error
     while program.poll() is None and not stop:
         time.sleep(0.05)

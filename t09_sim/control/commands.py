@@ -148,12 +148,12 @@ class _Reader:
             quats /= np.abs(quats).max(axis=1, keepdims=True)  # so that the squares stay finite
             quats /= np.linalg.norm(quats, axis=1, keepdims=True)
         kept = rows.clip(*setpoint_bounds(max_speed))
-        if len(beyond := np.argwhere(np.abs(kept - rows) > _ROUNDING)):
+        beyond = np.argwhere(np.abs(kept - rows) > _ROUNDING)
+        if len(beyond):
             row, column = beyond[0]
+            more = f", and {len(beyond) - 1} more" if len(beyond) > 1 else ""
             self.notes.append(
                 f"setpoints[{row}][{column}] ({SETPOINT_NAMES[column]}) clipped from "
-                f"{rows[row, column]:g} to {kept[row, column]:g}"
-                + f", and {len(beyond) - 1} more"
-                * (len(beyond) > 1)
+                f"{rows[row, column]:g} to {kept[row, column]:g}{more}"
             )
         return kept

@@ -28,7 +28,7 @@ from t09_sim.robot.joints import (
 )
 from t09_sim.robot.kinematics import ANKLE_HEIGHT, Kinematics
 from t09_sim.robot.setpoints import seen_from
-from t09_sim.robot.signals import BodyState, Gains
+from t09_sim.robot.signals import BodyState, Gains, JointCommand
 
 _ARM_ARMATURE, _FINGER_ARMATURE = 0.01, 0.001
 # Stance takes over from the policy once the robot could stop where it is, on two flat feet.
@@ -54,7 +54,7 @@ def joint_armature(policy: WalkingPolicy) -> Array:
 
 
 class Controller:
-    """Drives the joints. Each step: a motion acts, `prepare`, `targets` each tick, and `sense`."""
+    """Drives the joints. Each step: a motion acts, `prepare`, `command` each tick, and `sense`."""
 
     def __init__(
         self,
@@ -186,7 +186,7 @@ class Controller:
             self._torques[BODY], self._push_torques = self.stance.holding_torques()
             self._goal[BODY] = plan.joint_positions[BODY]
 
-    def targets(self, body: BodyState, fraction: float) -> Array:
+    def command(self, body: BodyState, fraction: float) -> JointCommand:
         """For the control tick that ends at this fraction of the action step."""
         gains, change = self.gains, self._goal - self._previous_goal
         # Gravity and the drives' own damping are paid for by offsetting the targets.
@@ -206,7 +206,7 @@ class Controller:
             )
             walking = self.policy.step(shown, self.velocity) + trim[LOWER_BODY]
             targets[LOWER_BODY] = body.joint_positions[LOWER_BODY] if self.fallen else walking
-        return targets
+        return JointCommand(targets, gains)
 
     def sense(self, body: BodyState, contact_forces: Array, on_loose: Container[str]) -> None:
         """`on_loose` are the links that touch a loose thing."""

@@ -7,7 +7,7 @@ import numpy as np
 from t09_sim.common.geometry import Array, rotation_z, vector, wrap_angle
 from t09_sim.control.controller import Controller
 from t09_sim.control.modes import Mode
-from t09_sim.control.motions.pursuit import lead_on, top_velocity
+from t09_sim.control.motions.setpoint_walk import lead_on, top_velocity
 from t09_sim.robot.setpoints import VELOCITY, make_setpoint
 
 _HEAD_START = 0.5  # s by which a walk's velocity ends early, since the feet come after it
@@ -60,6 +60,6 @@ class SetpointTrace:
         velocity = vector(along / (steps * robot.step_time)).clip(-top, top)
         self._point = lead_on(self._point, velocity, steps * robot.step_time)
         for index, row in enumerate(self._waiting):
-            row[VELOCITY] = velocity * (index < steps)
+            row[VELOCITY] = velocity if index < steps else 0
             self._keep(row)
         self._waiting, self._walked = [], 0

@@ -15,7 +15,7 @@ from t09_sim.env.observations import Observer
 from t09_sim.env.options import SimOptions
 from t09_sim.env.resimulation import resimulate
 from t09_sim.recording.folder import StoredEpisode
-from t09_sim.recording.stored_json import understanding
+from t09_sim.recording.stored_json import naming_damage
 from t09_sim.robot.policy_inputs import IMAGE_PREFIX, STATE_KEY
 from t09_sim.robot.setpoints import SETPOINT_NAMES, STATE_NAMES
 from t09_sim.scene.state import SceneState
@@ -47,7 +47,7 @@ def has_setpoints(stored: StoredEpisode) -> bool:
 
 def read_demonstration(stored: StoredEpisode) -> Demonstration:
     """Raises InputError with the reason if the episode gives none."""
-    with understanding(stored.path / "setpoints.jsonl"):
+    with naming_damage(stored.path / "setpoints.jsonl"):
         rows: list[Any]
         if has_setpoints(stored):
             states, rows = stored.states, stored.rows("setpoints.jsonl")

@@ -57,8 +57,8 @@ def make_setup(simulation: Simulation, seed: int, layout: int, **changes: Any) -
         instruction=drawn.instruction,
         backend=simulation.backend.name,
         policy=simulation.robot.policy.name,
-        commands_max=budget.commands * is_lockstep,
-        steps_max=budget.steps * is_lockstep,
+        commands_max=budget.commands if is_lockstep else 0,
+        steps_max=budget.steps if is_lockstep else 0,
         config=simulation.config,
         task=simulation.task.name,
         task_code=simulation.task.code,
@@ -331,7 +331,8 @@ class Episode:
         if not self.is_broken:
             self.simulation.step()
         self.step += 1
-        self.steps_used += not self.end_reason  # the last second is free
+        if not self.end_reason:  # the last second is free
+            self.steps_used += 1
         self._report(end=end)
         if self.is_over:
             self._stop_driving()

@@ -15,7 +15,6 @@ from t09_sim.control.policies.protocol import WalkingPolicy
 from t09_sim.robot.cameras import make_cameras
 from t09_sim.robot.description import load_description
 from t09_sim.robot.joints import LOWER_BODY
-from t09_sim.robot.signals import Gains
 from t09_sim.scene.entities import Scene
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.loading import LoadedTask
@@ -49,14 +48,14 @@ class Simulation:
         self.robot = Controller(config.robot, robot, policy, 1 / timing.action_rate)
         effort = robot.effort.copy()
         effort[LOWER_BODY] = np.minimum(effort[LOWER_BODY], policy.effort)
-        rates = timing.physics_rate, timing.control_rate, timing.action_rate
+        rates = timing.physics_rate, timing.action_rate
         drives = joint_armature(policy), effort
         self.engine = EngineSetup(*engine, *rates, robot, *drives)
         self.backend = open_backend(self.engine)
         self.renderer = "opengl" if has_opengl else OWN_RENDERERS[self.backend.name]
         self._draws_states = self.renderer != OWN_RENDERERS[self.backend.name]
         self._ticks = timing.control_rate // timing.action_rate
-        self._gains: Gains | None = None
+        self._physics_steps = timing.physics_rate // timing.control_rate  # in each tick
 
     def reset(self, scene: Scene) -> None:
         pelvis, joints = self.robot.reset(vector(scene.robot_start), scene.robot_start_yaw)
@@ -66,7 +65,7 @@ class Simulation:
         self._scene, self._loose = scene, [entity.name for entity in scene.free]
         self._drawn = [camera for camera in self.cameras if camera.name in self.drawn_cameras]
         self.backend.reset(scene, [] if self._draws_states else self._drawn, pelvis, joints)
-        self._body, self._gains = self.backend.read_body(), None
+        self._body = self.backend.read_body()
         for _ in range(_SETTLING_STEPS):
             self.step()
 
@@ -74,13 +73,10 @@ class Simulation:
         """Simulate one action step."""
         robot, backend = self.robot, self.backend
         robot.prepare()
-        if robot.gains is not self._gains:
-            self._gains = robot.gains
-            backend.set_gains(self._gains)
         self._velocity_before = self._body.linear_velocity
         for tick in range(1, self._ticks + 1):
-            self._targets = robot.targets(self._body, tick / self._ticks)
-            backend.step(self._targets)
+            self._command = robot.command(self._body, tick / self._ticks)
+            backend.step(self._command, self._physics_steps)
             self._body = backend.read_body()
         self.reading = backend.read_scene()
         if self.reading.physics_ok:
@@ -98,9 +94,10 @@ class Simulation:
     @property
     def joint_efforts(self) -> Array:
         """The torque of each joint's drive at this moment, N m."""
-        body, gains, limit = self._body, self._gains or self.robot.gains, self.engine.effort
-        pull = gains.stiffness * (self._targets - body.joint_positions)
-        return vector(pull - gains.damping * body.joint_velocities).clip(-limit, limit)
+        body, command, limit = self._body, self._command, self.engine.effort
+        pull = command.gains.stiffness * (command.positions - body.joint_positions)
+        drag = command.gains.damping * body.joint_velocities
+        return vector(pull - drag + command.steady_torques).clip(-limit, limit)
 
     @property
     def pelvis_acceleration(self) -> Array:

@@ -138,7 +138,8 @@ def _is_wanted(entry: Entry, export: Export, failures: bool) -> bool:
         export.left_out[str(entry.folder)] = next(iter(entry.damage), "it has no score")
         return False
     is_wanted = failures or (entry.result["success"] and not entry.is_overturned)
-    export.failures += not is_wanted
+    if not is_wanted:
+        export.failures += 1
     return is_wanted
 
 
@@ -186,6 +187,6 @@ def _require_unchanged(stored: StoredEpisode) -> None:
 
 
 def _nothing_to_export(export: Export) -> InputError:
-    reasons = [f"{export.failures} failed, which --all takes too"] * bool(export.failures)
+    reasons = [f"{export.failures} failed, which --all takes too"] if export.failures else []
     reasons += [f"{name}: {why}" for name, why in export.left_out.items()][:5]
     return InputError(f"no episode can be exported: {'; '.join(reasons)}")

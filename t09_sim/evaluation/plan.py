@@ -104,22 +104,19 @@ def plan_episodes(options: EvalOptions) -> list[PlannedEpisode]:
     )
     if len(conditions) * len(seeds) * len(layouts) * len(biases) * len(repeats) > _MOST_EPISODES:
         raise InputError(f"that is more than {_MOST_EPISODES} episodes")
-    return [
-        PlannedEpisode(
-            f"{condition}/" * options.sweep
-            + f"bias_{bias}/" * (len(biases) > 1)
-            + f"repeat_{repeat}/" * (len(repeats) > 1)
-            + f"s{seed}_l{layout}",
-            seed,
-            layout,
-            bias,
-            condition,
-        )
-        # A sweep takes its conditions in turn, so that any part of it compares like with like.
-        for bias, repeat, seed, layout, condition in product(
-            biases, repeats, seeds, layouts, conditions
-        )
-    ]
+    plan = []
+    # A sweep takes its conditions in turn, so that any part of it compares like with like.
+    for bias, repeat, seed, layout, condition in product(
+        biases, repeats, seeds, layouts, conditions
+    ):
+        folders = [condition] if options.sweep else []
+        if len(biases) > 1:
+            folders.append(f"bias_{bias}")
+        if len(repeats) > 1:
+            folders.append(f"repeat_{repeat}")
+        folder = "/".join([*folders, f"s{seed}_l{layout}"])
+        plan.append(PlannedEpisode(folder, seed, layout, bias, condition))
+    return plan
 
 
 def _split(text: str) -> list[str]:

@@ -43,7 +43,8 @@ def serve_files(
             if (feedback := _answer(robot, live, number, should_stop)) is None:
                 reason = robot.episode.end_reason or reason
                 break
-            rejections += feedback.status == "rejected"
+            if feedback.status == "rejected":
+                rejections += 1
             if rejections == most:
                 say(f"{most} commands were rejected, which is the limit; the episode ends here.")
                 robot.finish()

@@ -32,8 +32,9 @@ def agent_command(options: SimOptions, ros_arguments: Sequence[str] = ()) -> lis
         return [sys.executable, "-P", "-m", "t09_sim.launching.solver", task, str(Path.cwd())]
     if options.agent in BUILT_IN:
         command = [sys.executable, "-m", "t09_sim.agents", options.agent]
-        scripted = [f"--noise={options.noise}", f"--bias={options.bias}"]
-        return command + scripted * (options.agent == "scripted")
+        if options.agent == "scripted":
+            command += [f"--noise={options.noise}", f"--bias={options.bias}"]
+        return command
     if options.has_policy_server:
         settings = (f"--image-size={options.image_size}", f"--chunk-steps={options.chunk_steps}")
         command = [sys.executable, "-m", "t09_sim.agents", server_address(options.agent)]

@@ -25,7 +25,7 @@ from t09_sim.common.errors import exit_at_once, report_errors
 from t09_sim.common.faults import describe_exit, report_fault
 from t09_sim.common.lifetime import adopt_orphans, end_processes, owned_environment
 from t09_sim.env.options import SimOptions
-from t09_sim.env.rehearsal import rehearse
+from t09_sim.env.warm_up import warm_up
 from t09_sim.launching.nodes import TIME_TO_WRITE, PlannedNode, plan_nodes
 from t09_sim.provision.shared_memory import sweep_stale_segments
 from t09_sim.recording.bag import repair_all
@@ -70,7 +70,7 @@ class ForkServer:
         out = Path(options.out)
         nodes = plan_nodes(options, out, int(os.environ["ROS_DOMAIN_ID"]))
         modules = [_import_node(node) for node in nodes]
-        rehearse(options.backend)
+        warm_up(options.backend)
         if self._is_stopping or self._has_news(0):
             return 1
         sweep_stale_segments()

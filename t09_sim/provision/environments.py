@@ -27,7 +27,7 @@ def python_for(backend: str, packages: Iterable[str] = ()) -> str:
             _require_gpu_and_licence(root.glob(".venv-isaacsim/lib/*/site-packages/isaacsim"))
             return prepare_environment("isaacsim")
         _require_isaac_sim()
-    needed = [*packages, *["isaaclab"] * (backend != "mujoco")]
+    needed = list(packages) if backend == "mujoco" else [*packages, "isaaclab"]
     return sys.executable if all(map(find_spec, needed)) else prepare_environment("isaaclab")
 
 

@@ -23,9 +23,10 @@ from t09_sim.provision.variables import (
     describe_suspects,
 )
 
+_USES_A_DISPLAY = os.environ.get("MUJOCO_GL") == "glfw"
 GL_CURE = (
     "If Mesa's EGL is missing: sudo apt-get install libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri"
-    + describe_suspects(GRAPHICS_VARIABLES + "|DISPLAY" * (os.environ.get("MUJOCO_GL") == "glfw"))
+    + describe_suspects(f"{GRAPHICS_VARIABLES}|DISPLAY" if _USES_A_DISPLAY else GRAPHICS_VARIABLES)
 )
 _GL_PROBE = """
 import importlib, os
@@ -51,7 +52,7 @@ _PARTICIPANTS = 8  # in one recorded episode
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     """One line of `t09 doctor`."""
 
     level: str  # "ok", "note" or "FAIL"
@@ -59,7 +60,7 @@ class Finding:
     text: str
 
 
-def examine_machine(*, offline: bool = False) -> Iterator[Finding]:
+def examine_machine(*, offline: bool = False) -> Iterator[CheckResult]:
     system, python = f"{platform.system()} {platform.machine()}", platform.python_version()
     yield _need("system", system == "Linux x86_64", system, "Only Linux on x86-64 is supported")
     yield _need("Python", python.startswith("3.12."), python, "Use Python 3.12, as Jazzy does")
@@ -70,7 +71,7 @@ def examine_machine(*, offline: bool = False) -> Iterator[Finding]:
         try:
             yield from examine()
         except T09Error as error:
-            yield Finding("FAIL", subject, str(error))
+            yield CheckResult("FAIL", subject, str(error))
     yield from _examine_engines()
     missing = ", ".join(each.name for each in (assets.ROBOT, assets.HOLOSOMA) if not each.find())
     found = f"missing: {missing}" if missing else f"in {cache_dir()}"
@@ -83,15 +84,15 @@ def examine_machine(*, offline: bool = False) -> Iterator[Finding]:
         yield check("package index", works, "reachable" if works else text, cure)
 
 
-def _examine_graphics() -> Iterator[Finding]:
+def _examine_graphics() -> Iterator[CheckResult]:
     check_graphics()
     yield _need("OpenGL", *_probe(["-c", _GL_PROBE], os.environ), GL_CURE)
 
 
-def _examine_ros() -> Iterator[Finding]:
+def _examine_ros() -> Iterator[CheckResult]:
     require_jazzy()
     if prefix := sourced_prefix():
-        yield Finding("ok", "ROS", f"jazzy, in {prefix}")
+        yield CheckResult("ok", "ROS", f"jazzy, in {prefix}")
     else:
         glibc = platform.libc_ver()[1]
         is_new = tuple(map(int, (glibc or "0").split("."))) >= _OLDEST_GLIBC
@@ -110,7 +111,7 @@ def _examine_ros() -> Iterator[Finding]:
         yield _want("cv_bridge", works, found, cure)
     if os.environ.get("ROS_DISCOVERY_SERVER"):
         text = "ROS_DISCOVERY_SERVER joins all domains, so demo and eval refuse it"
-        yield Finding("note", "discovery", text)
+        yield CheckResult("note", "discovery", text)
     reach = discovery_settings()[variable := "ROS_AUTOMATIC_DISCOVERY_RANGE"]
     cure = f"Other hosts can reach the robot; set {variable}=LOCALHOST to stop that"
     yield _want("discovery", reach == "LOCALHOST", reach, cure)
@@ -121,7 +122,7 @@ def _examine_ros() -> Iterator[Finding]:
     yield _want("rviz2", rviz, rviz or "none", "rviz:=true needs a sourced ROS that has it")
 
 
-def _examine_engines() -> Iterator[Finding]:
+def _examine_engines() -> Iterator[CheckResult]:
     version = metadata.version("mujoco")
     yield _want("MuJoCo", version.startswith("3.12."), version, "Results are those of 3.12")
     try:
@@ -134,8 +135,12 @@ def _examine_engines() -> Iterator[Finding]:
     yield _want("NVIDIA GPU", gpu, "found" if gpu else "none", "Only backend isaacsim needs one")
 
 
-def _need(subject: str, is_good: object, found: str, cure: str, level: str = "FAIL") -> Finding:
-    return Finding("ok", subject, found) if is_good else Finding(level, subject, f"{found}. {cure}")
+def _need(subject: str, is_good: object, found: str, cure: str, level: str = "FAIL") -> CheckResult:
+    return (
+        CheckResult("ok", subject, found)
+        if is_good
+        else CheckResult(level, subject, f"{found}. {cure}")
+    )
 
 
 _want = partial(_need, level="note")

@@ -8,7 +8,7 @@ from typing import Any
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_json, read_json_lines, sha256_of
 from t09_sim.recording import format_1
-from t09_sim.recording.stored_json import judge_rule_of, read_manifest, read_result, understanding
+from t09_sim.recording.stored_json import judge_rule_of, naming_damage, read_manifest, read_result
 from t09_sim.tasks.registry import traits_of
 
 Row = dict[str, Any]
@@ -67,7 +67,7 @@ def check_totals(top: Path, results: list[Row], planned: int | None = None) -> l
     if not judged:
         return []
     try:
-        with understanding(top / "_result.json"):
+        with naming_damage(top / "_result.json"):
             return _compare_totals(read_json(top / "_result.json"), judged, results, planned)
     except InputError as error:
         return [str(error)]

@@ -39,7 +39,8 @@ class IdleCommandCaps:
             self._rows, self._characters = self._rows + 1, characters
             return True
         self._leave_out("commands", "rows in commands.jsonl")
-        self._left_out["counted_commands"] += bool(record.index)
+        if record.index:
+            self._left_out["counted_commands"] += 1
         return False
 
     def wants_keyframe(self, command_index: int) -> bool:

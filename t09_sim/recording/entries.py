@@ -17,10 +17,10 @@ from t09_sim.recording.results import lost_result
 from t09_sim.recording.stored_json import (
     dynamics_of,
     judge_rule_of,
+    naming_damage,
     read_left_out,
     read_manifest,
     read_result,
-    understanding,
 )
 from t09_sim.scene.fingerprint import scene_sha256
 from t09_sim.tasks.registry import traits_of
@@ -87,7 +87,9 @@ class Entry:
                 )
         if is_judged:
             self._inspect(result, planned)
-        changes += [*result.get("changed", ()), *["judge"] * self.is_overturned]
+        changes += result.get("changed", ())
+        if self.is_overturned:
+            changes.append("judge")
         known = result | planned
         self.seed, self.layout = known.get("seed"), known.get("layout")
         self.changed = sorted(set(changes))
@@ -133,7 +135,7 @@ class Entry:
     @contextmanager
     def _noting_damage(self, name: str) -> Iterator[None]:
         try:
-            with understanding(self.folder / name):
+            with naming_damage(self.folder / name):
                 yield
         except InputError as error:
             if str(error) not in self.damage:

@@ -16,7 +16,7 @@ from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_json, read_json_lines
 from t09_sim.common.geometry import Pose, vector
 from t09_sim.recording import format_1
-from t09_sim.recording.stored_json import read_manifest, read_result, understanding
+from t09_sim.recording.stored_json import naming_damage, read_manifest, read_result
 from t09_sim.recording.wording import is_step
 from t09_sim.robot.reports import CommandRecord, Feedback
 from t09_sim.scene.entities import Scene
@@ -133,7 +133,7 @@ class StoredEpisode:
         if not (path / "protocol.json").is_file():
             raise InputError(f"{path} is not an episode folder: it has no protocol.json")
         protocol = read_json(path / "protocol.json")
-        with understanding(path / "protocol.json"):
+        with naming_damage(path / "protocol.json"):
             if (found := protocol["format"]) != FORMAT:
                 raise InputError(f"{path} has format {found}; this version reads up to {FORMAT}")
             self.setup = setup_from_json(protocol)
@@ -141,7 +141,7 @@ class StoredEpisode:
 
     @cached_property
     def states(self) -> list[SceneState]:
-        with understanding(self.path / "states.jsonl"):
+        with naming_damage(self.path / "states.jsonl"):
             return [self.read_state(row) for row in self.rows("states.jsonl")]
 
     def states_at(self, steps: Collection[int]) -> dict[int, SceneState]:
@@ -155,14 +155,14 @@ class StoredEpisode:
 
     @cached_property
     def commands(self) -> list[CommandRecord]:
-        with understanding(self.path / "commands.jsonl"):
+        with naming_damage(self.path / "commands.jsonl"):
             return [record_from_json(row) for row in self.rows("commands.jsonl")]
 
     @cached_property
     def outline(self) -> list[CommandRecord]:
         """The commands for people to read: chunks of setpoints that went through are joined."""
         joined: list[CommandRecord] = []
-        with understanding(self.path / "commands.jsonl"):
+        with naming_damage(self.path / "commands.jsonl"):
             for record in map(record_from_json, read_json_lines(self.path / "commands.jsonl")):
                 if is_step(record.command_json):
                     record = replace(record, command_json=_SETPOINTS)

@@ -8,7 +8,7 @@ from typing import Any
 from t09_sim.scene.entities import Scene
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.pick_ball.judge import MILESTONES
-from t09_sim.tasks.pick_ball.layouts import STANDARD_FACTS, Placement, furnish
+from t09_sim.tasks.pick_ball.layouts import STANDARD_FACTS, Placement, scene_from_placement
 from t09_sim.tasks.protocol import EpisodeSetup
 
 TASK = "pick_ball"  # of a file that names none
@@ -17,7 +17,7 @@ SCENE_FIELDS = STANDARD_FACTS  # of `t09_msgs/EpisodeSetup`
 
 def scene_from_fields(config: Config, fields: dict[str, Any]) -> Scene:
     """For an episode of the standard task from release 0.2.0 or before, which kept only these."""
-    return furnish(config.task, Placement(**fields))
+    return scene_from_placement(config.task, Placement(**fields))
 
 
 def scene_to_fields(setup: EpisodeSetup) -> dict[str, Any]:

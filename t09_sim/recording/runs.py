@@ -12,7 +12,7 @@ from t09_sim.recording.benchmark_result import write_totals
 from t09_sim.recording.dependencies import Dependencies
 from t09_sim.recording.entries import Entry
 from t09_sim.recording.ranking import list_changes
-from t09_sim.recording.stored_json import read_evaluation, understanding
+from t09_sim.recording.stored_json import naming_damage, read_evaluation
 from t09_sim.tasks.variations import name_condition, parse_variation
 
 _EPISODE_NAME = re.compile(
@@ -60,7 +60,7 @@ class StoredRun:
 
     def _read_planned(self) -> list[Entry]:
         protocol = read_evaluation(self.path)
-        with understanding(self.path / "evaluation.json"):
+        with naming_damage(self.path / "evaluation.json"):
             changed = list_changes(protocol["config"], task=protocol["task"])
         return [
             Entry(each["folder"], self.path / each["folder"], each["bias"], each["condition"]).read(

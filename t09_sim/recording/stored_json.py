@@ -91,7 +91,7 @@ class _Evaluation(_Shape):
 
 
 @contextmanager
-def understanding(file: Path) -> Iterator[None]:
+def naming_damage(file: Path) -> Iterator[None]:
     """Whatever goes wrong while `file`'s contents are used is put down to damage."""
     try:
         yield
@@ -129,7 +129,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 def read_evaluation(folder: Path) -> dict[str, Any]:
     """With the wall-time limits in `config`, which the first release kept only beside it."""
     protocol = _read(folder / "evaluation.json", _Evaluation)
-    with understanding(folder / "evaluation.json"):
+    with naming_damage(folder / "evaluation.json"):
         timing = protocol["config"]["task"]["timing"]
         for name in ("episode_timeout", "idle_timeout"):
             timing[name] = protocol[name] or timing[name]
@@ -142,7 +142,7 @@ def read_evaluation(folder: Path) -> dict[str, Any]:
 def read_left_out(folder: Path) -> dict[str, int]:
     """How many key frames and commands the caps kept out of an episode's folder."""
     file = folder / "events.json"
-    with understanding(file):
+    with naming_damage(file):
         events = read_json(file) if file.exists() else []
         capped = [event["left_out"] for event in events if event["event"] == "capped"]
         keys = ("keyframes", "commands", "counted_commands")
@@ -151,6 +151,6 @@ def read_left_out(folder: Path) -> dict[str, int]:
 
 def _read(file: Path, shape: type[_Shape]) -> dict[str, Any]:
     content: dict[str, Any] = read_json(file)
-    with understanding(file):
+    with naming_damage(file):
         shape.model_validate(content)
     return content

@@ -1,6 +1,8 @@
-"""What passes between the controller and an engine. Joint arrays follow `JOINT_NAMES`."""
+"""What passes between a controller and an engine. Joint arrays follow `JOINT_NAMES`."""
 
 from dataclasses import dataclass
+
+import numpy as np
 
 from t09_sim.common.geometry import Array, Pose
 
@@ -18,7 +20,26 @@ class BodyState:
 
 @dataclass(frozen=True, eq=False)
 class Gains:
-    """Torque = stiffness x (target - position) - damping x velocity, within the joint's limit."""
+    """Of each joint's drive: N m/rad, and N m s/rad."""
 
     stiffness: Array
     damping: Array
+
+
+@dataclass(frozen=True, eq=False)
+class JointCommand:
+    """What every controller sends to an engine, whose own drives then give each joint
+
+    stiffness x (position - q) + damping x (velocity - dq) + torque, within the joint's limit.
+    """
+
+    positions: Array
+    gains: Gains  # an engine takes them anew only when this is another object
+    velocities: Array | None = None  # None is 0, and costs nothing
+    torques: Array | None = None
+
+    @property
+    def steady_torques(self) -> Array:
+        """The share that depends on neither q nor dq, besides stiffness x position."""
+        steady = np.zeros(len(self.positions)) if self.torques is None else self.torques
+        return steady if self.velocities is None else steady + self.gains.damping * self.velocities

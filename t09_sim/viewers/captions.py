@@ -3,7 +3,7 @@
 from t09_sim.analysis.command_times import CommandTimes
 from t09_sim.analysis.moments import name_milestone
 from t09_sim.recording.folder import StoredEpisode
-from t09_sim.recording.stored_json import understanding
+from t09_sim.recording.stored_json import naming_damage
 from t09_sim.recording.wording import describe_command
 from t09_sim.scene.state import SceneState
 from t09_sim.tasks.judging import Verdict
@@ -15,7 +15,7 @@ class Captions:
     def __init__(self, episode: StoredEpisode) -> None:
         self._setup, self._commands = episode.setup, episode.outline
         self._times = CommandTimes(self._commands)
-        with understanding(episode.path / "judge_log.jsonl"):
+        with naming_damage(episode.path / "judge_log.jsonl"):
             self._verdicts = [Verdict(**row) for row in episode.rows("judge_log.jsonl")]
 
     def at(self, state: SceneState) -> dict[str, str]:

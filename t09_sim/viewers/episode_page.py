@@ -14,7 +14,7 @@ from t09_sim.common.files import read_end
 from t09_sim.recording.entries import Entry
 from t09_sim.recording.folder import StoredEpisode, keyframe_path
 from t09_sim.recording.runs import StoredRun
-from t09_sim.recording.stored_json import understanding
+from t09_sim.recording.stored_json import naming_damage
 from t09_sim.recording.wording import describe_command, describe_ranking, describe_verdict
 from t09_sim.robot.reports import CommandRecord
 from t09_sim.viewers.plots import subject_curve
@@ -49,7 +49,7 @@ def describe_episode(run: StoredRun, entry: Entry, flags: dict[str, Any]) -> dic
     }
     try:
         if entry.has_started:
-            with understanding(folder):
+            with naming_damage(folder):
                 episode["course"] = _describe_course(entry, flags, link)
     except InputError as error:
         if str(error) not in entry.damage:

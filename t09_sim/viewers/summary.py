@@ -29,14 +29,14 @@ def draw_summary(run: Episode, verdict: Verdict | None) -> None:
     states = episode.states_at({step for step, _ in moments})
     width = _COLUMNS * (_TILE[0] + _GAP) + _GAP
     unranked = describe_ranking(changes_of(setup))
-    header = _HEADER + 24 * bool(unranked)
+    header = _HEADER + 24 if unranked else _HEADER
     picture = Image.new("RGB", (width, header + 2 * (_TILE[1] + _CAPTION)), views.BACKGROUND)
     draw = ImageDraw.Draw(picture)
     headline = describe_verdict(result_to_json(setup, verdict, last)) if verdict else "Not judged"
     color = views.GOOD if verdict and verdict.success else views.BAD
     views.write(draw, (_GAP, 10), headline, 24, color, width=width)
     views.write(draw, (_GAP, 42), setup.instruction, 17)
-    varied = f", {name_condition(setup.variation)}" * bool(setup.variation)
+    varied = f", {name_condition(setup.variation)}" if setup.variation else ""
     facts = (
         f"seed {setup.seed}, layout {setup.layout}{varied}  |  {last.commands_used} commands, "
         f"{last.steps_used} steps  |  {setup.backend}, {setup.policy}  |  agent: {setup.agent}"
@@ -62,10 +62,9 @@ def _choose_moments(
 ) -> list[tuple[int, str]]:
     reached = verdict.milestones if verdict else {}
     moments = [(0, "start"), (last_step, "end")]
-    moments += [
-        (min(reached[name], last_step), name_milestone(setup, name))
-        for name in list(reached)[len(reached) > _TILES - 2 :][: _TILES - 2]
-    ]
+    room = _TILES - len(moments)
+    shown = list(reached)[1 : room + 1] if len(reached) > room else list(reached)
+    moments += [(min(reached[name], last_step), name_milestone(setup, name)) for name in shown]
     while len(moments) < _TILES:
         steps = sorted(step for step, _ in moments)
         start, end = max(pairwise(steps), key=lambda pair: pair[1] - pair[0])

@@ -10,7 +10,7 @@ from t09_sim.analysis.diagnosis import Diagnosis, diagnose
 from t09_sim.analysis.moments import Moment, list_moments
 from t09_sim.common.errors import InputError
 from t09_sim.recording.folder import StoredEpisode
-from t09_sim.recording.stored_json import read_result, understanding
+from t09_sim.recording.stored_json import naming_damage, read_result
 from t09_sim.scene.state import SceneState
 from t09_sim.viewers.captions import Captions
 
@@ -115,7 +115,7 @@ class Timeline:
             self._loaded_at = time.monotonic()
 
     def state(self, step: int) -> SceneState:
-        with self._file.open("rb") as lines, understanding(self._file):
+        with self._file.open("rb") as lines, naming_damage(self._file):
             lines.seek(self._starts[step])
             return self.episode.read_state(json.loads(lines.readline()))
 

@@ -15,6 +15,7 @@ from t09_sim.common.geometry import norm
 from t09_sim.env.episode import Episode, make_setup
 from t09_sim.robot.cameras import make_cameras
 from t09_sim.robot.joints import ARMS, FORCE_GROUPS, HANDS, JOINT_NAMES
+from t09_sim.robot.signals import Gains, JointCommand
 from t09_sim.scene.entities import CameraFlaws, Entity, Friction
 
 BACKENDS = ["mujoco", pytest.param("isaaclab", marks=pytest.mark.isaaclab)]
@@ -73,8 +74,7 @@ def test_joint_limits_hold(engine):
     start(engine)
     limits, targets = engine.description, engine.robot.body.joint_positions.copy()
     targets[HANDS] = limits.upper[HANDS] + 1
-    for _ in range(40):
-        engine.backend.step(targets)
+    engine.backend.step(JointCommand(targets, engine.robot.gains), 160)
     assert engine.backend.read_body().joint_positions[HANDS] == pytest.approx(
         limits.upper[HANDS], abs=0.02
     )
@@ -87,11 +87,60 @@ def test_torque_limits_hold(engine):
         start(engine)
         targets = engine.robot.body.joint_positions.copy()
         targets[shoulder] -= excess
-        engine.backend.step(targets)
+        engine.backend.step(JointCommand(targets, engine.robot.gains), 4)
         speeds.append(-engine.backend.read_body().joint_velocities[shoulder])
     gentle, saturated, doubled = speeds
     assert saturated > 2 * gentle > 0
     assert doubled == pytest.approx(saturated, rel=0.02)
+
+
+WRIST = JOINT_NAMES.index("right_wrist_roll_joint")
+
+
+def drive_wrist(engine, physics_steps, stiffness, damping, velocity=0.0, torque=0.0):
+    """How far it has turned and how fast it turns, while all else is held."""
+    start(engine)
+    held, usual = engine.robot.body.joint_positions, engine.robot.gains
+    is_wrist = np.arange(len(held)) == WRIST
+    gains = Gains(
+        np.where(is_wrist, stiffness, usual.stiffness), np.where(is_wrist, damping, usual.damping)
+    )
+    command = JointCommand(held, gains, is_wrist * velocity, is_wrist * torque)
+    for _ in range(physics_steps):
+        engine.backend.step(command, 1)
+    body = engine.backend.read_body()
+    return body.joint_positions[WRIST] - held[WRIST], body.joint_velocities[WRIST]
+
+
+def test_a_joint_follows_each_term_of_its_command(engine):
+    assert drive_wrist(engine, 60, 40, 2, torque=8)[0] == pytest.approx(0.2, abs=0.01)
+    assert drive_wrist(engine, 30, 0, 10, velocity=1.0)[1] == pytest.approx(1.0, abs=0.05)
+    assert drive_wrist(engine, 60, 40, 2)[0] == pytest.approx(0, abs=0.01)
+
+
+@pytest.mark.parametrize("gains", [(0, 0), (5, 0), (5, 0.2)])
+def test_a_torque_cannot_pass_the_joints_limit(engine, gains):
+    limit = engine.engine.effort[WRIST]
+    half, beyond, far = (
+        drive_wrist(engine, 1, *gains, torque=it * limit)[1] for it in (0.5, 1.5, 3)
+    )
+    assert far == pytest.approx(beyond, rel=0.02) and far == pytest.approx(2 * half, rel=0.15)
+
+
+def test_an_arm_cannot_pass_through_the_trunk(engine):
+    start(engine)
+    targets, roll = (
+        engine.robot.body.joint_positions.copy(),
+        JOINT_NAMES.index("left_shoulder_roll_joint"),
+    )
+    targets[roll] = -1.0
+    engine.backend.step(JointCommand(targets, engine.robot.gains), 60)
+    assert engine.backend.read_body().joint_positions[roll] > -0.3
+    forces = engine.backend.read_scene().contact_forces
+    assert (
+        forces[FORCE_GROUPS.index("left_arm"), 1] > 20
+        and forces[FORCE_GROUPS.index("trunk"), 1] < -20
+    )
 
 
 def test_the_ball_projects_onto_its_pixels(engine):

@@ -7,7 +7,7 @@ import pytest
 
 from support.setpoint_streams import KINDS, follow, start, survives
 from t09_sim.common.geometry import norm
-from t09_sim.control.motions.pursuit import lead_on
+from t09_sim.control.motions.setpoint_walk import lead_on
 from t09_sim.control.pacing import Pacer
 from t09_sim.robot.setpoints import CLOSURE, LEVEL, PALM
 

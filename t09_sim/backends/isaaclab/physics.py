@@ -22,7 +22,7 @@ from t09_sim.provision.environments import has_nvidia_gpu
 from t09_sim.robot.cameras import Camera
 from t09_sim.robot.joints import FORCE_GROUPS, JOINT_NAMES, force_group
 from t09_sim.robot.reports import DEPTH
-from t09_sim.robot.signals import BodyState, Gains
+from t09_sim.robot.signals import BodyState, Gains, JointCommand
 from t09_sim.scene.entities import Entity, Light, Scene
 from t09_sim.scene.joints import speed_on_joint, state_on_joint
 from t09_sim.scene.state import JointState, ObjectState
@@ -53,11 +53,11 @@ class IsaacLabBackend:
         if setup.device.startswith("cuda") and not has_nvidia_gpu():
             raise T09Error(f"device {setup.device} needs an NVIDIA GPU, and no driver sees one")
         self.name, self._setup = setup.name, setup
-        self._substeps = setup.physics_rate // setup.control_rate
-        self._control_period, self._window_drawn_at = 1 / setup.control_rate, 0.0
+        self._period, self._window_drawn_at = 1 / setup.action_rate, 0.0  # the last step's, s
+        self._had_steady_torques = False
         self._built: list[object] | None = None
-        self._calm = relaxed_timers if setup.name == "isaaclab" else nullcontext
-        with self._calm():
+        self._slow_timers = relaxed_timers if setup.name == "isaaclab" else nullcontext
+        with self._slow_timers():
             _prepare_libraries()
             self._profile, arguments = make_profile(setup)
             start_runtime(self._profile, arguments)
@@ -69,7 +69,6 @@ class IsaacLabBackend:
         from isaaclab.sim import SimulationContext
 
         from t09_sim.backends.isaaclab.scene import (
-            free_joints,
             key_of,
             list_wholes,
             make_scene_config,
@@ -80,7 +79,7 @@ class IsaacLabBackend:
         self.sim = SimulationContext(self._profile.sim)
         config, self._contact_names = make_scene_config(self._setup, scene, self._cameras, renderer)
         self.scene = InteractiveScene(config)
-        free_joints(self.sim.stage, self.scene.env_prim_paths[0], scene)
+        filter_contacts(self.sim.stage, self.scene.env_prim_paths[0], scene, self._setup)
         self.sim.reset()
         self._robot = self.scene["robot"]
         self._free = {each.name: (each, self.scene[key_of(each.name)]) for each in scene.free}
@@ -111,9 +110,10 @@ class IsaacLabBackend:
         shapes: list[object] = [it.unplaced() if is_movable(it) else it for it in scene.entities]
         shapes += [scene.light.direction, scene.cameras]
         if shapes != self._built:
-            with self._calm():
+            with self._slow_timers():
                 self._build(scene)
         self._built, self._velocities = shapes, {name: np.zeros(3) for name in self._free}
+        self._gains: Gains | None = None
         self.scene.reset()
         self._place(self._robot, pelvis)
         angles = self._joint_tensor(joint_positions)
@@ -142,21 +142,38 @@ class IsaacLabBackend:
         motion = self._tensor(np.concatenate([velocity, spin]))
         self._free[name][1].write_root_com_velocity_to_sim_index(root_velocity=motion)
 
-    def set_gains(self, gains: Gains) -> None:
-        self._robot.write_joint_stiffness_to_sim_index(
-            stiffness=self._joint_tensor(gains.stiffness)
-        )
-        self._robot.write_joint_damping_to_sim_index(damping=self._joint_tensor(gains.damping))
-
-    def step(self, joint_targets: Array) -> None:
-        # PhysX runs the drives itself and keeps their targets, so one write serves all substeps.
-        targets = self._joint_tensor(joint_targets)
-        self._robot.actuators.target_command.set_position_index(value=targets)
+    def step(self, command: JointCommand, physics_steps: int) -> None:
+        # PhysX runs the drives itself and keeps their targets, so one write serves all steps.
+        self._write_gains(command.gains)
+        self._write_targets(command)
         self._robot.write_data_to_sim()
-        for _ in range(self._substeps):
+        for _ in range(physics_steps):
             self.sim.step(render=False)
-        self._robot.update(self._control_period)
+        self._period = physics_steps / self._setup.physics_rate
+        self._robot.update(self._period)
         self.refresh_window()
+
+    def _write_gains(self, gains: Gains) -> None:
+        if gains is not self._gains:
+            self._gains, stiffness = gains, self._joint_tensor(gains.stiffness)
+            self._robot.write_joint_stiffness_to_sim_index(stiffness=stiffness)
+            self._robot.write_joint_damping_to_sim_index(damping=self._joint_tensor(gains.damping))
+
+    def _write_targets(self, command: JointCommand) -> None:
+        """PhysX lets a torque pass the joint's limit, so a drive gives it wherever there is one."""
+        targets, positions = self._robot.actuators.target_command, command.positions
+        steady = command.steady_torques
+        stiffness, damping = command.gains.stiffness, command.gains.damping
+        if steady.any() or self._had_steady_torques:
+            self._had_steady_torques = bool(steady.any())
+            is_damped, is_sprung = damping > 0, (damping <= 0) & (stiffness > 0)
+            speeds = np.divide(steady, damping, out=np.zeros_like(steady), where=is_damped)
+            offsets = np.divide(steady, stiffness, out=np.zeros_like(steady), where=is_sprung)
+            efforts = np.where(is_damped | is_sprung, 0, steady)
+            limit, positions = self._setup.effort, positions + offsets
+            targets.set_velocity_index(value=self._joint_tensor(speeds))
+            targets.set_effort_index(value=self._joint_tensor(efforts.clip(-limit, limit)))
+        targets.set_position_index(value=self._joint_tensor(positions))
 
     def read_body(self) -> BodyState:
         data = self._robot.data
@@ -184,7 +201,7 @@ class IsaacLabBackend:
 
     def _read_free(self, name: str, touching: tuple[str, ...], pushes: Array) -> ObjectState:
         entity, body = self._free[name]
-        body.update(self._control_period)
+        body.update(self._period)
         pose = _pose(_read(body.data.root_link_pose_w))
         velocity, spin = np.split(_read(body.data.root_com_vel_w), 2)
         self._brake(entity, velocity, spin, pushes)
@@ -195,7 +212,7 @@ class IsaacLabBackend:
 
     def _read_jointed(self, name: str, touching: tuple[str, ...]) -> ObjectState:
         entity, body = self._jointed[name]
-        body.update(self._control_period)
+        body.update(self._period)
         position, velocity = _read(body.data.joint_pos).item(), _read(body.data.joint_vel).item()
         return state_on_joint(entity, JointState(position, velocity), touching)
 
@@ -211,7 +228,7 @@ class IsaacLabBackend:
 
     def _sense(self, sensor: str) -> Any:
         # Left to update lazily, it would fetch its forces twice.
-        self.scene[sensor].update(self._control_period, force_recompute=True)
+        self.scene[sensor].update(self._period, force_recompute=True)
         return self.scene[sensor].data
 
     def link_pose(self, link: str) -> Pose:
@@ -223,7 +240,8 @@ class IsaacLabBackend:
         deadline, passes = time.monotonic() + _RTX_PATIENCE, 0
         while passes < _RTX_PASSES:
             images = self._render_once()
-            passes += any(images[camera.name].any() for camera in self._cameras)
+            if any(images[camera.name].any() for camera in self._cameras):
+                passes += 1
             if not passes and time.monotonic() > deadline:
                 raise T09Error(f"RTX gave only black frames for {_RTX_PATIENCE:g} s")
         return images

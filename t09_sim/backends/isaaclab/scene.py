@@ -24,6 +24,7 @@ from t09_sim.backends.isaaclab.usd import (
 from t09_sim.backends.protocol import EngineSetup
 from t09_sim.robot.cameras import Camera
 from t09_sim.robot.joints import JOINT_NAMES
+from t09_sim.robot.self_collision import may_touch
 from t09_sim.scene.entities import Entity, Scene
 
 ROOT = "{ENV_REGEX_NS}"
@@ -89,8 +90,13 @@ def make_scene_config(
     return config, columns
 
 
-def free_joints(stage: Any, root: str, scene: Scene) -> None:
-    """What is on a joint meets only the robot and loose things. `root` is what ROOT has become."""
+def filter_contacts(stage: Any, root: str, scene: Scene, setup: EngineSetup) -> None:
+    """`root` is what ROOT has become."""
+    paths = {name: f"{root}/Robot/{it}" for name, it in link_paths(robot_usd(setup.robot)).items()}
+    for name, path in paths.items():
+        passed = [other for other in paths if other != name and not may_touch(name, other)]
+        keep_apart(stage, path, [paths[other] for other in passed])
+    # What is on a joint meets only the robot and loose things.
     wholes = [f"{root}/Room/{name}" for name in list_wholes(scene)]
     links = [_link_path(root, each) for each in scene.jointed]
     for index, link in enumerate(links):
@@ -148,7 +154,7 @@ def _robot(setup: EngineSetup, usd: str) -> ArticulationCfg:
                 linear_damping=0.0, angular_damping=0.0, max_depenetration_velocity=1.0
             ),
             articulation_props=PhysxArticulationCfg(
-                enabled_self_collisions=False,
+                enabled_self_collisions=True,
                 solver_position_iteration_count=8,
                 solver_velocity_iteration_count=1,
                 sleep_threshold=0.0,
@@ -218,7 +224,7 @@ def _camera(camera: Camera, link_path: str, renderer: Any) -> CameraCfg:
         ),
         width=camera.width,
         height=camera.height,
-        data_types=["rgb", *["distance_to_image_plane"] * camera.has_depth],
+        data_types=["rgb", "distance_to_image_plane"] if camera.has_depth else ["rgb"],
         update_latest_camera_pose=True,
         renderer_cfg=renderer,
     )

@@ -7,11 +7,12 @@ import mujoco
 from t09_sim.backends.mujoco.shapes import add_geom, add_solid_part
 from t09_sim.backends.protocol import EngineSetup
 from t09_sim.robot.joints import JOINT_NAMES
+from t09_sim.robot.self_collision import may_touch
 from t09_sim.scene.entities import FLOOR, Entity
 from t09_sim.scene.parts import Joint
 from t09_sim.scene.solids import list_volumes
 
-_ROBOT, _FIXED = 1, 2  # collision bits: the robot does not collide with itself
+_ROBOT, _FIXED, _FIRST_LINK_BIT = 1, 2, 4  # collision bits
 _STIFF_CONTACT = (0.01, 1.0)  # solref: the stiffest that a 5 ms step allows
 # What stands on the floor goes on below it. A toe that is kicked into a wall would otherwise be
 # nearest to the wall's underside, and be held there.
@@ -27,8 +28,7 @@ def build_model(setup: EngineSetup, entities: list[Entity]) -> mujoco.MjModel:
     spec.option.impratio = 10
     # A state that has blown up must reach the judge, not be reset in silence.
     spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_AUTORESET
-    for geom in spec.geoms:
-        geom.contype, geom.conaffinity = _ROBOT, _FIXED
+    _let_links_touch(spec)
     for name, armature, effort in zip(JOINT_NAMES, setup.armature, setup.effort, strict=True):
         joint = spec.joint(name)
         joint.armature = armature
@@ -43,6 +43,18 @@ def build_model(setup: EngineSetup, entities: list[Entity]) -> mujoco.MjModel:
         else:
             _add_fixed(spec, entity)
     return spec.compile()
+
+
+def _let_links_touch(spec: mujoco.MjSpec) -> None:
+    """Links that may touch the same others share a bit: MuJoCo tests bits before all else."""
+    links = list(dict.fromkeys(geom.parent.name for geom in spec.geoms))
+    touched = {link: frozenset(it for it in links if may_touch(link, it)) for link in links}
+    kinds = list(dict.fromkeys(touched.values()))
+    bits = {link: _FIRST_LINK_BIT << kinds.index(touched[link]) for link in links}
+    for geom in spec.geoms:
+        link = geom.parent.name
+        geom.contype = _ROBOT | bits[link]
+        geom.conaffinity = _FIXED | sum({bits[other] for other in touched[link]})
 
 
 def _add_fixed(spec: mujoco.MjSpec, entity: Entity) -> None:

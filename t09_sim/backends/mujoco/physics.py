@@ -12,7 +12,7 @@ from t09_sim.backends.protocol import EngineSetup, SceneReading
 from t09_sim.common.geometry import Array, Images, Pose
 from t09_sim.robot.cameras import Camera
 from t09_sim.robot.joints import FORCE_GROUPS, JOINT_NAMES, force_group
-from t09_sim.robot.signals import BodyState, Gains
+from t09_sim.robot.signals import BodyState, Gains, JointCommand
 from t09_sim.scene.entities import Entity, Scene
 from t09_sim.scene.joints import speed_on_joint, state_on_joint
 from t09_sim.scene.state import JointState, ObjectState
@@ -24,7 +24,7 @@ class MujocoBackend:
     name, device = "mujoco", "cpu"
 
     def __init__(self, setup: EngineSetup) -> None:
-        self._setup, self._substeps = setup, setup.physics_rate // setup.control_rate
+        self._setup = setup
         self._built: list[Entity] | None = None
         # MuJoCo would otherwise write a log file into the working folder; read_scene reports it.
         mujoco.set_mju_user_warning(lambda _message: None)
@@ -36,6 +36,8 @@ class MujocoBackend:
         self._velocities, data = self._positions - 1, self.data
         # MuJoCo's bindings make a new view at each use of such a name.
         self._qpos, self._qvel, self._warnings = data.qpos, data.qvel, data.warning.number
+        self._steady_torques = model.actuator_biasprm[:, 0]
+        self._gains: Gains | None = None
         self._link_forces = data.cfrc_ext[:, 3:]
         names = {PREFIX + entity.name: entity.contact_name for entity in entities}
         owners = [model.body(body).name for body in model.geom_bodyid]
@@ -43,6 +45,7 @@ class MujocoBackend:
             names.get(model.geom(geom).name) or names.get(owner, owner)
             for geom, owner in enumerate(owners)
         ]
+        self._fixed = {each.contact_name for each in entities if not each.is_moving}
         self._moving = {
             each.name: (each, data.joint(PREFIX + each.name)) for each in entities if each.is_moving
         }
@@ -73,14 +76,16 @@ class MujocoBackend:
         else:
             joint.qvel = *velocity, *(spin @ Pose.from_list(joint.qpos).rotation)
 
-    def set_gains(self, gains: Gains) -> None:
-        self.model.actuator_gainprm[:, 0] = gains.stiffness
-        self.model.actuator_biasprm[:, 1] = -gains.stiffness
-        self.model.actuator_biasprm[:, 2] = -gains.damping
-
-    def step(self, joint_targets: Array) -> None:
-        self.data.ctrl[:] = joint_targets
-        mujoco.mj_step(self.model, self.data, self._substeps)
+    def step(self, command: JointCommand, physics_steps: int) -> None:
+        model, gains = self.model, command.gains
+        if gains is not self._gains:
+            self._gains = gains
+            model.actuator_gainprm[:, 0] = gains.stiffness
+            model.actuator_biasprm[:, 1] = -gains.stiffness
+            model.actuator_biasprm[:, 2] = -gains.damping
+        self._steady_torques[:] = command.steady_torques
+        self.data.ctrl[:] = command.positions
+        mujoco.mj_step(model, self.data, physics_steps)
 
     def read_body(self) -> BodyState:
         qpos, qvel = self._qpos.copy(), self._qvel.copy()
@@ -118,7 +123,7 @@ class MujocoBackend:
         links, names = self._setup.robot.links, self._contact_names
         pairs = [(names[one], names[other]) for one, other in self.data.contact.geom.tolist()]
         pairs += [(other, one) for one, other in pairs]
-        return {(link, name) for link, name in pairs if link in links and name not in self._moving}
+        return {(link, name) for link, name in pairs if link in links and name in self._fixed}
 
     def link_pose(self, link: str) -> Pose:
         data = mujoco.MjData(self.model)  # our own data's link poses are one physics step old

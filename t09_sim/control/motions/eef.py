@@ -66,7 +66,7 @@ def move_palm(robot: Controller, command: Eef, job: Job) -> Motion:
         stopped = yield from reach.settle(stopped)
 
     error = pose_error(target, robot.palm(side))
-    shift, twist = error[:3], error[3:] * (command.orient == "hold")
+    shift, twist = error[:3], error[3:] if command.orient == "hold" else np.zeros(3)
     missed = norm(shift) > limits.position_tolerance or norm(twist) > limits.angle_tolerance
     if reach and missed and not stopped:
         stopped = reach.explain_miss()
@@ -107,7 +107,8 @@ class _Reach:
             if stopped := CANCELED if job.canceled else self._guard.check():
                 return stopped
             waiting = lag > _MAX_LAG
-            step += not waiting
+            if not waiting:
+                step += 1
             goal = blend_poses(start, self._target, smoothstep(step / steps))
             self._advance(goal, relax=not waiting)
             error, before = self._error(goal), lag
@@ -128,7 +129,8 @@ class _Reach:
                     self._guard.back_off()
             elif step < 0.8 * steps and not self._guard.is_touching:
                 miss = self._target.position - self._robot.palm(self._side).position
-                offset += _CORRECTION_GAIN * miss * (step >= 0.2 * steps)
+                if step >= 0.2 * steps:
+                    offset += _CORRECTION_GAIN * miss
                 offset = offset.clip(-_MAX_CORRECTION, _MAX_CORRECTION)
                 self._advance(Pose(self._target.position + offset, self._target.quat), relax=False)
             yield Progress("settling", 1.0)
@@ -150,5 +152,6 @@ class _Reach:
 
     def _error(self, goal: Pose) -> Array:
         error = pose_error(goal, self._stance.plan.pose(PALM_LINK[self._side]))
-        error[3:] *= not self._free
+        if self._free:
+            error[3:] = 0
         return error

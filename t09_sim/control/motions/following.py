@@ -6,7 +6,7 @@ from t09_sim.common.geometry import Array, Pose, norm, vector
 from t09_sim.control.controller import Controller
 from t09_sim.control.ik import CLEARANCE, PalmGoal
 from t09_sim.control.modes import Event, Mode
-from t09_sim.control.motions.pursuit import Pursuit
+from t09_sim.control.motions.setpoint_walk import SetpointWalk
 from t09_sim.control.pacing import Pacer
 from t09_sim.control.stance import Stance
 from t09_sim.robot.joints import SIDES
@@ -71,7 +71,7 @@ class Follower:
     """Acts on one setpoint before each action step. Chunks that follow each other share one."""
 
     def __init__(self, robot: Controller) -> None:
-        self._robot, self._pursuit = robot, Pursuit(robot)
+        self._robot, self._walk = robot, SetpointWalk(robot)
         self._stance: Stance | None = None
         self._box = vector(robot.config.base.carry_box)
         top = _PEAK * robot.step_time / robot.config.squat.full_travel_time
@@ -85,22 +85,23 @@ class Follower:
         self._steps += 1
         for side in SIDES:
             self._move_fingers(side, float(setpoint[CLOSURE[side]]))
-        level = float(setpoint[LEVEL]) * (setpoint[LEVEL] >= _UPRIGHT)
+        level = float(setpoint[LEVEL]) if setpoint[LEVEL] >= _UPRIGHT else 0.0
         targets = {side: Pose.from_list(setpoint[PALM[side]]) for side in SIDES}
         if level and setpoint[VELOCITY].any():
             self._held.add("crouched")
-        self._held |= self._pursuit.advance(setpoint[VELOCITY] * (not level))
-        if self._pursuit.wants_to_walk and robot.level > 0:
+        self._held |= self._walk.advance(np.zeros(3) if level else setpoint[VELOCITY])
+        if self._walk.wants_to_walk and robot.level > 0:
             self._held.add("crouched")
-        sets_off = self._pursuit.wants_to_walk and robot.level == 0
+        sets_off = self._walk.wants_to_walk and robot.level == 0
         if sets_off or not robot.stance:
             targets = {side: self._carried(side, pose) for side, pose in targets.items()}
-        self._steps_straightening *= sets_off
+        if not sets_off:
+            self._steps_straightening = 0
         if sets_off and self._is_straight():
-            self._pursuit.set_off()
-        self._held |= self._pursuit.steer()
+            self._walk.set_off()
+        self._held |= self._walk.steer()
         if robot.stance:
-            self._move_in_stance(robot.stance, level * (not sets_off), targets, sets_off)
+            self._move_in_stance(robot.stance, 0.0 if sets_off else level, targets, sets_off)
         else:
             robot.carry.aim(targets)
         return self._held

@@ -38,7 +38,7 @@ class Placement:
 STANDARD_FACTS = [field.name for field in fields(Placement) if field.default is MISSING]
 
 
-def furnish(config: TaskConfig, at: Placement) -> Scene:
+def scene_from_placement(config: TaskConfig, at: Placement) -> Scene:
     (*_, height), sizes = at.table_center, (config.table.thickness, config.table.leg)
     table = make_table(at.table_center, at.table_size, height, at.table_yaw, *sizes)
     ball, across, colors = config.ball, at.ball_width or 2 * at.ball_radius, config.colors

@@ -12,7 +12,7 @@ from t09_sim.common.geometry import rotation_z, vector
 from t09_sim.scene.entities import Entity, Point, Scene
 from t09_sim.scene.room import paint_square
 from t09_sim.tasks.config import Config
-from t09_sim.tasks.pick_ball.layouts import BALL, SHAPES, Placement, furnish
+from t09_sim.tasks.pick_ball.layouts import BALL, SHAPES, Placement, scene_from_placement
 from t09_sim.tasks.variations import Draws, ObjectRanges
 
 _PASSAGE = 1.1  # m
@@ -147,7 +147,7 @@ def make_scene(
     draws = {name: Draws(name, seed, layout) for name in variation}
     for name, change in (("table", vary_table), ("objects", vary_object)):
         at = change(config, at, draws[name]) if name in draws else at
-    scene = furnish(config.task, at)
+    scene = scene_from_placement(config.task, at)
     scene = replace(scene, facts=asdict(at)) if draws else scene
     for name, add in (("distractors", add_distractors), ("search", add_search)):
         scene = add(config, scene, draws[name]) if name in draws else scene
@@ -159,7 +159,7 @@ def _draw_object(name: str, noun: str, ranges: ObjectRanges, draw: Draws) -> Ent
     share = draw.between(*ranges.can_width)
     width = max(height * share, ranges.size[0]) if noun == "can" else height
     size, spot = (width, width, height), (0, 0, height / 2)
-    return Entity(name, SHAPES[noun], size, spot, (0, 0, 0), yaw * (noun == "cube"), mass)
+    return Entity(name, SHAPES[noun], size, spot, (0, 0, 0), yaw if noun == "cube" else 0.0, mass)
 
 
 def _find[T](variation: str, propose: Callable[..., T | None], *arguments: object) -> T:

@@ -44,9 +44,8 @@ def _describe_scene(config: Config, variation: Collection[str]) -> str:
 def rules_for(config: Config, variation: Collection[str]) -> str:
     judge, timing = config.task.judge, config.task.timing
     points, ball = judge.milestone_points, "object" if "objects" in variation else "ball"
-    heights = (
-        f", {judge.rest_height_min * 100:g} to {judge.rest_height_max * 100:g} cm above the top"
-    )
+    lowest, highest = judge.rest_height_min * 100, judge.rest_height_max * 100
+    heights = "" if "objects" in variation else f", {lowest:g} to {highest:g} cm above the top"
     return f"""\
 You control a Unitree G1 humanoid in a closed room. {_describe_scene(config, variation)}
 
@@ -58,7 +57,7 @@ square. Then finish. The manual describes the commands.
 After you finish, {timing.final_duration:g} s more is simulated. Success is worth \
 {judge.success_points:g} points, and needs all of these throughout that time:
 - the {ball} rests on the table top: it touches the top, and its centre is inside the \
-square{heights * ("objects" not in variation)};
+square{heights};
 - the {ball} moves below {judge.rest_speed:g} m/s and {judge.rest_spin:g} rad/s;
 - the robot is standing, at crouch level 0.
 

@@ -14,7 +14,7 @@ from t09_sim.tasks.config import Config
 
 
 @cache
-def rehearse(backend: str) -> None:
+def warm_up(backend: str) -> None:
     """Fill the caches of a process whose copies will simulate. It starts no thread."""
     with suppress(Exception):  # a copy meets the same failure, and is the one to report it
         config, robot = Config.from_dict(), load_description()

@@ -26,7 +26,7 @@ def lead_on(point: Array, velocity: Array, time: float) -> Array:
     return vector(point + rotation_z(point[2]) @ arc(velocity, time))
 
 
-class Pursuit:
+class SetpointWalk:
     """The point is (x, y, heading) in the world. The feet come to stand where it stops."""
 
     def __init__(self, robot: Controller) -> None:

@@ -1,0 +1,49 @@
+"""What touched what, for the feedback of a command that a contact has stopped.
+
+Loose things go unnamed, or a touch would tell an agent which of them is the right one.
+"""
+
+from collections.abc import Iterator
+
+from t09_sim.env.simulation import Simulation
+from t09_sim.robot.joints import FORCE_GROUPS, force_group
+from t09_sim.scene.entities import FLOOR, Scene
+
+CONTACT_REASONS = ("hand_contact", "body_contact", "obstacle", "contact")
+_MOST_NAMED = 3
+
+
+def describe_touches(simulation: Simulation, scene: Scene) -> str:
+    """Of this moment; nothing if only the feet touch the floor."""
+    touches = sorted(set(_list_touches(simulation, scene)))
+    return ", and ".join(touches[:_MOST_NAMED])
+
+
+def _list_touches(simulation: Simulation, scene: Scene) -> Iterator[str]:
+    for link, name in simulation.backend.read_fixed_contacts():
+        if name != FLOOR or "ankle" not in link:
+            yield f"{_name_link(link)} touched {_name_thing(name)}"
+    loose = {entity.name for entity in scene.free}
+    for name, thing in simulation.reading.objects.items():
+        links = [each for each in thing.contacts if each in simulation.description.links]
+        others = [each for each in thing.contacts if each not in links]
+        for link in links:
+            if name not in loose:
+                yield f"{_name_link(link)} touched {_name_thing(name)}"
+                continue
+            for other in others:
+                against = "another" if other in loose else _name_thing(other)
+                yield f"{_name_link(link)} had a loose thing against {against}"
+
+
+def _name_link(link: str) -> str:
+    side = link.partition("_")[0]
+    if "_hand_" in link:
+        return f"the {side} hand"
+    if "hip" in link or "knee" in link:
+        return f"the {side} leg"
+    return f"the {FORCE_GROUPS[force_group(link)].replace('_', ' ')}"
+
+
+def _name_thing(name: str) -> str:
+    return f"the {name.rstrip('_0123456789').replace('_', ' ')}"
