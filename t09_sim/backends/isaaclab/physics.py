@@ -69,6 +69,7 @@ class IsaacLabBackend:
         from isaaclab.sim import SimulationContext
 
         from t09_sim.backends.isaaclab.scene import (
+            filter_contacts,
             key_of,
             list_wholes,
             make_scene_config,
