@@ -17,7 +17,7 @@ class CubeIntoBin(Task):
 
     noun = "cube"
     goal_noun = "bin"
-    may_vary = MayVary(distractors="table_top", language=["Drop the red cube off in the blue bin."])
+    may_vary = MayVary(distractors="table", language=["Drop the red cube off in the blue bin."])
 
     def scene(self, seed: int, layout: int) -> Scene:
         draw = random.Random(seed).uniform

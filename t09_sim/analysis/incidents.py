@@ -50,10 +50,11 @@ class IncidentFinder:
         self._traits = traits_of(setup.task)
         self._name_of = partial(self._traits.name_thing, setup.scene)
         self._loose = [entity.name for entity in setup.scene.free]
+        self._carriers = {it.name for it in setup.scene.moving if it.parts or it.joint}
         self._rate = setup.config.task.timing.action_rate
         self._hands = {side: Fingers(setup.config.robot, side) for side in SIDES}
         self._steps_closed = dict.fromkeys(SIDES, 0)
-        self._steps_setting_down: set[int] = set()
+        self._steps_meant_to_touch: set[int] = set()
         self._driven_into_at: int | None = None
 
     def observe(self, state: SceneState) -> None:
@@ -66,13 +67,17 @@ class IncidentFinder:
             self._note_once(Incident(step, "budget", f"All {setup.steps_max} steps are used up."))
         for side, fingers in self._hands.items():
             self._follow_hand(state, side, fingers.closure(state.joint_positions))
+        if any(state.objects[name].in_hand for name in state.joints):
+            self._steps_meant_to_touch.add(step)
         for name in self._loose:
             thing = state.objects[name]
             if name not in self.stories:
                 self.stories[name] = ObjectStory(thing)
-            self.stories[name].follow(thing, step)
+            self.stories[name].follow(
+                thing, step, rides=not self._carriers.isdisjoint(thing.contacts)
+            )
             if self.stories[name].is_carried and not all(map(is_robot, thing.contacts)):
-                self._steps_setting_down.add(step)
+                self._steps_meant_to_touch.add(step)
         return None
 
     def note_driving_into(self, step: int) -> None:
@@ -149,9 +154,9 @@ class IncidentFinder:
             if reason:
                 first = next(run)
                 steps = range(first.start_step, first.end_step + 1)
-                # Lowering a thing until it touches is how the manual puts it down.
-                sets_down = not self._steps_setting_down.isdisjoint(steps)
-                if reason in ("obstacle", "body_contact") or not sets_down:
+                # That is how a thing is put down, and how a drawer is pulled.
+                is_meant = not self._steps_meant_to_touch.isdisjoint(steps)
+                if reason in ("obstacle", "body_contact") or not is_meant:
                     yield _during(first, Incident(first.end_step, "collision", COLLISIONS[reason]))
 
     def _find_rejections(self, commands: Iterable[CommandRecord]) -> Iterator[Incident]:

@@ -64,7 +64,8 @@ class ObjectStory:
     def is_carried(self) -> bool:
         return self._phase in (_Phase.CARRIED, _Phase.RELEASED)
 
-    def follow(self, thing: ObjectState, step: int) -> None:
+    def follow(self, thing: ObjectState, step: int, *, rides: bool = False) -> None:
+        """It `rides` if it moves along with a drawer or a tray that it lies in."""
         hand = hand_on(thing)
         hangs_in_hand = hand and all(map(is_robot, thing.contacts))
         self._steps_held = self._steps_held + 1 if hangs_in_hand else 0
@@ -77,6 +78,8 @@ class ObjectStory:
         elif self.is_carried:
             self._phase = _Phase.RELEASED
             self._follow_release(thing, step)
+        elif rides:
+            self._rest(thing, step)
         elif self._phase is _Phase.RESTING:
             self._follow_rest(thing, step)
         elif norm(thing.velocity) < _SLOW:

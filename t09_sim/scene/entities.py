@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from pydantic import TypeAdapter
 
+from t09_sim.common.errors import InputError
 from t09_sim.common.geometry import (
     Array,
     Pose,
@@ -99,6 +100,8 @@ class Entity:
         from t09_sim.scene.model_files.loading import load_model  # slow to import
 
         first, *others = load_model(Path(path), scale)
+        if others and fields.get("mass"):
+            raise InputError(f"{path}: a base with joints is fixed; leave out the mass")
         if "color" in fields:
             first = replace(first, parts=[replace(part, color=None) for part in first.parts])
         attached = tuple(

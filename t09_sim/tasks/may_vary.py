@@ -10,10 +10,10 @@ from t09_sim.common.geometry import rotation_z, vector
 from t09_sim.scene.entities import FLOOR, TRIM, WALL, Entity, Point, Scene, Shape
 from t09_sim.scene.parts import as_point
 from t09_sim.tasks.config import Config
-from t09_sim.tasks.scene_checks import place_robot
+from t09_sim.tasks.scene_checks import find_start_problems, place_robot
 from t09_sim.tasks.variations import FOR_ANY_TASK, Draws
 
-_ATTEMPTS = 2000
+_ATTEMPTS, _SIZES_TRIED = 2000, 10
 _WAY = 0.9  # m between two things, for the robot to pass
 _STANDING_ROOM, _GRASPING_ROOM = 0.4, 0.08  # m
 _OTHER_COLOR = 0.35  # apart, in red, green and blue
@@ -30,6 +30,11 @@ class MayVary:
     distractors: str = ""  # the fixed entity on which more things may lie, such as "floor"
     search: bool = False  # whether the robot may start anywhere, with boxes in the room
     language: Sequence[str] = ()  # other instructions; {name} stands for one of the scene's facts
+
+    def __post_init__(self) -> None:
+        for name in ("objects", "language"):
+            if isinstance(one := getattr(self, name), str):
+                object.__setattr__(self, name, (one,))
 
     @property
     def variations(self) -> tuple[str, ...]:
@@ -59,16 +64,19 @@ class Varier:
         return wording.format_map(scene.facts)
 
     def _resize_objects(self, scene: Scene, draw: Draws) -> Scene:
-        """By as much as T09's ranges differ from their middles."""
-        ranges, resized = self._config.variations.objects, {}
+        """By as much as T09's ranges differ from their middles, as far as there is room."""
+        ranges = self._config.variations.objects
         for name in self._allowed.objects:
             thing = _find(name, scene.free)
-            factor = draw.between(*ranges.size) / fmean(ranges.size)
-            mass = thing.mass * draw.between(*ranges.mass) / fmean(ranges.mass)
-            lowest, _ = thing.solids.heights(thing.pose)
-            scaled = replace(_scale(thing, factor), mass=mass)
-            resized[name] = scaled.standing_on((*thing.position[:2], lowest))
-        return replace(scene, entities=[resized.get(it.name, it) for it in scene.entities])
+            thing = replace(
+                thing, mass=thing.mass * draw.between(*ranges.mass) / fmean(ranges.mass)
+            )
+            spot = (*thing.position[:2], thing.solids.heights(thing.pose)[0])
+            factors = [draw.between(*ranges.size) / fmean(ranges.size) for _ in range(_SIZES_TRIED)]
+            tried = (_with(scene, _scale(thing, factor).standing_on(spot)) for factor in factors)
+            fitting = (each for each in tried if not any(find_start_problems(each)))
+            scene = next(fitting, _with(scene, thing))
+        return scene
 
     def _move_table(self, scene: Scene, draw: Draws) -> Scene:
         name = self._allowed.table
@@ -96,7 +104,11 @@ class Varier:
         return replace(scene, entities=entities, robot_start_yaw=math.atan2(to_y - y, to_x - x))
 
     def _add_distractors(self, scene: Scene, draw: Draws) -> Scene:
-        support, ranges = _find(self._allowed.distractors, scene.entities), self._config.variations
+        name, ranges = self._allowed.distractors, self._config.variations
+        fixed = [entity for entity in scene.entities if not entity.is_moving]
+        support = _find(
+            f"{name}_top" if any(it.name == f"{name}_top" for it in fixed) else name, fixed
+        )
         used = [it.color for it in scene.entities if it.part_of not in (FLOOR, WALL, TRIM)]
         colors = [
             color
@@ -161,6 +173,11 @@ def _find(name: str, entities: Sequence[Entity]) -> Entity:
     if name not in by_name:
         raise InputError(f"may_vary: {describe_unknown('entity', name, by_name)}")
     return by_name[name]
+
+
+def _with(scene: Scene, changed: Entity) -> Scene:
+    entities = [changed if each.name == changed.name else each for each in scene.entities]
+    return replace(scene, entities=entities)
 
 
 def _keep_trying[T](propose: Callable[[], T | None], variation: str) -> T:

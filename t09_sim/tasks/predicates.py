@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from t09_sim.common.geometry import norm, vector
+from t09_sim.common.geometry import norm
 from t09_sim.scene.entities import Scene
 from t09_sim.scene.state import SceneState
 from t09_sim.tasks.bodies import DOWN, Body, MovingBody
@@ -38,9 +38,10 @@ def on(thing: str, support: str) -> Predicate:
             bearers = [name for name in contacts if not name.endswith("_link")]
             center = placed.pose.position
             for base in below.placed(state):
-                gap = abs(placed.bottom - center[2] + base.cast_ray(center, DOWN))
+                # Negative on a slope, where its lowest point is below what is under its centre.
+                gap = placed.bottom - center[2] + base.cast_ray(center, DOWN)
                 touches = base.entity.contact_name in bearers if base.entity.solid else bearers
-                is_missed = not contacts and gap < _MISSED_CONTACT_GAP
+                is_missed = not contacts and abs(gap) < _MISSED_CONTACT_GAP
                 if is_missed or (touches and gap < _RESTING_GAP):
                     return None
             return Failure("not_on", f"{body.words} does not lie on {below.words}")
@@ -74,7 +75,9 @@ def inside(thing: str, container: str) -> Predicate:
 
         def check(state: SceneState) -> Failure | None:
             placed = body.at(state)
-            spot = vector([*placed.pose.position[:2], placed.bottom + _RESTING_GAP])
+            x, y, z = placed.pose.position
+            floor = z - around.cast_ray((x, y, z), DOWN, state)
+            spot = (x, y, max(placed.bottom, floor) + _RESTING_GAP)
             if all(math.isfinite(around.cast_ray(spot, way, state)) for way in (DOWN, *_AROUND)):
                 return None
             return Failure("not_inside", f"{body.words} is not inside {around.words}")
@@ -99,6 +102,8 @@ def near(thing: str, other: str, distance: float) -> Predicate:
 
     The robot's distance is that of its pelvis, seen from above. Of the hands, the nearer counts.
     """
+    if other in (ROBOT, HAND):
+        raise ValueError(f"near takes {other.upper()} as its first argument")
 
     def start(scene: Scene) -> Check:
         body = None if thing in (ROBOT, HAND) else MovingBody(scene, thing)
@@ -125,13 +130,25 @@ def near(thing: str, other: str, distance: float) -> Predicate:
 
 
 def held(thing: str) -> Predicate:
-    """A hand touches it, and nothing but the robot does."""
+    """A hand touches it, and nothing else bears it. It may carry a load of its own."""
 
-    def holds(state: SceneState) -> bool:
-        contacts = state.objects[thing].contacts
-        return state.objects[thing].in_hand and all(name.endswith("_link") for name in contacts)
+    def start(scene: Scene) -> Check:
+        body = MovingBody(scene, thing)
+        loose = {each.name: MovingBody(scene, each.name) for each in scene.free}
 
-    return _of_one(thing, holds, "not_held", "is not held up by a hand")
+        def is_load(name: str, state: SceneState) -> bool:
+            return name in loose and loose[name].at(state).bottom > body.at(state).bottom
+
+        def check(state: SceneState) -> Failure | None:
+            now = state.objects[thing]
+            others = (name for name in now.contacts if not name.endswith("_link"))
+            if now.in_hand and all(is_load(name, state) for name in others):
+                return None
+            return Failure("not_held", f"{body.words} is not held up by a hand")
+
+        return check
+
+    return Predicate(start)
 
 
 def lifted(thing: str, height: float = 0.05) -> Predicate:
@@ -161,12 +178,20 @@ def released(thing: str) -> Predicate:
 
 
 def upright(thing: str, tilt: float = 0.1) -> Predicate:
-    """Its own z axis points up, as at the start."""
+    """The side that was its top at the start points up, to within that angle."""
 
-    def holds(state: SceneState) -> bool:
-        return state.objects[thing].pose.tilt <= tilt
+    def start(scene: Scene) -> Check:
+        words, own_up = MovingBody(scene, thing).words, scene[thing].pose.rotation[2]
 
-    return _of_one(thing, holds, "not_upright", f"leans over {math.degrees(tilt):.0f} degrees")
+        def check(state: SceneState) -> Failure | None:
+            lean = math.acos(min(max(state.objects[thing].pose.rotation[2] @ own_up, -1), 1))
+            if lean <= tilt:
+                return None
+            return Failure("not_upright", f"{words} leans by {math.degrees(lean):.0f} degrees")
+
+        return check
+
+    return Predicate(start)
 
 
 def at_rest(thing: str, speed: float = 0.02, spin: float = 0.2) -> Predicate:
@@ -246,7 +271,10 @@ def _of_joint(thing: str, holds: Callable[[float], bool], kind: str, adverb: str
             amount = f"{abs(position) * 100:.1f} cm"
             if joint.kind == "hinge":
                 amount = f"{math.degrees(abs(position)):.0f} degrees"
-            return Failure(kind, f"{body.words} is {adverb}{amount} open")
+            is_shut = abs(position) < _MISSED_CONTACT_GAP
+            return Failure(
+                kind, f"{body.words} is {'shut' if is_shut else f'{adverb}{amount} open'}"
+            )
 
         return check
 

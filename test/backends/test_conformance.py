@@ -113,9 +113,9 @@ def drive_wrist(engine, physics_steps, stiffness, damping, velocity=0.0, torque=
 
 
 def test_a_joint_follows_each_term_of_its_command(engine):
-    assert drive_wrist(engine, 60, 40, 2, torque=8)[0] == pytest.approx(0.2, abs=0.01)
+    sag, twisted = (drive_wrist(engine, 60, 40, 2, torque=torque)[0] for torque in (0, 8))
+    assert twisted - sag == pytest.approx(8 / 40, rel=0.05) and abs(sag) < 0.01
     assert drive_wrist(engine, 30, 0, 10, velocity=1.0)[1] == pytest.approx(1.0, abs=0.05)
-    assert drive_wrist(engine, 60, 40, 2)[0] == pytest.approx(0, abs=0.01)
 
 
 @pytest.mark.parametrize("gains", [(0, 0), (5, 0), (5, 0.2)])

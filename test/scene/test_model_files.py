@@ -69,6 +69,35 @@ def test_a_urdf_finds_its_package_and_a_joint_needs_no_limits(tmp_path):
     assert len(pictures_of(wheel)) == 1
 
 
+def test_a_urdf_tells_files_of_one_name_apart_and_keeps_each_object_of_a_file(tmp_path):
+    pair = [trimesh.creation.box((0.1,) * 3).apply_translation((x, 0, 0)) for x in (0, 0.4)]
+    for use, model in (
+        ("visual", trimesh.creation.box((0.1,) * 3)),
+        ("collision", trimesh.Scene(pair)),
+    ):
+        (tmp_path / use).mkdir()
+        model.export(tmp_path / use / "base.obj")
+    shape = '<origin xyz="0 0 1" rpy="0 0 1.5708"/><geometry><mesh filename="{0}/base.obj" scale="2 1 1"/></geometry>'
+    link = "".join(f"<{use}>{shape.format(use)}</{use}>" for use in ("visual", "collision"))
+    (file := tmp_path / "pair.urdf").write_text(
+        f'<robot name="r"><link name="a">{link}</link></robot>'
+    )
+    thing = Entity.from_file("pair", file, (0, 0, 0))
+    ways = [thing.solids.cast_ray(thing.pose, (0, y, 2), DOWN) for y in (0, 0.4, 0.8)]
+    assert ways == pytest.approx([0.95, math.inf, 0.95], abs=0.005)
+
+
+@pytest.mark.parametrize("suffix", [".obj", ".glb"])
+def test_the_colours_of_vertices_are_kept(tmp_path, suffix):
+    sphere = trimesh.creation.icosphere(2, 0.05)
+    sphere.visual.vertex_colors = np.where(sphere.vertices[:, :1] > 0, (255, 0, 0), (0, 255, 0))
+    sphere.export(file := tmp_path / f"sphere{suffix}")
+    (surface,) = Entity.from_file("sphere", file, (0, 0, 0)).parts[0].surfaces
+    (u, v), x = surface.uv.T, surface.vertices[:, 0]
+    colors = np.asarray(surface.picture)[((1 - v) * 256).astype(int), (u * 256).astype(int)]
+    assert colors[x > 0.02, 0].min() > 230 and colors[x < -0.02, 1].min() > 230
+
+
 def test_an_open_mesh_works_and_millimetres_work_with_their_scale(tmp_path):
     cup = make_cup()
     cup.update_faces(cup.face_normals[:, 2] > -0.9)

@@ -18,9 +18,9 @@ class Varied(Task):
     noun, goal_noun = "can", "tray"
     budget = Budget(commands=7, steps=400)
     may_vary = MayVary(
-        objects=["can"],
+        objects="can",
         table="desk",
-        distractors="desk_top",
+        distractors="desk",
         search=True,
         language=["Fetch the {color} can.", "The {color} can, please."],
     )

@@ -106,11 +106,28 @@ def test_a_predicate_tells_a_near_miss(scene, state_of, predicate, state, failur
     assert (found and found.kind) == failure
 
 
+def test_a_slope_bears_a_thing_and_does_not_contain_it(scene, state_of):
+    ramp = Entity("ramp", "box", (1, 1, 0.1), (3, 3, 0.5), RED, roll=0.25)
+    sloped = replace(scene, entities=[*scene.entities, ramp])
+    state = state_of(ramp.pose.apply((0, 0, 0.07)), ("ramp",), roll=0.25)
+    assert p.on("cube", "ramp").start(sloped)(state) is None
+    assert p.inside("cube", "ramp").start(sloped)(state).kind == "not_inside"
+
+
+@pytest.mark.parametrize(("height", "is_held"), [(0.03, True), (-0.02, False)])
+def test_a_cup_is_held_with_a_load_in_it_and_not_while_it_stands_on_one(
+    scene, state_of, height, is_held
+):
+    state = state_of((0, 2, height), ("cup",))
+    state.objects["cup"] = replace(state.objects["cup"], contacts=("cube", FINGER))
+    assert (p.held("cup").start(scene)(state) is None) == is_held
+
+
 def test_in_order_counts_nothing_that_comes_early(scene, state_of):
     check = p.in_order(p.opened(DRAWER, 0.2), p.closed(DRAWER)).start(scene)
     said = [check(state_of(**{DRAWER: position})) for position in (0, 0.3, 0, 0.3)]
     assert [it and it.detail for it in said] == [
-        "the chest drawer 0 is only 0.0 cm open",
+        "the chest drawer 0 is shut",
         "the chest drawer 0 is still 30.0 cm open",
         None,
         None,

@@ -29,7 +29,7 @@ def split_into_convex(surfaces: Sequence[Surface], name: str) -> list[Surface]:
     whole = trimesh.util.concatenate([trimesh.Trimesh(it.vertices, it.faces) for it in surfaces])
     if _thickness(whole.vertices) < _THINNEST:
         raise InputError(
-            f"{name} is flat or tiny, so nothing could touch it; give it a thickness of "
+            "a mesh is flat or tiny, so nothing could touch it; give it a thickness of "
             f"{_THINNEST * 1000:g} mm or more, or another scale"
         )
     hull = whole.convex_hull

@@ -2,21 +2,24 @@
 
 import math
 from dataclasses import replace
+from numbers import Real
 from pathlib import Path
 
 from t09_sim.common.errors import InputError, T09Error, shorten
 from t09_sim.common.files import sha256_of
 from t09_sim.scene.model_files.bodies import Body, drawn_part, solid_part
-from t09_sim.scene.model_files.mesh_files import read_mesh_file
+from t09_sim.scene.model_files.mesh_files import MESH_SUFFIXES, read_mesh_file
 from t09_sim.scene.model_files.sources import Sources
 
-_MESH_SUFFIXES, _MUJOCO_SUFFIXES = (".obj", ".stl", ".glb"), (".xml", ".mjcf", ".urdf")
+_MUJOCO_SUFFIXES = (".xml", ".mjcf", ".urdf")
 # A task makes its scene anew for each episode, and for each check.
 _loaded: dict[tuple[Path, float], tuple[Sources, list[Body]]] = {}
 
 
 def load_model(file: Path, scale: float) -> list[Body]:
     """Raises InputError, with one line that names the file."""
+    if not isinstance(scale, Real) or not 0 < float(scale) < math.inf:
+        raise InputError(f"{file}: the scale has to be one number above 0, not {shorten(scale)}")
     key = file.expanduser().absolute(), scale
     if key not in _loaded or _has_changed(_loaded[key][0]):
         sources = Sources()
@@ -43,13 +46,11 @@ def _has_changed(sources: Sources) -> bool:
 
 
 def _read(file: Path, scale: float, sources: Sources) -> list[Body]:
-    if not 0 < scale < math.inf:
-        raise InputError(f"the scale has to be above 0, not {shorten(scale)}")
     if file.suffix.lower() in _MUJOCO_SUFFIXES:
         from t09_sim.scene.model_files.mujoco_files import read_mujoco_file  # slow to import
 
         return read_mujoco_file(file, scale, sources)
-    if file.suffix.lower() not in _MESH_SUFFIXES:
+    if file.suffix.lower() not in MESH_SUFFIXES:
         raise InputError("its format is unknown; save it as OBJ, STL, GLB, MJCF (.xml) or URDF")
     found = read_mesh_file(file, sources)
     surfaces = [replace(surface, vertices=surface.vertices * scale) for surface, _ in found]

@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from functools import cache, partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -13,7 +15,7 @@ import trimesh
 from PIL import Image
 
 from t09_sim.common.errors import InputError
-from t09_sim.common.geometry import rpy_from_rotation, vector
+from t09_sim.common.geometry import Array, rotation_from_quat, rpy_from_rotation, vector
 from t09_sim.scene.meshes import Surface
 from t09_sim.scene.model_files.bodies import Body, drawn_part, solid_part
 from t09_sim.scene.model_files.mesh_files import read_mesh_file
@@ -22,6 +24,7 @@ from t09_sim.scene.parts import Joint, Part, Point, Shape, as_point
 
 _GEOM, _JOINT = mujoco.mjtGeom, mujoco.mjtJoint
 _FIRST_HIDDEN_GROUP = 3
+_THIN = 1e-4  # m
 _URDF_OPTIONS = {
     "discardvisual": "false",
     "fusestatic": "false",
@@ -40,17 +43,12 @@ class _Model:
         self._file, self._scale, self._sources = file, scale, sources
         root = ElementTree.fromstring(sources.read(file))
         self._is_urdf = root.tag == "robot"
-        for included in root.iter("include"):
-            sources.read(file.parent / included.attrib["file"])
-        spec = _open_urdf(root, file) if self._is_urdf else mujoco.MjSpec.from_file(str(file))
+        self._urdf_meshes: dict[str, list[tuple[Surface, Point | None]]] = {}
+        spec = self._open_urdf(root) if self._is_urdf else self._open_mjcf(root)
         if len(spec.geoms) > MOST_SHAPES:
             raise InputError(
                 f"it has {len(spec.geoms)} shapes, and the limit is {MOST_SHAPES}; join some"
             )
-        self._pictures = self._read_assets(spec)
-        for mesh in spec.meshes:  # or an open or flat one would be refused for its volume
-            if mesh.name in self._pictures:
-                mesh.inertia = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL
         self._model = spec.compile()
         require_few_faces(file, int(self._model.mesh_facenum.max(initial=0)))
         self._data = mujoco.MjData(self._model)
@@ -73,28 +71,49 @@ class _Model:
             )
         return bodies
 
-    def _read_assets(self, spec: Any) -> dict[str, Image.Image | None]:
-        """The picture of each textured OBJ, which MuJoCo does not look for."""
-        folder, pictures = self._file.parent, {}
-        for texture in spec.textures:
-            if texture.file:
-                self._sources.read(folder / spec.texturedir / texture.file)
+    def _open_mjcf(self, root: ElementTree.Element) -> Any:
+        if self._file.suffix != ".xml":
+            raise InputError("MuJoCo opens MJCF only under a name that ends in .xml; rename it")
+        spec, folder = mujoco.MjSpec.from_file(str(self._file)), self._file.parent
+        self._read_includes(root, folder)
+        for texture in (each for each in spec.textures if each.file):
+            self._sources.read(folder / spec.texturedir / texture.file)
         for mesh in (each for each in spec.meshes if each.file):
-            file = folder / spec.meshdir / mesh.file
-            if file.suffix.lower() not in (".obj", ".stl", ".msh"):
-                raise InputError(f"{file} is in a format that MuJoCo lacks; save it as OBJ or STL")
-            mesh.name = mesh.name or file.stem
-            if self._is_urdf and file.suffix.lower() == ".obj":
-                pictures[mesh.name] = read_mesh_file(file, self._sources)[0][0].picture
-            else:
-                self._sources.read(file)
-        return pictures
+            self._sources.read(folder / spec.meshdir / mesh.file)
+        return spec
+
+    def _read_includes(self, root: ElementTree.Element, folder: Path) -> None:
+        for included in root.iter("include"):
+            name = included.attrib["file"]
+            file = folder / name if (folder / name).exists() else self._file.parent / name
+            self._read_includes(ElementTree.fromstring(self._sources.read(file)), file.parent)
+
+    def _open_urdf(self, root: ElementTree.Element) -> Any:
+        """MuJoCo gets a box for each mesh: it would confuse files of one name, and drop colours."""
+        read = cache(partial(read_mesh_file, sources=self._sources))
+        for index, mesh in enumerate(root.iter("mesh")):
+            found = read(_find_mesh(mesh.attrib["filename"], self._file))
+            stretch = vector(mesh.attrib.pop("scale", "1 1 1").split())
+            self._urdf_meshes[f"mesh_{index}"] = [
+                (_stretch(it, stretch), tint) for it, tint in found
+            ]
+            mesh.set("filename", f"mesh_{index}.stl")
+        for own_options in root.findall("mujoco"):
+            root.remove(own_options)
+        ElementTree.SubElement(ElementTree.SubElement(root, "mujoco"), "compiler", _URDF_OPTIONS)
+        spec = mujoco.MjSpec.from_string(ElementTree.tostring(root, encoding="unicode"))
+        for mesh in spec.meshes:
+            mesh.name, mesh.file = Path(mesh.file).stem, ""
+            points = np.concatenate([it.vertices for it, _ in self._urdf_meshes[mesh.name]])
+            spans = zip(points.min(axis=0), points.max(axis=0) + _THIN, strict=True)
+            mesh.uservert = np.ravel(list(product(*spans)))
+        return spec
 
     def _read_body(self, body: int, geoms: list[int]) -> Body:
         model = self._model
         solid = [it for it in geoms if model.geom_contype[it] or model.geom_conaffinity[it]]
         drawn = [it for it in geoms if self._is_drawn(it, solid)]
-        parts = [self._read_drawn(geom) for geom in drawn or geoms]
+        parts = [part for geom in drawn or geoms for part in self._read_drawn(geom)]
         parts += [self._read_solid(geom) for geom in solid or geoms]
         name = re.sub(r"\W|_link$", "_", model.body(body).name, flags=re.ASCII).strip("_")
         mass = float(model.body_mass[model.body_weldid == body].sum())
@@ -140,17 +159,20 @@ class _Model:
             start=min(max(0.0, low), high) if model.jnt_limited[index] else 0.0,
         )
 
-    def _read_drawn(self, geom: int) -> Part:
-        color = self._color_of(geom)
+    def _read_drawn(self, geom: int) -> list[Part]:
+        color, source = self._color_of(geom), self._name_source("drawn", geom)
         if plain := self._read_plain(geom):
-            return replace(plain, color=color, solid=False)
-        return drawn_part(self._read_surface(geom), color, self._name_source("drawn", geom))
+            return [replace(plain, color=color, solid=False)]
+        return [
+            drawn_part(surface, own_color or color, f"{source} {index}")
+            for index, (surface, own_color) in enumerate(self._read_surfaces(geom))
+        ]
 
     def _read_solid(self, geom: int) -> Part:
         if plain := self._read_plain(geom):
             return replace(plain, visible=False)
         source = self._name_source("solid", geom)
-        return solid_part([self._read_surface(geom)], source, self._file.name)
+        return solid_part([it for it, _ in self._read_surfaces(geom)], source, self._file.name)
 
     def _name_source(self, use: str, geom: int) -> str:
         return f"{self._sources.digest} {self._scale} {use} {geom}"
@@ -169,26 +191,39 @@ class _Model:
         rpy = as_point(rpy_from_rotation(self._data.geom_xmat[geom].reshape(3, 3)))
         return Part(shape, as_point(size), position, rpy=rpy)
 
+    def _read_surfaces(self, geom: int) -> list[tuple[Surface, Point | None]]:
+        """In the model's frame, each with its own colour if it has one."""
+        model, position = self._model, self._data.geom_xpos[geom]
+        rotation = self._data.geom_xmat[geom].reshape(3, 3)
+        if self._is_urdf and model.geom_type[geom] == _GEOM.mjGEOM_MESH.value:
+            mesh = model.geom_dataid[geom]  # whose geom MuJoCo has moved to the box's middle
+            rotation = rotation @ rotation_from_quat(model.mesh_quat[mesh]).T
+            position = position - rotation @ model.mesh_pos[mesh]
+            found = self._urdf_meshes[model.mesh(mesh).name]
+        else:
+            found = [(self._read_surface(geom), None)]
+        return [
+            (replace(it, vertices=(it.vertices @ rotation.T + position) * self._scale), color)
+            for it, color in found
+        ]
+
     def _read_surface(self, geom: int) -> Surface:
         kind, size = self._model.geom_type[geom], self._model.geom_size[geom]
         if kind == _GEOM.mjGEOM_MESH.value:
-            own = self._read_mesh(geom)
-        elif kind == _GEOM.mjGEOM_CAPSULE.value:
+            return self._read_mesh(geom)
+        if kind == _GEOM.mjGEOM_CAPSULE.value:
             capsule = trimesh.creation.capsule(2 * size[1], size[0], count=(8, 5))
-            own = Surface(capsule.vertices - capsule.bounds.mean(axis=0), capsule.faces)
-        elif kind == _GEOM.mjGEOM_ELLIPSOID.value:
+            return Surface(capsule.vertices - capsule.bounds.mean(axis=0), capsule.faces)
+        if kind == _GEOM.mjGEOM_ELLIPSOID.value:
             sphere = trimesh.creation.icosphere(1)
-            own = Surface(sphere.vertices * size, sphere.faces)
-        else:
-            raise InputError("it has a height field or another special shape; use a mesh")
-        rotation, position = self._data.geom_xmat[geom].reshape(3, 3), self._data.geom_xpos[geom]
-        return replace(own, vertices=(own.vertices @ rotation.T + position) * self._scale)
+            return Surface(sphere.vertices * size, sphere.faces)
+        raise InputError("it has a height field or another special shape; use a mesh")
 
     def _read_mesh(self, geom: int) -> Surface:
         model, mesh = self._model, self._model.geom_dataid[geom]
         rows = slice(model.mesh_faceadr[mesh], model.mesh_faceadr[mesh] + model.mesh_facenum[mesh])
         vertices = vector(model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]])
-        picture = self._picture_of(geom) or self._pictures.get(model.mesh(mesh).name)
+        picture = self._picture_of(geom)
         if not picture or model.mesh_texcoordadr[mesh] < 0:
             return Surface(vertices, np.array(model.mesh_face[rows]))
         # MuJoCo gives each corner two indices; a surface has one for position and picture alike.
@@ -213,13 +248,9 @@ class _Model:
         return as_point(vector(rgba[:3]).round(4).clip(0, 1))
 
 
-def _open_urdf(root: ElementTree.Element, file: Path) -> Any:
-    for mesh in root.iter("mesh"):
-        mesh.set("filename", str(_find_mesh(mesh.attrib["filename"], file)))
-    for own_options in root.findall("mujoco"):
-        root.remove(own_options)
-    ElementTree.SubElement(ElementTree.SubElement(root, "mujoco"), "compiler", _URDF_OPTIONS)
-    return mujoco.MjSpec.from_string(ElementTree.tostring(root, encoding="unicode"))
+def _stretch(surface: Surface, factors: Array) -> Surface:
+    faces = surface.faces[:, ::-1] if factors.prod() < 0 else surface.faces
+    return replace(surface, vertices=surface.vertices * factors, faces=faces)
 
 
 def _find_mesh(address: str, urdf: Path) -> Path:
