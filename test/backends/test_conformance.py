@@ -127,6 +127,14 @@ def test_a_torque_cannot_pass_the_joints_limit(engine, gains):
     assert far == pytest.approx(beyond, rel=0.02) and far == pytest.approx(2 * half, rel=0.15)
 
 
+def test_the_robot_does_not_touch_itself_as_it_walks_and_crouches(engine):
+    """Such forces would cancel in their sum, but not to the last digit."""
+    episode, pushed = start(engine, robot_start=(-2, 0, 0)), []
+    for command in ('{"vx": 0.3, "duration": 1.5}', '{"kind": "squat", "level": 0.5}'):
+        assert watch(episode, command, lambda: pushed.append(engine.robot.is_pushed)).feedback.ok
+    assert len(pushed) > 80 and not any(pushed)
+
+
 def test_an_arm_cannot_pass_through_the_trunk(engine):
     start(engine)
     targets, roll = (

@@ -77,7 +77,10 @@ def test_a_urdf_tells_files_of_one_name_apart_and_keeps_each_object_of_a_file(tm
     ):
         (tmp_path / use).mkdir()
         model.export(tmp_path / use / "base.obj")
-    shape = '<origin xyz="0 0 1" rpy="0 0 1.5708"/><geometry><mesh filename="{0}/base.obj" scale="2 1 1"/></geometry>'
+    shape = (
+        '<origin xyz="0 0 1" rpy="0 0 1.5708"/>'
+        '<geometry><mesh filename="{0}/base.obj" scale="2 1 1"/></geometry>'
+    )
     link = "".join(f"<{use}>{shape.format(use)}</{use}>" for use in ("visual", "collision"))
     (file := tmp_path / "pair.urdf").write_text(
         f'<robot name="r"><link name="a">{link}</link></robot>'

@@ -80,7 +80,7 @@ class IsaacLabBackend:
         self.sim = SimulationContext(self._profile.sim)
         config, self._contact_names = make_scene_config(self._setup, scene, self._cameras, renderer)
         self.scene = InteractiveScene(config)
-        filter_contacts(self.sim.stage, self.scene.env_prim_paths[0], scene)
+        filter_contacts(self.sim.stage, self.scene.env_prim_paths[0], scene, self._setup)
         self.sim.reset()
         self._robot = self.scene["robot"]
         self._free = {each.name: (each, self.scene[key_of(each.name)]) for each in scene.free}

@@ -17,7 +17,6 @@ from t09_sim.backends.isaaclab.usd import (
     jointed_usd,
     keep_apart,
     link_paths,
-    list_colliders,
     loose_usd,
     robot_usd,
     room_usd,
@@ -91,15 +90,13 @@ def make_scene_config(
     return config, columns
 
 
-def filter_contacts(stage: Any, root: str, scene: Scene) -> None:
+def filter_contacts(stage: Any, root: str, scene: Scene, setup: EngineSetup) -> None:
     """`root` is what ROOT has become."""
-    # By collider, since links are nested, and a filter on one would hold for all below it.
-    links_of = list_colliders(stage, f"{root}/Robot")
-    for path, link in links_of.items():
-        passed = [
-            it for it, other in links_of.items() if other != link and not may_touch(link, other)
-        ]
-        keep_apart(stage, path, passed)
+    paths = {name: f"{root}/Robot/{it}" for name, it in link_paths(robot_usd(setup.robot)).items()}
+    del paths["pelvis"]  # it has no collider, and a filter on it would hold for the whole robot
+    for name, path in paths.items():
+        passed = [other for other in paths if other != name and not may_touch(name, other)]
+        keep_apart(stage, path, [paths[other] for other in passed])
     # What is on a joint meets only the robot and loose things.
     wholes = [f"{root}/Room/{name}" for name in list_wholes(scene)]
     links = [_link_path(root, each) for each in scene.jointed]

@@ -112,22 +112,8 @@ def jointed_usd(entity: Entity) -> Path:
     return cached_folder(_cache_name("jointed", entity), write) / "thing.usda"
 
 
-def list_colliders(stage: Usd.Stage, root: str) -> dict[str, str]:
-    """The link of each, by its path, or by that of the instance which holds it."""
-    links = {}
-    for prim in Usd.PrimRange(stage.GetPrimAtPath(root), Usd.TraverseInstanceProxies()):
-        if prim.HasAPI(UsdPhysics.CollisionAPI):
-            collider = body = prim
-            while collider.IsInstanceProxy():
-                collider = collider.GetParent()
-            while not body.HasAPI(UsdPhysics.RigidBodyAPI):
-                body = body.GetParent()
-            links[str(collider.GetPath())] = body.GetName()
-    return links
-
-
 def keep_apart(stage: Usd.Stage, path: str, others: list[str]) -> None:
-    """Let one body or collider pass through others."""
+    """Let one body pass through others."""
     pairs = UsdPhysics.FilteredPairsAPI.Apply(stage.GetPrimAtPath(path))
     pairs.CreateFilteredPairsRel().SetTargets(others)
 
