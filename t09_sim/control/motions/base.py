@@ -90,7 +90,7 @@ class _Walk:
             step += 1
             yield Progress("moving", min(step / planned, 1.0))
         robot.stop(None if stopped else heading)
-        yield from self._brake(limits.braking_steps - (not stopped))
+        yield from self._brake(limits.braking_steps if stopped else limits.braking_steps - 1)
         for _ in range(0 if stopped else longest - step):
             if robot.stance and abs(self.left_over()[2]) < limits.turn_tolerance:
                 break
@@ -109,7 +109,7 @@ class ObstacleWatch:
     def __init__(self, robot: Controller, velocity: Array) -> None:
         self._robot = robot
         leaves = norm(robot.push) > _TOUCHING_FORCE and may_lead_out(robot, velocity)
-        self._steps_to_leave = _LEAVING_TIME / robot.step_time * leaves
+        self._steps_to_leave = _LEAVING_TIME / robot.step_time if leaves else 0.0
 
     def block(self, velocity: Array) -> bool:
         """Ask once for each action step."""
