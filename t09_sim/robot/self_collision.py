@@ -1,8 +1,8 @@
 """Which of the robot's links collide with each other."""
 
 _LIMBS = {"arm": ("shoulder", "elbow", "wrist", "hand"), "leg": ("hip", "knee", "ankle")}
-# The thigh is among them: to bring a palm to the floor, the torso sinks up to 5 cm into it.
-_SUNK_IN_THE_TRUNK = ("shoulder_pitch", "shoulder_roll", "hip_pitch", "hip_roll", "hip_yaw")
+# Thigh and knee are among them: to bring a palm to the floor, the torso sinks into those.
+_SUNK_IN_THE_TRUNK = ("shoulder_pitch", "shoulder_roll", "hip", "knee")
 TRUNK = "trunk"
 
 

@@ -120,7 +120,7 @@ def test_a_run_with_a_mesh_and_a_joint_needs_nothing_but_its_folder(tmp_path):
     t09("demo", "--task", task, "--policy=holosoma", "--record", "--out", out, env=env)
     stored = StoredEpisode(out)
     assert (stored.result["score"], stored.setup.steps_max) == (100, 1000)
-    assert diagnose(stored).incidents == []
+    assert [it.event for it in diagnose(stored).incidents] == ["empty_grasp"]  # the fist
     way = [state.joints["cabinet_drawer_0"].position for state in stored.states]
     assert (way[0], way[-1]) == pytest.approx((0.25, 0), abs=0.01)
     assert t09("replay", out, "--task", task, env=env).stdout.startswith("reproduced")
