@@ -6,14 +6,14 @@ from functools import partial
 from itertools import groupby
 
 from t09_sim.analysis.command_times import CommandTimes
-from t09_sim.analysis.object_story import Change, Happening, ObjectStory, hand_on, is_robot
+from t09_sim.analysis.object_story import Change, Happening, ObjectStory, hand_on
 from t09_sim.common.geometry import Array, norm
 from t09_sim.recording.wording import describe_command
 from t09_sim.robot.fingers import Fingers
 from t09_sim.robot.joints import SIDES
 from t09_sim.robot.reports import CommandRecord
 from t09_sim.scene.entities import FLOOR
-from t09_sim.scene.state import SceneState
+from t09_sim.scene.state import SceneState, is_robot
 from t09_sim.tasks.protocol import EpisodeSetup
 from t09_sim.tasks.registry import traits_of
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from t09_sim.common.geometry import Array, norm
-from t09_sim.scene.state import ObjectState
+from t09_sim.scene.state import ObjectState, is_robot
 
 _SURE_STEPS = 4  # for which a contact has to hold, or to be gone; engines miss single ones
 _STILL, _KNOCKED, _FALLEN = 0.005, 0.08, 0.05  # m
@@ -40,10 +40,6 @@ class Happening:
     @property
     def side(self) -> str:
         return self.link.partition("_")[0]
-
-
-def is_robot(contact: str) -> bool:
-    return contact.endswith("_link") or contact == "pelvis"
 
 
 def hand_on(thing: ObjectState) -> str:

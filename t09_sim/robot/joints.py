@@ -45,17 +45,26 @@ PHYSX_ORDER = np.array(
 PALM_LINK = {side: f"{side}_hand_palm_link" for side in SIDES}
 FOOT_LINK = {side: f"{side}_ankle_roll_link" for side in SIDES}
 
+_LIMBS = {"arm": ("shoulder", "elbow", "wrist", "hand"), "leg": ("hip", "knee", "ankle")}
+TRUNK = "trunk"
 # The groups of links whose contact forces a back end reports, in this order.
-FORCE_GROUPS = ("left_foot", "right_foot", "left_arm", "right_arm", "trunk")
+FORCE_GROUPS = ("left_foot", "right_foot", "left_arm", "right_arm", TRUNK)
+
+
+def limb_of(link: str) -> str:
+    """Such as "left_arm", or TRUNK."""
+    for limb, parts in _LIMBS.items():
+        if any(part in link for part in parts):
+            return f"{link.partition('_')[0]}_{limb}"
+    return TRUNK
 
 
 def force_group(link: str) -> int:
     side = link.partition("_")[0]
     if "ankle" in link:
         return FORCE_GROUPS.index(f"{side}_foot")
-    if any(part in link for part in ("shoulder", "elbow", "wrist", "hand")):
-        return FORCE_GROUPS.index(f"{side}_arm")
-    return FORCE_GROUPS.index("trunk")
+    limb = limb_of(link)
+    return FORCE_GROUPS.index(limb if limb in FORCE_GROUPS else TRUNK)
 
 
 def arm_for(side: str, right_angles: ArrayLike) -> Array:

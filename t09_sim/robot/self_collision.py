@@ -1,9 +1,9 @@
 """Which of the robot's links collide with each other."""
 
-_LIMBS = {"arm": ("shoulder", "elbow", "wrist", "hand"), "leg": ("hip", "knee", "ankle")}
+from t09_sim.robot.joints import TRUNK, limb_of
+
 # Thigh and knee are among them: to bring a palm to the floor, the torso sinks into those.
 _SUNK_IN_THE_TRUNK = ("shoulder_pitch", "shoulder_roll", "hip", "knee")
-TRUNK = "trunk"
 
 
 def may_touch(link: str, other: str) -> bool:
@@ -13,11 +13,3 @@ def may_touch(link: str, other: str) -> bool:
         return False
     is_at_the_mount = any(part in name for name in (link, other) for part in _SUNK_IN_THE_TRUNK)
     return not (TRUNK in limbs and is_at_the_mount)
-
-
-def limb_of(link: str) -> str:
-    """Such as "left_arm", or TRUNK."""
-    for limb, parts in _LIMBS.items():
-        if any(part in link for part in parts):
-            return f"{link.partition('_')[0]}_{limb}"
-    return TRUNK

@@ -8,6 +8,10 @@ AGENT_UNAVAILABLE = "agent_unavailable"  # an end reason that holds only before 
 SUCCESS = "success"  # the end reason of an episode that ends once success has held long enough
 
 
+def is_robot(contact: str) -> bool:
+    return contact.endswith("_link") or contact == "pelvis"
+
+
 @dataclass(frozen=True, eq=False)
 class ObjectState:
     """Where a free or jointed entity is, how it moves, and what it touches."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from t09_sim.common.geometry import norm
 from t09_sim.scene.entities import Scene
-from t09_sim.scene.state import SceneState
+from t09_sim.scene.state import SceneState, is_robot
 from t09_sim.tasks.bodies import DOWN, Body, MovingBody
 from t09_sim.tasks.judging import Failure
 
@@ -35,7 +35,7 @@ def on(thing: str, support: str) -> Predicate:
 
         def check(state: SceneState) -> Failure | None:
             placed, contacts = body.at(state), state.objects[thing].contacts
-            bearers = [name for name in contacts if not name.endswith("_link")]
+            bearers = [name for name in contacts if not is_robot(name)]
             center = placed.pose.position
             for base in below.placed(state):
                 # Negative on a slope, where its lowest point is below what is under its centre.
@@ -141,7 +141,7 @@ def held(thing: str) -> Predicate:
 
         def check(state: SceneState) -> Failure | None:
             now = state.objects[thing]
-            others = (name for name in now.contacts if not name.endswith("_link"))
+            others = (name for name in now.contacts if not is_robot(name))
             if now.in_hand and all(is_load(name, state) for name in others):
                 return None
             return Failure("not_held", f"{body.words} is not held up by a hand")
