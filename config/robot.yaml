@@ -70,5 +70,6 @@ gains:
   wrist: [80, 3]
   hand: [6, 0.15]
 
-# The robot has fallen once its pelvis is this much lower, or more tilted, than it should be.
+# The robot has fallen once its pelvis is this much lower, or more tilted, than its crouch level
+# has it; or once both feet are so tilted, or a knee is on the floor.
 fall: {drop: 0.25, tilt: 0.7}

@@ -27,7 +27,8 @@ def main() -> int:
 
         sizes = arguments.image_size, arguments.chunk_steps
         return run_served_policy(arguments.name, *sizes, arguments.latency_log)
-    if arguments.name not in (names := ("scripted", "vision", "null")):
+    names = ("scripted", "vision", "null")
+    if arguments.name not in names:
         parser.error(describe_unknown("agent", arguments.name, names))
     with Robot() as robot:
         if arguments.name == "null":

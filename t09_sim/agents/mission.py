@@ -112,7 +112,8 @@ class Mission:
         robot, senses = self._robot, self._senses
         checked(robot.squat(0))
         senses.find_object()
-        if not self._step_up(plan := self._travel(self._plan_to_pick)):
+        plan = self._travel(self._plan_to_pick)
+        if not self._step_up(plan):
             return None
         arm, standing = Arm(robot, plan.stand.side, self._grasp), robot.state.pelvis
         arm.close(0)
@@ -156,7 +157,8 @@ class Mission:
                 return False
             walk_to(robot, stand.place_for(senses.find_goal()), stand.heading, tolerance=0.05)
             goal = senses.find_goal()
-            if arm.move_pocket(above := goal + _CARRY * UP).status == "blocked":
+            above = goal + _CARRY * UP
+            if arm.move_pocket(above).status == "blocked":
                 arm.raise_by(_HOVER)  # on a high table, the forearm can meet the edge
                 arm.move_pocket(above + _HOVER * UP)
             if math.dist(arm.pocket_position[:2], above[:2]) < 0.015:
@@ -180,5 +182,6 @@ class Mission:
             carry = pelvis.position + rotation_z(pelvis.yaw) @ arm.mirrored((0.8 * ahead, aside, 0))
             arm.move_pocket(vector([*carry[:2], height]))
         idle = Arm(self._robot, "left" if arm.side == "right" else "right", self._grasp)
-        if (lack := height - idle.palm.position[2]) > 0.03:
+        lack = height - idle.palm.position[2]
+        if lack > 0.03:
             idle.raise_by(lack)

@@ -44,7 +44,8 @@ class TruthSenses:
         pose, height = self._object_pose(), 2 * self._radius
         width, yaw = self._facts.get("ball_width") or height, None
         level = pose.rotation[:, np.abs(pose.rotation[2]).argmin()]
-        if (noun := self._facts.get("ball_noun")) == "cube":
+        noun = self._facts.get("ball_noun")
+        if noun == "cube":
             yaw = float(np.arctan2(level[1], level[0]))
         elif noun == "can" and abs(pose.rotation[2, 2]) < 0.7:  # it lies
             yaw, height = float(np.arctan2(*pose.rotation[1::-1, 2])), width

@@ -24,7 +24,8 @@ def checked(feedback: Feedback) -> Feedback:
 
 def read_text(pattern: str, text: str) -> str:
     """The pattern's group in the instruction, the rules or the manual."""
-    if not (match := re.search(pattern, text)):
+    match = re.search(pattern, text)
+    if not match:
         raise GiveUpError(f"the task's text has nothing like {pattern!r}")
     return match[1]
 

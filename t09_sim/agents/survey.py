@@ -68,7 +68,8 @@ class Survey:
             is_wood.astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)
         )
         joined = cv2.morphologyEx(solid, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
-        if not (blobs := split_blobs(joined > 0)):
+        blobs = split_blobs(joined > 0)
+        if not blobs:
             return None
         columns, rows = blobs[0].pixels.astype(int).T
         top = self.cells[rows, columns]

@@ -51,7 +51,8 @@ class CameraSenses:
         """Under the hand, it is large in the wrist camera: a ball is good to a millimetre."""
         assert self._target
         view = self._robot.observe().cameras[f"cam_{arm.side}_wrist"]
-        if not (blobs := find_blobs(view.image, self._target.color)):
+        blobs = find_blobs(view.image, self._target.color)
+        if not blobs:
             self._forget_target()
             self._may_be_underfoot = True
         for blob in blobs[:1]:
@@ -80,7 +81,8 @@ class CameraSenses:
         self._look()
         survey, cells = self._survey, self._survey.cells
         blocked = survey.boxes.copy()
-        if table := self.find_table() if self._choose_square() else survey.table():
+        table = self.find_table() if self._choose_square() else survey.table()
+        if table:
             blocked |= table.covers(cells)
         for bump in self._bumps:
             blocked |= np.linalg.norm(cells - bump[:2], axis=-1) < _BUMP_RADIUS
@@ -111,7 +113,8 @@ class CameraSenses:
         ]
 
     def _look(self) -> None:
-        if (steps := self._robot.state.budget.steps_used) != self._looked_at:
+        steps = self._robot.state.budget.steps_used
+        if steps != self._looked_at:
             self._looked_at, view = steps, self._robot.observe().cameras["cam_head"]
             self._survey.add(view, with_things=not self._is_carrying)
 

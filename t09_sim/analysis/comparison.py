@@ -79,7 +79,8 @@ class Pair:
     @property
     def finding(self) -> str:
         difference, a, b = self.difference, self.a.name, self.b.name
-        if judging := [key for key in self.differences if key.startswith(_JUDGING_KEYS)]:
+        judging = [key for key in self.differences if key.startswith(_JUDGING_KEYS)]
+        if judging:
             what = "the task's code" if judging[0] == "task_code" else judging[0]
             return (
                 f"{a} and {b} were not judged alike: {what} differs. So their rates do not say "
@@ -89,7 +90,8 @@ class Pair:
             better, worse = (a, b) if self.paired.difference > 0 else (b, a)
             points = _as_points(abs(self.paired.difference)).removeprefix("+")
             return f"{better} is better than {worse}, by {points} points."
-        if (most := max(map(abs, difference.interval))) < _CLOSE:
+        most = max(map(abs, difference.interval))
+        if most < _CLOSE:
             return f"{a} and {b} are about equally good: within {most * 100:.0f} points."
         if difference.has_too_few_seeds:
             return (
@@ -136,7 +138,8 @@ class Pair:
 
     def caveats(self) -> list[str]:
         said, a, b = [], self.a.name, self.b.name
-        if others := len(self.a.rates.keys() & self.b.rates.keys()) - len(self.paired.rates):
+        others = len(self.a.rates.keys() & self.b.rates.keys()) - len(self.paired.rates)
+        if others:
             said.append(
                 f"{others} episodes of {a} and {b} have the same seed and layout, but another "
                 "scene or instruction. They are left out."

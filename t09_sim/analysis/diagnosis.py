@@ -25,8 +25,10 @@ from t09_sim.recording.folder import StoredEpisode
 from t09_sim.recording.stored_json import naming_damage
 from t09_sim.recording.wording import printable
 from t09_sim.robot.joints import SIDES
-from t09_sim.robot.reports import CommandRecord
+from t09_sim.robot.reports import CommandRecord, Status
 from t09_sim.scene.entities import FLOOR, Entity
+from t09_sim.scene.state import EndReason
+from t09_sim.tasks.judging import Outcome
 from t09_sim.tasks.registry import traits_of
 
 _NEAR_MISS = 0.3  # m; a hand that closes farther away was not trying to grasp it
@@ -62,7 +64,7 @@ def diagnose(stored: StoredEpisode) -> Diagnosis:
         incidents = [*finder.finish(stored.commands), *_read_driving_collisions(stored.path)]
         incidents.sort(key=lambda incident: incident.step)
         result = stored.result
-        if result is None or result["outcome"] != "judged":
+        if result is None or result["outcome"] != Outcome.JUDGED:
             return Diagnosis(incidents)
         if not any(state.end for state in stored.states[-1:]):
             raise InputError(f"{stored.path / 'states.jsonl'} does not hold the whole episode")
@@ -203,7 +205,7 @@ class _Failure:
         """What the last move before a release had said of itself."""
         release = self._times.at(loss.step)
         before = self._times.at(release.start_step) if release else None
-        if before and before.index and before.feedback.status == "unreachable":
+        if before and before.index and before.feedback.status == Status.UNREACHABLE:
             return f" Command {before.index} had not got to its target: it was unreachable."
         if before and before.index and before.feedback.reason == "body_contact":
             return f" Command {before.index} had not got to its target: the body was blocked."
@@ -221,7 +223,7 @@ class _Failure:
         return f", next to the {names.pop()}" if len(names) == 1 and "" not in names else ""
 
     def _last_words(self) -> str:
-        if self._result["end_reason"] != "agent_crashed":
+        if self._result["end_reason"] != EndReason.AGENT_CRASHED:
             return ""
         lines = read_end(self._stored.path / "agent.log", 1000).strip().splitlines()
         return f" The agent's log ends with: {printable(lines[-1].strip())}" if lines else ""
@@ -266,7 +268,7 @@ class _Failure:
 
 
 def _is_collision(record: CommandRecord) -> bool:
-    return record.feedback.status == "blocked" and record.feedback.reason in COLLISIONS
+    return record.feedback.status == Status.BLOCKED and record.feedback.reason in COLLISIONS
 
 
 def _read_driving_collisions(folder: Path) -> list[Incident]:

@@ -8,7 +8,8 @@ from t09_sim.recording.wording import describe_verdict
 
 
 def state_findings(run: StoredRun) -> list[str]:
-    if len(run.entries) == 1 and (result := run.entries[0].result):
+    result = run.entries[0].result if len(run.entries) == 1 else None
+    if result:
         return [describe_verdict(result)]
     totals = Totals.of("all", run.entries)
     conditions = compare_conditions(run) or compare_biases(run)

@@ -11,7 +11,7 @@ from t09_sim.common.geometry import Array, norm
 from t09_sim.recording.wording import describe_command
 from t09_sim.robot.fingers import Fingers
 from t09_sim.robot.joints import SIDES
-from t09_sim.robot.reports import CommandRecord
+from t09_sim.robot.reports import CommandRecord, Status
 from t09_sim.scene.entities import FLOOR
 from t09_sim.scene.state import SceneState, is_robot
 from t09_sim.tasks.protocol import EpisodeSetup
@@ -163,7 +163,7 @@ class IncidentFinder:
         most = self._setup.commands_max
         for status, group in groupby(commands, lambda record: record.feedback.status):
             run = list(group)
-            if status == "rejected" and len(run) >= _MANY_REJECTIONS:
+            if status == Status.REJECTED and len(run) >= _MANY_REJECTIONS:
                 text = f"{len(run)} commands in a row were rejected: {run[0].feedback.message}."
                 yield _during(run[0], Incident(run[0].start_step, "rejections", text))
             for last in (record for record in run if most and record.index == most):
@@ -182,7 +182,9 @@ def distance_to_grasp(setup: EpisodeSetup, state: SceneState, side: str) -> floa
 def _collision_of(record: CommandRecord) -> str:
     """An episode's end can be given any reason, and is no collision."""
     feedback = record.feedback
-    return feedback.reason if feedback.reason in COLLISIONS and feedback.status != "ended" else ""
+    return (
+        feedback.reason if feedback.reason in COLLISIONS and feedback.status != Status.ENDED else ""
+    )
 
 
 def _describe_height(setup: EpisodeSetup, name: str, position: Array) -> str:

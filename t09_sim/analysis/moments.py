@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from t09_sim.analysis.diagnosis import Diagnosis
 from t09_sim.recording.folder import StoredEpisode
+from t09_sim.robot.reports import Status
 from t09_sim.tasks.protocol import EpisodeSetup
 from t09_sim.tasks.registry import traits_of
 
@@ -41,7 +42,7 @@ def list_moments(stored: StoredEpisode, diagnosis: Diagnosis) -> list[Moment]:
     for incident in diagnosis.incidents:
         index = incident.index if incident.event == "rejections" else 0
         moments.append(Moment(incident.step, incident.text, Tone.BAD, index))
-    rejected = [record for record in stored.commands if record.feedback.status == "rejected"]
+    rejected = [record for record in stored.commands if record.feedback.status == Status.REJECTED]
     for record in rejected[:_MOST_REJECTIONS]:
         which = f"Command {record.index}" if record.index else "A command"
         text = f"{which} was rejected: {record.feedback.message}."

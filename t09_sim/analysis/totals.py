@@ -7,6 +7,7 @@ from statistics import fmean
 from t09_sim.analysis.rates import WinsBySeed
 from t09_sim.recording.entries import Entry
 from t09_sim.recording.runs import StoredRun
+from t09_sim.tasks.judging import Outcome
 
 COLUMNS = (
     "Episodes",
@@ -37,7 +38,7 @@ class Totals:
     @classmethod
     def of(cls, title: str, entries: list[Entry]) -> "Totals":
         results = [entry.result for entry in entries if entry.result]
-        judged = [result for result in results if result["outcome"] == "judged"]
+        judged = [result for result in results if result["outcome"] == Outcome.JUDGED]
         wins = WinsBySeed.of((it.seed, it.is_success) for it in entries if it.is_judged)
         failures = Counter(result["failure"] for result in judged if result["failure"])
         return cls(

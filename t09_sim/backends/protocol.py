@@ -1,14 +1,17 @@
 """What an engine has to provide."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
 from t09_sim.common.geometry import Array, Images, Pose
 from t09_sim.robot.cameras import Camera
 from t09_sim.robot.description import RobotDescription
+from t09_sim.robot.joints import FOOT_LINK
 from t09_sim.robot.signals import BodyState, JointCommand
-from t09_sim.scene.entities import Scene
-from t09_sim.scene.state import ObjectState
+from t09_sim.scene.entities import FLOOR
+from t09_sim.scene.scene import Scene
+from t09_sim.scene.state import Contact, ObjectState
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,7 @@ class SceneReading:
 
     objects: dict[str, ObjectState]
     contact_forces: Array  # on each of `FORCE_GROUPS`, N along the world's axes
+    robot_contacts: tuple[Contact, ...]  # as in `SceneState`
     physics_ok: bool
 
 
@@ -56,9 +60,6 @@ class Backend(Protocol):
     def read_scene(self) -> SceneReading:
         """Called once after each action step."""
 
-    def read_fixed_contacts(self) -> set[tuple[str, str]]:
-        """Each link that touches a fixed entity, with that entity's contact name. It is slow."""
-
     def link_pose(self, link: str) -> Pose:
         """Where the engine itself has a link."""
 
@@ -69,3 +70,9 @@ class Backend(Protocol):
         """Keep the engine's window alive, if it has one. Call it often while nothing steps."""
 
     def close(self) -> None: ...
+
+
+def list_contacts(found: Iterable[Contact]) -> tuple[Contact, ...]:
+    """Each once, in order, and without the feet on the floor."""
+    kept = {it for it in found if it.entity != FLOOR or it.link not in FOOT_LINK.values()}
+    return tuple(sorted(kept))

@@ -23,6 +23,7 @@ from t09_sim.robot.joints import JOINT_NAMES
 from t09_sim.robot.reports import DEPTH
 from t09_sim.robot.signals import JointCommand
 from t09_sim.scene.state import SceneState
+from t09_sim.sensors.cameras import CameraRig
 
 _STOCK_SAMPLES, _STOCK_SHADOWS = 4, 1024
 _SAME_DEPTH = 0.002  # m
@@ -61,7 +62,7 @@ def measure_control(
         total = sum(timed(partial(episode.execute, command)) for command in commands)
         simulation.backend = backend
         shares.append(stopwatch.stepping / total)
-        speeds.append(episode.step * simulation.robot.step_time / total)
+        speeds.append(episode.step * simulation.step_time / total)
     return {"control_efficiency": median(shares), "real_time_factor": median(speeds)}
 
 
@@ -71,8 +72,7 @@ def measure_rendering(simulation: Simulation, commands: Sequence[str]) -> dict[s
     cameras, ours, stock, plain = simulation.cameras, [], [], []
 
     def render_as_mujoco() -> None:
-        simulation.viewer.show(episode.setup.scene, episode.scene_state)
-        episode.add_noise(simulation.viewer.render_cameras(cameras), episode.step)
+        CameraRig.drawn_by(simulation.viewer, episode.setup, cameras).read(episode.truth)
 
     model = build_visual_model(episode.setup.scene, _full_robot())
     model.vis.quality.offsamples, model.vis.quality.shadowsize = _STOCK_SAMPLES, _STOCK_SHADOWS

@@ -22,7 +22,7 @@ from t09_sim.env.options import SimOptions
 from t09_sim.env.simulation import Simulation
 from t09_sim.evaluation.hosted import connect
 from t09_sim.launching.launched_episode import RunningEpisode, launch_episode
-from t09_sim.robot.reports import CommandRecord
+from t09_sim.robot.reports import CommandRecord, Status
 
 _IDLE_TIME, _REALTIME_TIME = 6.0, 8.0
 _LONG_COMMAND = {"vx": 0.1, "wz": 0.5, "duration": 6}  # a small circle
@@ -106,7 +106,7 @@ class RosBenchmark:
             simulator, start = episode.processes()["simulator"], time.perf_counter()
             for share in (0.1, 1.0):
                 while (budget := robot.state.budget).steps_used < share * budget.steps_max:
-                    if robot.send(_LONG_COMMAND).status != "ok":
+                    if robot.send(_LONG_COMMAND).status != Status.OK:
                         break
                 marks.append(
                     ((time.perf_counter() - start) / budget.steps_used, simulator.memory_info().rss)

@@ -33,7 +33,8 @@ def run(arguments: argparse.Namespace) -> None:
         ros_environment()
         drawn_mesh_folder()
         assets.HOLOSOMA.fetch()
-    if arguments.action == "fetch" and (name := arguments.extra) in WALKERS:
+    name = arguments.extra
+    if arguments.action == "fetch" and name in WALKERS:
         WALKERS[name].weights.asset.fetch()
         policy_file(name)  # a copy that the user supplied has not been verified yet
         print(

@@ -33,12 +33,14 @@ def run(arguments: argparse.Namespace) -> None:
     else:
         planned = len(stored.entries) if (stored.path / "evaluation.json").exists() else None
         problems = check_totals(stored.path, stored.results(), None if stored.damage else planned)
-    if problems := stored.damage + problems:
+    problems = stored.damage + problems
+    if problems:
         raise T09Error(f"the audit failed: {'; '.join(problems)}")
 
 
 def _judge_again(folder: Path, task: str) -> dict[str, Any]:
-    setup = (stored := StoredEpisode(folder)).setup
+    stored = StoredEpisode(folder)
+    setup = stored.setup
     scorer = Scorer(task_of(setup, task).judge(setup), setup.final_steps)
     for state in stored.states:
         scorer.observe(state)

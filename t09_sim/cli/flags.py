@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from t09_sim.env.options import Options
+from t09_sim.env.option_base import Options
 
 SCENE = ("seed", "layout", "variation", "task", "depth")
 ENGINE = ("backend", "device", "renderer", "window", "policy", "policy_path", "config")

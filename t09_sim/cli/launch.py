@@ -6,7 +6,8 @@ from pathlib import Path
 
 from t09_sim.common.errors import InputError, describe_unknown
 from t09_sim.common.paths import share_dir
-from t09_sim.env.options import Options, ReplayOptions, RvizOptions, SimOptions
+from t09_sim.env.option_base import Options
+from t09_sim.env.options import ReplayOptions, RvizOptions, SimOptions
 from t09_sim.evaluation.plan import EvalOptions
 from t09_sim.launching.preparation import prepare_run, require_rviz
 from t09_sim.provision.variables import check_run_variables

@@ -9,6 +9,7 @@ from t09_sim.recording.folder import StoredEpisode
 from t09_sim.recording.stored_json import read_result
 from t09_sim.recording.wording import describe_command, describe_result, is_step, printable
 from t09_sim.robot.reports import CommandRecord
+from t09_sim.tasks.judging import Outcome
 
 _MOST_INCIDENTS = 12
 
@@ -41,7 +42,7 @@ def print_verdict(out: Path) -> int:
     ):
         for path in out.glob(pattern):
             print(f"{title + ':':12}{path}")
-    return int(result["outcome"] != "judged")
+    return int(result["outcome"] != Outcome.JUDGED)
 
 
 def _print_diagnosis(out: Path) -> None:
@@ -56,7 +57,8 @@ def _print_diagnosis(out: Path) -> None:
         seconds = incident.step / stored.config.task.timing.action_rate
         command = f", command {incident.index}" if incident.index else ""
         print(f"At {seconds:.1f} s{command}: {printable(incident.text)}")
-    if (more := len(diagnosis.incidents) - _MOST_INCIDENTS) > 0:
+    more = len(diagnosis.incidents) - _MOST_INCIDENTS
+    if more > 0:
         print(f"{more} more events are in {out / 'events.json'}")
 
 

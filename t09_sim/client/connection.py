@@ -58,7 +58,8 @@ class Connection:
         """The condition is checked after each callback, and at least every `poll` seconds."""
         deadline = time.monotonic() + timeout
         while not condition():
-            if (left := deadline - time.monotonic()) <= 0:
+            left = deadline - time.monotonic()
+            if left <= 0:
                 return False
             self._executor.spin_once(timeout_sec=min(left, poll))
         return True

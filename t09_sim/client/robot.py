@@ -14,7 +14,7 @@ from t09_sim.client.transport import ProgressListener, Transport
 from t09_sim.client.truth import Truth
 from t09_sim.common.errors import InputError
 from t09_sim.common.geometry import vector
-from t09_sim.robot.reports import ZERO, Feedback, RobotState
+from t09_sim.robot.reports import ZERO, Feedback, RobotState, Status
 from t09_sim.robot.requests import RejectedError, read_setpoints
 
 
@@ -103,7 +103,7 @@ class Robot:
         try:
             chunk = read_setpoints(setpoints).tolist()
         except RejectedError as rejection:  # as the simulator would, but not all fits in a goal
-            return Feedback("rejected", rejection.reason, str(rejection))
+            return Feedback(Status.REJECTED, rejection.reason, str(rejection))
         return self._run("step", setpoints=chunk)
 
     def send(self, command: str | Mapping[str, Any]) -> Feedback:

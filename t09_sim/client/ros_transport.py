@@ -241,5 +241,6 @@ class RosTransport:
         self._bodies.append(message)
 
     def _keep_record(self, record: msg.CommandRecord) -> None:
-        if (goal_id := bytes(record.goal_id.uuid)) in self._logged:
+        goal_id = bytes(record.goal_id.uuid)
+        if goal_id in self._logged:
             self._logged[goal_id] = record.result

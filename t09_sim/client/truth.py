@@ -14,9 +14,9 @@ from t09_sim.client.interface import latched
 from t09_sim.client.messages import get_pose, get_xyz
 from t09_sim.common.errors import T09Error
 from t09_sim.common.geometry import vector
-from t09_sim.scene.entities import Scene
 from t09_sim.scene.joints import read_joints
-from t09_sim.scene.state import ObjectState, SceneState
+from t09_sim.scene.scene import Scene
+from t09_sim.scene.state import Contact, ObjectState, SceneState
 
 TRUTH_DOMAIN_VARIABLE = "T09_TRUTH_DOMAIN_ID"
 STATE_FIELDS = (
@@ -50,11 +50,7 @@ class TruthListener:
         self._connection = Connection("t09_truth", namespace, int(told) if told else own_domain)
         self._latest: dict[str, Any] = {}
         self._starts: dict[str, tuple[Scene, tuple[str, ...]]] = {}  # of the present episode
-        topics = {
-            "episode": msg.EpisodeSetup,
-            "scene_state": msg.SceneState,
-            "scene_objects": msg.SceneObjects,
-        }
+        topics = {"episode": msg.EpisodeSetup, "scene": msg.SceneTruth}
         for topic, kind in topics.items():
             keep = partial(self._latest.__setitem__, topic)
             self._connection.node.create_subscription(kind, f"truth/{topic}", keep, latched())
@@ -73,17 +69,14 @@ class TruthListener:
             self._starts = {episode_id: (Scene.from_json(told["world"]), tuple(told["variation"]))}
         scene, variation = self._starts[episode_id]
 
-        def is_new(state: msg.SceneState) -> bool:
+        def is_new(whole: msg.SceneTruth) -> bool:
+            state = whole.state
             return bool(state.episode_id == episode_id and state.steps_used >= steps_used)
 
-        if not scene.moves_only_subject:
-            whole = self._await("scene_objects", lambda message: is_new(message.state))
-            state, others = (whole.state, whole.others) if whole else (None, ())
-        else:
-            state, others = self._await("scene_state", is_new), ()
-        if state is None:
+        whole = self._await("scene", is_new)
+        if whole is None:
             raise T09Error(f"the scene's state did not come within {self._patience:g} s")
-        now = read_scene_state(state, others, scene)
+        now = read_scene_state(whole, scene)
         return Truth(setup.seed, setup.layout, variation, scene, now)
 
     def require_privilege(self, episode_id: str) -> None:
@@ -102,17 +95,21 @@ class TruthListener:
         return self._latest[topic] if self._connection.wait(has_arrived, self._patience) else None
 
 
-def read_scene_state(message: msg.SceneState, others: Any, scene: Scene) -> SceneState:
-    """`others` are the `ObjectState` messages of the moving entities besides the subject."""
+def read_scene_state(whole: Any, scene: Scene) -> SceneState:
+    """From a `SceneTruth`, or the like of one whose `robot_contacts` are None."""
+    message = whole.state
 
     def read(pose: Any, twist: Any, contacts: Any) -> ObjectState:
         velocity, spin = vector(get_xyz(twist.linear)), vector(get_xyz(twist.angular))
         return ObjectState(get_pose(pose), velocity, spin, tuple(contacts))
 
     found = {scene.subject: read(message.ball_pose, message.ball_twist, message.ball_contacts)}
-    found |= {each.name: read(each.pose, each.twist, each.contacts) for each in others}
+    found |= {each.name: read(each.pose, each.twist, each.contacts) for each in whole.others}
     fields: dict[str, Any] = {name: getattr(message, name) for name in STATE_FIELDS}
     fields |= {name: get_pose(getattr(message, f"{name}_pose")) for name in STATE_POSES}
+    if whole.robot_contacts is not None:
+        contacts = (Contact(it.link, it.entity, it.part) for it in whole.robot_contacts)
+        fields["robot_contacts"] = tuple(contacts)
     objects = {each.name: found[each.name] for each in scene.moving}  # in every route's order
     return SceneState(
         objects=objects,

@@ -69,7 +69,8 @@ def has_fault() -> bool:
 
 def with_cause(message: str) -> str:
     """The message, and the fault of another process that led to it, if one was reported."""
-    fault = (path := _inherited_log()) and _read_first(path)
+    path = _inherited_log()
+    fault = path and _read_first(path)
     return f"{message}: {fault.message}" if fault else message
 
 

@@ -1,6 +1,5 @@
 """Reading text as people save it, and writing files that appear whole or not at all."""
 
-import codecs
 import hashlib
 import json
 import os
@@ -14,12 +13,8 @@ from t09_sim.common.errors import InputError
 
 
 def decode_text(data: bytes) -> str:
-    """Decode UTF-8 or UTF-16, with or without a byte order mark. Raises UnicodeDecodeError."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16")
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le")
-    return data.decode("utf-8-sig")
+    """UTF-8, 16 or 32, with or without a byte order mark. Raises UnicodeDecodeError."""
+    return data.decode(json.detect_encoding(data))
 
 
 def read_user_text(path: Path, max_bytes: int) -> str:

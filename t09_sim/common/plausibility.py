@@ -1,41 +1,50 @@
-"""Finds numbers in settings that are outside the range in which they make sense."""
+"""The ranges in which numbers make sense. They bind a user's file, but no stored run."""
 
 import math
-from collections.abc import Iterator, Mapping
-from fnmatch import fnmatchcase
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from t09_sim.common.settings import Settings
+from pydantic import AfterValidator, ValidationInfo
+
+FROM_A_USER = "from a user"  # the context of a validation in which they are checked
 
 
 class Range(NamedTuple):
-    """The values that make sense for a key, with both ends, and why."""
+    """With both ends, and why."""
 
     low: float
     high: float
     unit: str
     why: str
 
+    def objection(self, value: float) -> str:
+        """Nothing for a value within it."""
+        if self.low <= value <= self.high:
+            return ""
+        allowed = f"from {self.low:g} to {self.high:g}"
+        if self.high == math.inf:
+            allowed = f"at least {self.low:g}"
+        return f"be {f'{allowed} {self.unit}'.strip()}, {self.why}"
 
-def find_out_of_range(
-    name: str, settings: Settings, ranges: Mapping[str, Range], verb: str = "must"
-) -> Iterator[str]:
-    """The keys of `ranges` are shell patterns, such as "gains.*.0"."""
-    for key, value in _numbers(name, settings.model_dump()):
-        for pattern, (low, high, unit, why) in ranges.items():
-            if not low <= value <= high and fnmatchcase(key, f"{name}.{pattern}"):
-                allowed = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
-                yield f"{key}: {verb} be {f'{allowed} {unit}'.strip()}, {why}, not {value:g}"
+
+def sensible(low: float, high: float, unit: str, why: str) -> AfterValidator:
+    """For a field's annotation."""
+
+    def check(value: float, info: ValidationInfo) -> float:
+        objection = Range(low, high, unit, why).objection(value)
+        if objection and info.context == FROM_A_USER:
+            raise ValueError(f"must {objection}")
+        return value
+
+    return AfterValidator(check)
+
+
+def advise(key: str, value: float, least: float, unit: str, why: str) -> Iterator[str]:
+    objection = Range(least, math.inf, unit, why).objection(value)
+    if objection:
+        yield f"{key}: should {objection}, not {value:g}"
 
 
 def find_crossed(key: str, low: float, high: float) -> Iterator[str]:
     if low > high:
         yield f"{key}: the range [{low:g}, {high:g}] is crossed; give the smaller number first"
-
-
-def _numbers(key: str, value: object) -> Iterator[tuple[str, float]]:
-    if isinstance(value, dict | tuple):
-        for name, part in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _numbers(f"{key}.{name}", part)
-    elif isinstance(value, int | float):
-        yield key, value

@@ -47,3 +47,21 @@ TRANSITIONS = {
     },
     Mode.FALLEN: {},
 }
+
+
+class ModeMachine:
+    """The present mode, and the seconds spent in it."""
+
+    def __init__(self, step_time: float) -> None:
+        self.mode, self.steps, self._step_time = Mode.STANDING, 0, step_time
+
+    @property
+    def time(self) -> float:
+        return self.steps * self._step_time
+
+    def take(self, event: Event) -> bool:
+        """False if the event means nothing in the present mode."""
+        if event not in TRANSITIONS[self.mode]:
+            return False
+        self.mode, self.steps = TRANSITIONS[self.mode][event], 0
+        return True

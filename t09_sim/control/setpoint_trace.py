@@ -8,6 +8,7 @@ from t09_sim.common.geometry import Array, rotation_z, vector, wrap_angle
 from t09_sim.control.controller import Controller
 from t09_sim.control.modes import Mode
 from t09_sim.control.motions.setpoint_walk import lead_on, top_velocity
+from t09_sim.robot.joints import SIDES
 from t09_sim.robot.setpoints import VELOCITY, make_setpoint
 
 _HEAD_START = 0.5  # s by which a walk's velocity ends early, since the feet come after it
@@ -39,7 +40,8 @@ class SetpointTrace:
             self._point = ground
         if given is None:
             asked = np.zeros(3) if velocity is None else velocity
-            given = make_setpoint(asked, robot.level, robot.planned_palms(), robot.closure)
+            closures = {side: robot.planned_closure(side) for side in SIDES}
+            given = make_setpoint(asked, robot.level, robot.planned_palms(), closures)
         if walks or self._waiting:
             self._waiting.append(given)
             self._walked += walks
@@ -51,7 +53,8 @@ class SetpointTrace:
             return
         robot, way = self._robot, self._ground - self._point
         along = rotation_z(-self._point[2] - way[2] / 2) @ way
-        if abs(chord := np.sinc(way[2] / (2 * np.pi))) > 0.2:  # a full circle has no chord
+        chord = np.sinc(way[2] / (2 * np.pi))
+        if abs(chord) > 0.2:  # a full circle has no chord
             along[:2] /= chord
         top = top_velocity(robot, along)
         fewest = int(np.ceil((np.abs(along) / top).max() / robot.step_time))

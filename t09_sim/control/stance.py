@@ -66,8 +66,7 @@ class Stance:
         self.level = 0.0
         self.is_untouched = True  # whether no motion has moved the plan yet
         self.shift = np.zeros(2)  # of the weight from between the feet, m along the world's x and y
-        self.plan = Kinematics(description)
-        self.plan.set(start.pelvis, start.joint_positions.copy())
+        self.plan = start
         self._standing = standing
         self._deepest = lower_body_pose(config.squat.deepest)
         self._arms_at_rest = np.concatenate([arm_for(side, config.arm_rest) for side in SIDES])

@@ -8,11 +8,12 @@ from pathlib import Path
 from t09_sim.client import Robot
 from t09_sim.common.errors import InputError, describe_unknown
 from t09_sim.direct.transport import DirectTransport
-from t09_sim.env.episode import Episode, make_setup
+from t09_sim.env.episode import make_setup
+from t09_sim.env.judged import judged_episode
 from t09_sim.env.options import SimOptions
-from t09_sim.recording.benchmark_result import RunningTotals
 from t09_sim.recording.folder import prepare_output
 from t09_sim.recording.results import LoggedJudge
+from t09_sim.scene.state import EndReason
 from t09_sim.tasks.judging import Verdict
 
 _OPTIONS = (
@@ -36,7 +37,8 @@ class DirectRun:
 @contextmanager
 def simulate(**options: object) -> Iterator[DirectRun]:
     """The options are named as the flags are. The episode ends with the block, if not before."""
-    if unknown := options.keys() - set(_OPTIONS):
+    unknown = options.keys() - set(_OPTIONS)
+    if unknown:
         raise InputError(describe_unknown("option", min(unknown), _OPTIONS))
     chosen = SimOptions.parse(options)
     out = Path(chosen.out) if chosen.out else None
@@ -52,17 +54,10 @@ def simulate(**options: object) -> Iterator[DirectRun]:
             privileged=chosen.privileged,
             end_on_success=chosen.ends_on_success,
         )
-        judge = LoggedJudge(simulation.task, setup, RunningTotals(out) if out else None)
-        episode = Episode(simulation, setup, [judge.observe], out)
-        try:
-            episode.begin()
-            yield DirectRun(Robot(transport=DirectTransport(episode)), judge)
-            episode.end("agent_exited")
-        except Exception:
-            episode.end("agent_crashed")
-            raise
-        except BaseException:
-            episode.end("interrupted", "the run stopped: interrupted")
-            raise
-        finally:
-            episode.close(judge.verdict)
+        with judged_episode(simulation, setup, out) as (episode, judge):
+            try:
+                yield DirectRun(Robot(transport=DirectTransport(episode)), judge)
+            except Exception:
+                episode.end(EndReason.AGENT_CRASHED)
+                raise
+            episode.end(EndReason.AGENT_EXITED)

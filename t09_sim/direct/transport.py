@@ -13,13 +13,15 @@ from t09_sim.env.episode import Episode
 from t09_sim.env.manual import manual_for, rules_for
 from t09_sim.robot.reports import DEPTH, Feedback, RobotState
 from t09_sim.robot.requests import Request
+from t09_sim.scene.state import EndReason
+from t09_sim.sensors.cameras import CameraRig
 
 
 class _Views(Mapping[str, CameraView]):
     """Of one moment. Drawing is slow, so it waits until a camera is asked for."""
 
     def __init__(self, episode: Episode) -> None:
-        self._episode, self._state = episode, episode.scene_state
+        self._episode, self._truth = episode, episode.truth
         self._cameras = {camera.name: camera for camera in episode.simulation.cameras}
         self._poses = episode.camera_poses()
         can_wait = episode.simulation.renderer == "opengl"  # which draws any saved state
@@ -28,9 +30,8 @@ class _Views(Mapping[str, CameraView]):
     def __getitem__(self, name: str) -> CameraView:
         camera, episode, images = self._cameras[name], self._episode, self._images
         if name not in images:
-            viewer = episode.simulation.viewer
-            viewer.show(episode.setup.scene, self._state)
-            images |= episode.add_noise(viewer.render_cameras([camera]), self._state.step)
+            rig = CameraRig.drawn_by(episode.simulation.viewer, episode.setup, [camera])
+            images |= rig.read(self._truth)
         depth = images.get(name + DEPTH)
         return CameraView(images[name], camera.intrinsics, self._poses[name], depth)
 
@@ -82,7 +83,7 @@ class DirectTransport:
         return self._episode.record.feedback
 
     def finish(self) -> None:
-        self._episode.end("done")
+        self._episode.end(EndReason.DONE)
 
     def close(self) -> None:
         """There is no connection."""
@@ -90,5 +91,5 @@ class DirectTransport:
     @cached_property
     def _rules_and_manual(self) -> tuple[str, str]:
         simulation, setup = self._episode.simulation, self._episode.setup
-        gait = simulation.robot.policy.gait
+        gait = simulation.policy.gait
         return rules_for(simulation.task, setup), manual_for(simulation.task, setup.config, gait)

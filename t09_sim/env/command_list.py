@@ -10,11 +10,11 @@ from typing import Any
 from t09_sim.common.errors import InputError, shorten
 from t09_sim.common.files import read_user_text
 from t09_sim.env.episode import Episode
+from t09_sim.env.judged import judged_episode
 from t09_sim.env.simulation import Simulation
-from t09_sim.recording.benchmark_result import RunningTotals
-from t09_sim.recording.results import LoggedJudge
 from t09_sim.robot.reports import CommandRecord
 from t09_sim.robot.requests import JsonObject, as_it_ran, object_to_text
+from t09_sim.scene.state import EndReason
 from t09_sim.tasks.judging import Verdict
 from t09_sim.tasks.protocol import EpisodeSetup
 
@@ -75,7 +75,8 @@ def _describe_mistake(error: json.JSONDecodeError) -> str:
 
 
 def _skip_space(text: str, position: int) -> int:
-    return space.end() if (space := _SPACE.match(text, position)) else position
+    space = _SPACE.match(text, position)
+    return space.end() if space else position
 
 
 def _listed(value: object) -> ListedCommand:
@@ -99,21 +100,12 @@ def run_commands(
     out: Path,
     on_command: Callable[[CommandRecord], None] = lambda _record: None,
 ) -> tuple[Episode, Verdict]:
-    judge = LoggedJudge(simulation.task, setup, RunningTotals(out))
-    episode = Episode(simulation, setup, [judge.observe], out)
-    try:
-        episode.begin()
+    with judged_episode(simulation, setup, out) as (episode, judge):
         for command in commands:
             record = episode.execute(command.text, command.cancel_step)
             if record.feedback.reason != "done":
                 on_command(record)
             if episode.is_over:
                 break
-        episode.end("done")
-    except BaseException as error:
-        reason = "simulator_error" if isinstance(error, Exception) else "interrupted"
-        episode.end(reason, f"the run stopped: {str(error) or 'interrupted'}")
-        raise
-    finally:
-        episode.close(judge.verdict)
+        episode.end(EndReason.DONE)
     return episode, judge.verdict

@@ -1,6 +1,5 @@
 """The episode runner. The ROS node, `t09 run`, `t09 replay` and Gymnasium drive this one."""
 
-import math
 import uuid
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
@@ -11,38 +10,23 @@ from typing import Any
 from t09_sim.analysis.incidents import IncidentFinder
 from t09_sim.common.geometry import Array, Images, Pose
 from t09_sim.control import commands
-from t09_sim.control.motions.base import walk
-from t09_sim.control.motions.common import CANCELED, Job, Motion, Progress, with_detail
-from t09_sim.control.motions.drive import drive
-from t09_sim.control.motions.eef import move_palm
-from t09_sim.control.motions.following import Follower
-from t09_sim.control.motions.hand import move_hand
-from t09_sim.control.motions.squat import squat
-from t09_sim.control.motions.step import follow_setpoints
-from t09_sim.control.setpoint_trace import SetpointTrace
+from t09_sim.control.motions.common import CANCELED, Job, Phase, Progress, with_detail
+from t09_sim.control.mover import Mover, SetpointSink
 from t09_sim.env.simulation import Simulation
+from t09_sim.env.spending import Spending
+from t09_sim.env.states import read_robot_state, read_scene_state
 from t09_sim.env.touches import CONTACT_REASONS, describe_touches
 from t09_sim.recording.episode_log import EpisodeLog
 from t09_sim.recording.folder import episode_folder
-from t09_sim.robot.cameras import with_noise
-from t09_sim.robot.joints import JOINT_NAMES, SIDES
-from t09_sim.robot.reports import Budget, CommandRecord, Feedback, RobotState
+from t09_sim.robot.reports import CommandRecord, Feedback, RobotState, Status
 from t09_sim.robot.requests import RejectedError, Request
-from t09_sim.scene.joints import read_joints
-from t09_sim.scene.state import AGENT_UNAVAILABLE, SUCCESS, SceneState
+from t09_sim.scene.state import EndReason, SceneState
+from t09_sim.sensors.cameras import CameraRig
+from t09_sim.sensors.protocol import TrueState
 from t09_sim.tasks.judging import Scorer, Verdict
 from t09_sim.tasks.protocol import EpisodeSetup
 
 ImageSink = Callable[[Images], None]
-SetpointSink = Callable[[Array], None]
-_MOTIONS: dict[type, Callable[..., Motion]] = {
-    commands.Base: walk,
-    commands.Squat: squat,
-    commands.Eef: move_palm,
-    commands.Hand: move_hand,
-}
-_UNBUDGETED_STEPS = 2**30
-_CHUNK_GAP = 15  # steps for which the last setpoint holds in real time
 
 
 def make_setup(simulation: Simulation, seed: int, layout: int, **changes: Any) -> EpisodeSetup:
@@ -56,13 +40,14 @@ def make_setup(simulation: Simulation, seed: int, layout: int, **changes: Any) -
         scene=drawn.scene.as_stored(),
         instruction=drawn.instruction,
         backend=simulation.backend.name,
-        policy=simulation.robot.policy.name,
+        policy=simulation.policy.name,
         commands_max=budget.commands if is_lockstep else 0,
         steps_max=budget.steps if is_lockstep else 0,
         config=simulation.config,
         task=simulation.task.name,
         task_code=simulation.task.code,
         variation=simulation.task.variation,
+        judges_contacts=simulation.task.judge_of(drawn).reads_contacts,
         renderer=simulation.renderer if is_lockstep else "opengl",
     )
     return replace(setup, **changes)
@@ -92,18 +77,16 @@ class Episode:
         self._incidents = IncidentFinder(setup)
         own_listeners = [self.log.add_state, self._incidents.observe] if self.log else []
         self._listeners = [*own_listeners, *listeners]
-        self._photograph = photograph or (lambda keep: keep and keep(self.capture()))
+        self._photograph = photograph or self._keep_images
         self._start_pose, self.feedback = self._robot.body.pelvis, Feedback()
-        self.step = self.steps_used = self.commands_used = 0
-        self.end_reason = ""
+        self.step, self.spent, self.end_reason = 0, Spending(setup), ""
+        self.cameras = CameraRig(setup, lambda _truth: simulation.render())
         self._interruption: Feedback | None = None  # what the running command will answer
         self.is_over = False  # whether every listener has had the last state
         self._reported_step, self._has_had_request = -1, False
-        self._driving: Generator[Progress, None, bool] | None = None
-        self._follower: Follower | None = None
-        self._setpoint: Array | None = None  # that the next step follows
-        keep = keep_setpoint or (self.log and self.log.add_setpoint)
-        self._trace = SetpointTrace(self._robot, keep) if keep else None
+        if self.log and not keep_setpoint:
+            keep_setpoint = self.log.add_setpoint
+        self._mover = Mover(simulation.controller, keep_setpoint)
         self.scorer = None
         if setup.end_on_success:
             self.scorer = Scorer(simulation.task.judge(setup), setup.final_steps)
@@ -121,16 +104,16 @@ class Episode:
         self.record = CommandRecord(0, request.text, self.step, None, Feedback())
         self._has_had_request, self._interruption = True, None
         if self.end_reason or request.means_done:
-            status = "ended" if self.end_reason else "ok"
-            self.end("done")
+            status = Status.ENDED if self.end_reason else Status.OK
+            self.end(EndReason.DONE)
             feedback = Feedback(status, self.end_reason, "the episode is over")
             self.record = replace(self.record, feedback=feedback)
             return
-        self._stop_driving()
+        self._mover.stop_driving()
         try:
             self.feedback = yield from self._move(*self._admit(request))
         except RejectedError as rejection:
-            self.feedback = Feedback("rejected", rejection.reason, str(rejection))
+            self.feedback = Feedback(Status.REJECTED, rejection.reason, str(rejection))
         self.record = replace(self.record, feedback=self.feedback)
         if self.log:
             self.log.add_command(self.record)
@@ -143,7 +126,7 @@ class Episode:
 
     def announce_end(self, reason: str) -> None:
         """Stop the running command safely, because the episode is about to end."""
-        self._interruption = self._interruption or Feedback("ended", reason)
+        self._interruption = self._interruption or Feedback(Status.ENDED, reason)
 
     def execute(self, text: str, stop_at: int | None = None, end_reason: str = "") -> CommandRecord:
         """Run a command given as JSON. After `stop_at` steps, cancel it or announce that end."""
@@ -156,44 +139,31 @@ class Episode:
 
     def drive(self, velocity: Array | None) -> bool:
         """One step at (vx, vy, wz), or with None at rest. Returns whether the robot is driven."""
-        self._velocity = velocity
-        if self._follower and velocity is None and self.step < self._followed_at + _CHUNK_GAP:
-            self._follower.follow(self._last_setpoint)  # in real time, until the next chunk comes
-            self._setpoint = self._last_setpoint
-        elif self._follower:
-            self._stop_following()
-        elif self._robot.fallen or self._robot.level > 0:
-            self._stop_driving()
-        elif self._driving or velocity is not None:
-            self._driving = self._driving or drive(self._robot, lambda: self._velocity)
-            try:
-                next(self._driving)
-            except StopIteration as stop:
-                self._driving = None
-                if stop.value:
-                    self._incidents.note_driving_into(self.step)
+        if self._mover.drive(velocity):
+            self._incidents.note_driving_into(self.step)
         self._simulate_step()
         if self.is_over:
             self._take_pictures()
         self._end_if_broken()
-        return self._driving is not None
+        return self._mover.is_driving
 
     def end(self, reason: str, error: str = "") -> None:
         """Simulate the last second; or with an `error`, end at once and without a score."""
         if self.is_over:
-            return None
-        self._stop_driving()
-        if reason == AGENT_UNAVAILABLE and (self._has_had_request or self.steps_used):
-            reason, error = "agent_crashed", ""  # it did run, so its episode counts
-        self.end_reason = reason
+            return
+        self._mover.stop_driving()
+        if reason == EndReason.AGENT_UNAVAILABLE and (self._has_had_request or self.spent.steps):
+            reason, error = EndReason.AGENT_CRASHED, ""  # it did run, so its episode counts
+        self.end_reason = str(reason)
         if error:
             self.step = self._reported_step + 1
-            return self._report(end=True, error=error)
-        self._stop_following()
+            self._report(end=True, error=error)
+            return
+        self._mover.stop()
         steps = 1 if self.is_broken else self.setup.final_steps
         for step in range(1, steps + 1):
             self._simulate_step(end=step == steps)
-        return self._take_pictures()
+        self._take_pictures()
 
     def close(self, verdict: Verdict | None) -> None:
         """Seal the files. `verdict` is None if no judge took part."""
@@ -201,47 +171,34 @@ class Episode:
             self.log.close(verdict, self._incidents.finish)
 
     def robot_state(self) -> RobotState:
-        robot, setup, joints = self._robot, self.setup, self._robot.body.joint_positions
-        return RobotState(
-            pelvis=robot.body.pelvis,
-            start=self._start_pose,
-            palms={side: robot.palm(side) for side in SIDES},
-            closures={side: robot.measured_closure(side) for side in SIDES},
-            crouch_level=robot.level,
-            fallen=robot.fallen,
-            budget=Budget(self.commands_used, setup.commands_max, self.steps_used, setup.steps_max),
-            feedback=self.feedback,
-            footprint=robot.measured.footprint,
-            joint_positions=dict(zip(JOINT_NAMES, joints.tolist(), strict=True)),
+        return read_robot_state(
+            self._robot, self._start_pose, self.spent.as_budget(), self.feedback
         )
 
     def camera_poses(self) -> dict[str, Pose]:
         link_pose = self._robot.measured.pose
         return {each.name: each.pose_on(link_pose(each.link)) for each in self.simulation.cameras}
 
-    def add_noise(self, images: Images, step: int) -> Images:
-        setup = self.setup
-        key = setup.seed, setup.layout, step
-        return with_noise(images, setup.config.robot.cameras, setup.scene, key)
+    @property
+    def truth(self) -> TrueState:
+        return self.simulation.truth
 
     def capture(self) -> Images:
         """What the cameras see now."""
-        return self.add_noise(self.simulation.render(), self.step)
+        return self.cameras.read(self.truth)
 
     def _admit(self, request: Request) -> tuple[commands.Command, list[str]]:
-        setup = self.setup
         if isinstance(request.fields, RejectedError):  # no command at all, so it does not count
             raise request.fields
-        if counts := not request.is_step:
-            self.commands_used += 1
-            self.record = replace(self.record, index=self.commands_used)
+        if not request.is_step:
+            self.spent.commands += 1
+            self.record = replace(self.record, index=self.spent.commands)
         if self._robot.fallen:
             raise RejectedError("fallen", "the robot has fallen; all that is left is to finish")
-        if counts and setup.commands_max and self.commands_used > setup.commands_max:
-            raise RejectedError("budget", f"all {setup.commands_max} commands are used up")
-        if setup.steps_max and self.steps_used >= setup.steps_max:
-            raise RejectedError("budget", f"all {setup.steps_max} action steps are used up")
-        command, notes = commands.check_command(request.fields, setup.config.robot)
+        self.spent.require_room(is_counted=not request.is_step)
+        if self.simulation.source is not self.simulation.controller:
+            raise RejectedError("other_controller", "another controller drives the joints")
+        command, notes = commands.check_command(request.fields, self.setup.config.robot)
         if isinstance(command, commands.Base) and self._robot.level > 0:
             raise RejectedError("crouched", "cannot walk while crouched; squat to level 0 first")
         return command, notes
@@ -249,13 +206,9 @@ class Episode:
     def _move(
         self, command: commands.Command, notes: list[str]
     ) -> Generator[tuple[int, Progress], None, Feedback]:
-        job, steps = Job(self._duration_steps(command, notes)), 0
-        if is_step := isinstance(command, commands.Step):
-            motion = follow_setpoints(self._robot, command, job, self._follow)
-        else:
-            self._stop_following()
-            motion = _MOTIONS[type(command)](self._robot, command, job)
-        progress, touches = Progress("waiting", 0.0), ""
+        job, steps = Job(self.spent.allow_steps(command, notes)), 0
+        motion = self._mover.start(command, job)
+        progress, touches = Progress(Phase.WAITING, 0.0), ""
         while not (feedback := self._find_mishap()):
             yield steps, progress
             if self._interruption and not job.canceled:
@@ -268,54 +221,34 @@ class Episode:
                 break
             self._simulate_step()
             steps += 1
-            if self._robot.is_pushed or self._robot.stumbles:
-                touches = describe_touches(self.simulation, self.setup.scene) or touches
+            touches = describe_touches(self.scene_state, self.setup.scene) or touches
             if self.is_over:
-                feedback = Feedback("ended", SUCCESS, "the task is done, and the episode is over")
+                feedback = Feedback(
+                    Status.ENDED, EndReason.SUCCESS, "the task is done, and the episode is over"
+                )
                 self.record = replace(self.record, cancel_step=steps)
                 break
-        if not (is_step and feedback.ok):  # a walk goes on into the next chunk
-            self._stop_following()
+        if not (isinstance(command, commands.Step) and feedback.ok):
+            self._mover.stop()
         if feedback.reason in CONTACT_REASONS:
             feedback = with_detail(feedback, touches)
         if feedback.status == CANCELED.status and self._interruption:
-            status, reason = self._interruption.status, self._interruption.reason
-            feedback = replace(feedback, status=status, reason=reason)
+            cause = self._interruption
+            feedback = replace(feedback, status=cause.status, reason=cause.reason)
         return replace(with_detail(feedback, "; ".join(notes)), clipped=bool(notes), steps=steps)
-
-    def _duration_steps(self, command: commands.Command, notes: list[str]) -> int:
-        left = self.setup.steps_max - self.steps_used if self.setup.steps_max else _UNBUDGETED_STEPS
-        wanted = getattr(command, "duration", 0) / self._robot.step_time
-        if isinstance(command, commands.Step):
-            wanted = len(command.setpoints)
-        if wanted >= left + 0.5:
-            notes.append(f"duration cut to the {left} steps left")
-            return left
-        return math.floor(wanted + 0.5)
 
     def _find_mishap(self) -> Feedback | None:
         if self.is_broken:
-            return Feedback("error", "physics", "the physics became unstable")
-        return Feedback("fallen", "fallen", "the robot fell") if self._robot.fallen else None
+            return Feedback(Status.ERROR, "physics", "the physics became unstable")
+        return Feedback(Status.FALLEN, "fallen", "the robot fell") if self._robot.fallen else None
 
     def _end_if_broken(self) -> None:
         if self.is_broken:
-            self.end("physics")
+            self.end(EndReason.PHYSICS)
 
-    def _follow(self, setpoint: Array) -> set[str]:
-        self._follower = self._follower or Follower(self._robot)
-        self._setpoint = self._last_setpoint = setpoint
-        self._followed_at = self.step
-        return self._follower.follow(setpoint)
-
-    def _stop_following(self) -> None:
-        self._follower = None
-        self._robot.stop()
-
-    def _stop_driving(self) -> None:
-        if self._driving:
-            self._driving.close()
-            self._driving = None
+    def _keep_images(self, keep: ImageSink | None) -> None:
+        if keep:
+            keep(self.capture())
 
     def _take_pictures(self, keyframe: int | None = None) -> None:
         keep = None
@@ -325,45 +258,31 @@ class Episode:
             self._photograph(keep)
 
     def _simulate_step(self, *, end: bool = False) -> None:
-        if self._trace:
-            self._trace.add(self._setpoint, self._velocity if self._driving else None)
-        self._setpoint = None
+        self._mover.note_step()
         if not self.is_broken:
             self.simulation.step()
         self.step += 1
         if not self.end_reason:  # the last second is free
-            self.steps_used += 1
+            self.spent.steps += 1
         self._report(end=end)
         if self.is_over:
-            self._stop_driving()
-            if self._trace:
-                self._trace.flush()
+            self._mover.finish()
 
     def _report(self, *, end: bool = False, error: str = "") -> None:
-        robot, reading = self._robot, self.simulation.reading
-        self.scene_state = SceneState(
-            step=self.step,
+        self.scene_state = read_scene_state(
+            self.simulation,
+            self.step,
+            self.spent.as_budget(),
+            self.end_reason,
             end=end,
-            end_reason=self.end_reason,
             error=error,
-            objects=reading.objects,
-            pelvis=robot.body.pelvis,
-            left_palm=robot.palm("left"),
-            right_palm=robot.palm("right"),
-            joint_positions=robot.body.joint_positions,
-            crouch_level=robot.level,
-            fallen=robot.fallen,
-            physics_ok=reading.physics_ok,
-            commands_used=self.commands_used,
-            steps_used=self.steps_used,
-            joints=read_joints(self.setup.scene, reading.objects),
         )
         if self.scorer:
             self.scorer.observe(self.scene_state)
             if self.scorer.has_succeeded and not self.end_reason:
                 # One more second could undo it, so the one that has just passed is the last.
-                self.end_reason = SUCCESS
-                self.scene_state = replace(self.scene_state, end=True, end_reason=SUCCESS)
+                self.end_reason = EndReason.SUCCESS
+                self.scene_state = replace(self.scene_state, end=True, end_reason=EndReason.SUCCESS)
         for listener in self._listeners:
             try:
                 listener(self.scene_state)

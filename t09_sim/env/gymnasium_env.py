@@ -21,8 +21,10 @@ from t09_sim.recording.benchmark_result import RunningTotals
 from t09_sim.recording.folder import discard_episode, prepare_output
 from t09_sim.recording.results import LoggedJudge
 from t09_sim.robot.policy_inputs import fit_image
+from t09_sim.robot.reports import Status
 from t09_sim.robot.requests import RejectedError, Request, has_zero_quaternion, read_row
 from t09_sim.robot.setpoints import PALM, STATE_NAMES, setpoint_bounds
+from t09_sim.scene.state import EndReason
 from t09_sim.tasks.config import Config
 
 Observation = dict[str, Any]
@@ -74,7 +76,8 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
         mounts = settings.robot.cameras.mounts
         chosen = [cameras] if isinstance(cameras, str) else cameras
         self._cameras = list(mounts if chosen is None else chosen)
-        if unknown := [name for name in self._cameras if name not in mounts]:
+        unknown = [name for name in self._cameras if name not in mounts]
+        if unknown:
             raise InputError(describe_unknown("camera", unknown[0], mounts))
         self._simulation = self._options.open_simulation(settings)
         self._simulation.drawn_cameras = self._cameras or list(mounts)
@@ -102,7 +105,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
         numbers = SimOptions.parse({"seed": seed, "layout": layout})
         self._simulation.task.check_episode(numbers.seed, numbers.layout)
         self._layout = numbers.layout
-        self._finish("reset")
+        self._finish(EndReason.RESET)
         if self._out and not self._episodes:
             prepare_output(self._out)
         self._episodes += 1
@@ -129,10 +132,11 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
         for _ in episode.run(Request.from_fields({"kind": "step", "setpoints": [row.tolist()]})):
             pass
         terminated = episode.is_over or episode.scorer.is_frozen
-        truncated = not terminated and episode.steps_used >= episode.setup.steps_max
+        truncated = not terminated and episode.spent.steps >= episode.setup.steps_max
         if terminated or truncated:
-            self._finish("done")
-        if (score := judge.verdict.score) is None:
+            self._finish(EndReason.DONE)
+        score = judge.verdict.score
+        if score is None:
             raise T09Error(f"the episode has no score: {judge.verdict.detail}")
         reward, self._score = (score - self._score) / 100, score
         return self._observe(episode), reward, terminated, truncated, self._describe(episode, judge)
@@ -151,7 +155,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
         return self._episode.capture()
 
     def close(self) -> None:
-        self._finish("done")
+        self._finish(EndReason.DONE)
         if self._totals:
             self._totals.close()
         self._simulation.close()
@@ -189,7 +193,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
             "score": verdict.score,
             "is_success": verdict.success,
             "failure": verdict.failure or "",
-            "held_back": "" if episode.feedback.status == "ended" else episode.feedback.reason,
+            "held_back": "" if episode.feedback.status == Status.ENDED else episode.feedback.reason,
         }
 
     def _make_observation_space(self, config: Config) -> spaces.Dict:

@@ -13,7 +13,7 @@ from t09_sim.robot.joints import FOOT_LINK, JOINT_NAMES, LOWER_BODY, PALM_LINK, 
 from t09_sim.robot.kinematics import ANKLE_HEIGHT, Kinematics
 from t09_sim.robot.policy_inputs import policy_inputs
 from t09_sim.robot.reports import Budget, Feedback, RobotState
-from t09_sim.scene.entities import Scene
+from t09_sim.scene.scene import Scene
 from t09_sim.scene.state import ObjectState, SceneState
 from t09_sim.tasks.config import Config
 

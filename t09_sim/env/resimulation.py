@@ -7,16 +7,17 @@ from typing import Any
 
 from t09_sim.common.files import sha256_of
 from t09_sim.common.own_code import list_changed_files
-from t09_sim.env.episode import Episode, SetpointSink
+from t09_sim.control.mover import SetpointSink
+from t09_sim.env.episode import Episode
 from t09_sim.env.simulation import Simulation
 from t09_sim.recording.folder import StoredEpisode, state_to_json
 from t09_sim.recording.manifest import DYNAMICS, current_commit, software_versions
 from t09_sim.recording.ranking import changes_of
 from t09_sim.recording.stored_json import dynamics_of, judge_rule_of, read_left_out
 from t09_sim.recording.wording import describe_ranking
-from t09_sim.robot.reports import CommandRecord
+from t09_sim.robot.reports import CommandRecord, Status
 from t09_sim.scene.state import SceneState
-from t09_sim.tasks.judging import Scorer, Verdict
+from t09_sim.tasks.judging import Outcome, Scorer, Verdict
 from t09_sim.tasks.registry import built_in_task, is_built_in, traits_of
 
 _PROSE = ("message", "detail")  # of feedback and verdict; a later release may word them differently
@@ -106,11 +107,11 @@ class _SecondRun:
         if not last.end or last.error:
             return
         # Those that the cap left out came after the budget was used up, so they moved nothing.
-        episode.commands_used += read_left_out(stored.path)["counted_commands"]
+        episode.spent.commands += read_left_out(stored.path)["counted_commands"]
         episode.end(last.end_reason)
         if episode.step != last.step:
             self._note(f"the episode ends at step {episode.step}, not at {last.step}")
-        if stored.result and stored.result["outcome"] == "judged":
+        if stored.result and stored.result["outcome"] == Outcome.JUDGED:
             verdict = {key: it for key, it in asdict(self.verdict).items() if key in stored.result}
             self._compare("verdict", stored.result, verdict)
 
@@ -128,7 +129,7 @@ class _SecondRun:
         return f"{found} {describe_ranking(changes_of(self._stored.setup))}".rstrip()
 
     def _repeat(self, record: CommandRecord) -> None:
-        ending = record.feedback.reason if record.feedback.status == "ended" else ""
+        ending = record.feedback.reason if record.feedback.status == Status.ENDED else ""
         text, states = record.command_json, self._stored.states
         if not self.is_exact and record.feedback.steps and record.start_step < len(states):
             from t09_sim.env.aiming import aim_again  # SciPy is slow to import
@@ -171,7 +172,9 @@ def _compare_verdicts(stored: StoredEpisode, again: _SecondRun, causes: list[str
             return Replay(Likeness.DIFFERENT, f"{name} does not match its hash in the manifest")
     changed = f"its dynamics are version {dynamics_of(manifest)}, and these are {DYNAMICS}"
     changed = "; ".join([changed, *causes])
-    if verdict["outcome"] == "judged" and all(result.get(it) == verdict[it] for it in _VERDICT):
+    if verdict["outcome"] == Outcome.JUDGED and all(
+        result.get(it) == verdict[it] for it in _VERDICT
+    ):
         aimed = (
             ", with walks and reaches aimed at the same places as then" if again.has_aimed else ""
         )
@@ -187,7 +190,7 @@ def _compare_verdicts(stored: StoredEpisode, again: _SecondRun, causes: list[str
 
 
 def _name_verdict(verdict: dict[str, Any]) -> str:
-    if verdict.get("outcome") != "judged":
+    if verdict.get("outcome") != Outcome.JUDGED:
         return "without a score"
     return f"{verdict['failure'] or 'a success'} with score {verdict['score']:g}"
 
@@ -210,7 +213,7 @@ def _list_other_conditions(stored: StoredEpisode, simulation: Simulation) -> lis
     now = software_versions() | {
         "backend": simulation.backend.name,
         "device": simulation.backend.device,
-        "policy file": sha256_of(simulation.robot.policy.file)[:12],
+        "policy file": sha256_of(simulation.policy.file)[:12],
     }
     causes = [
         f"{name} was {then[name]}, and is {now.get(name)}"

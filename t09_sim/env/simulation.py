@@ -1,4 +1,4 @@
-"""An engine and the controller, stepped together."""
+"""An engine and what drives its joints, stepped together."""
 
 from functools import cached_property
 
@@ -9,13 +9,18 @@ from t09_sim.backends.catalog import open_backend
 from t09_sim.backends.mujoco.physics import MujocoBackend
 from t09_sim.backends.mujoco.renderer import SceneRenderer
 from t09_sim.backends.protocol import EngineSetup
+from t09_sim.common.errors import InputError
 from t09_sim.common.geometry import Array, Images, vector
-from t09_sim.control.controller import Controller, joint_armature
+from t09_sim.control.controller import Controller
 from t09_sim.control.policies.protocol import WalkingPolicy
+from t09_sim.control.servo import joint_armature
+from t09_sim.control.source import JointSource
 from t09_sim.robot.cameras import make_cameras
 from t09_sim.robot.description import load_description
 from t09_sim.robot.joints import LOWER_BODY
-from t09_sim.scene.entities import Scene
+from t09_sim.robot.sensed import SensedRobot
+from t09_sim.scene.scene import Scene
+from t09_sim.sensors.protocol import TrueState
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.loading import LoadedTask
 from t09_sim.tasks.protocol import OWN_RENDERERS
@@ -45,7 +50,11 @@ class Simulation:
         self.assets = {"robot": robot.urdf_path, "policy": policy.file}
         self.cameras = make_cameras(config.robot.cameras, robot.links, {})
         self.drawn_cameras = list(config.robot.cameras.mounts)  # from the next reset on
-        self.robot = Controller(config.robot, robot, policy, 1 / timing.action_rate)
+        self.policy, self.step_time = policy, 1 / timing.action_rate
+        self.robot = SensedRobot(config.robot, robot, policy.gait.standing_pose)
+        self.controller = Controller(
+            config.robot, robot, policy, self.robot, (timing.action_rate, timing.control_rate)
+        )
         effort = robot.effort.copy()
         effort[LOWER_BODY] = np.minimum(effort[LOWER_BODY], policy.effort)
         rates = timing.physics_rate, timing.action_rate
@@ -54,41 +63,66 @@ class Simulation:
         self.backend = open_backend(self.engine)
         self.renderer = "opengl" if has_opengl else OWN_RENDERERS[self.backend.name]
         self._draws_states = self.renderer != OWN_RENDERERS[self.backend.name]
-        self._ticks = timing.control_rate // timing.action_rate
-        self._physics_steps = timing.physics_rate // timing.control_rate  # in each tick
 
     def reset(self, scene: Scene) -> None:
-        pelvis, joints = self.robot.reset(vector(scene.robot_start), scene.robot_start_yaw)
+        self.robot.reset()
+        self.source: JointSource = self.controller
+        pelvis, joints = self.controller.reset(vector(scene.robot_start), scene.robot_start_yaw)
         self.cameras = make_cameras(
             self.config.robot.cameras, self.description.links, scene.cameras
         )
-        self._scene, self._loose = scene, [entity.name for entity in scene.free]
+        self.scene, self._loose = scene, [entity.name for entity in scene.free]
         self._drawn = [camera for camera in self.cameras if camera.name in self.drawn_cameras]
         self.backend.reset(scene, [] if self._draws_states else self._drawn, pelvis, joints)
         self._body = self.backend.read_body()
+        self._step = -_SETTLING_STEPS
         for _ in range(_SETTLING_STEPS):
             self.step()
 
+    def hand_over(self, source: JointSource) -> None:
+        """Let it drive the joints in our controller's place, until the next reset."""
+        timing = self.config.task.timing
+        if (
+            source.rate <= 0
+            or source.rate % timing.action_rate
+            or timing.physics_rate % source.rate
+        ):
+            raise InputError(
+                f"joint commands at {source.rate} Hz need a task.timing.physics_rate that is a "
+                f"multiple of that, and an action_rate that divides it; they are "
+                f"{timing.physics_rate} and {timing.action_rate}"
+            )
+        self.source = source
+
     def step(self) -> None:
         """Simulate one action step."""
-        robot, backend = self.robot, self.backend
-        robot.prepare()
-        self._velocity_before = self._body.linear_velocity
-        for tick in range(1, self._ticks + 1):
-            self._command = robot.command(self._body, tick / self._ticks)
-            backend.step(self._command, self._physics_steps)
+        source, backend, timing = self.source, self.backend, self.config.task.timing
+        ticks = source.rate // timing.action_rate
+        source.prepare()
+        self._velocity_before, self._step = self._body.linear_velocity, self._step + 1
+        for tick in range(1, ticks + 1):
+            self._command = source.command(self._body, tick / ticks)
+            backend.step(self._command, timing.physics_rate // source.rate)
             self._body = backend.read_body()
-        self.reading = backend.read_scene()
-        if self.reading.physics_ok:
-            on_loose = {it for name in self._loose for it in self.reading.objects[name].contacts}
-            robot.sense(self._body, self.reading.contact_forces, on_loose)
+        self.reading = reading = backend.read_scene()
+        if not reading.physics_ok:
+            return
+        self.robot.update(self._body, reading.contact_forces, source.level)
+        if source is self.controller:
+            on_loose = {it.link for it in reading.robot_contacts if it.entity in self._loose}
+            self.controller.sense(on_loose)
+
+    @property
+    def truth(self) -> TrueState:
+        poses = {name: each.pose for name, each in self.reading.objects.items()}
+        return TrueState(self._step, self.robot.body, self.pelvis_acceleration, poses)
 
     def render(self) -> Images:
         """Each camera's images, without noise."""
         if not self._draws_states:
             return self.backend.render()
         poses = {name: each.pose for name, each in self.reading.objects.items()}
-        self.viewer.place(self._scene, self._body.pelvis, self._body.joint_positions, poses)
+        self.viewer.place(self.scene, self._body.pelvis, self._body.joint_positions, poses)
         return self.viewer.render_cameras(self._drawn)
 
     @property

@@ -5,33 +5,30 @@ Loose things go unnamed, or a touch would tell an agent which of them is the rig
 
 from collections.abc import Iterator
 
-from t09_sim.env.simulation import Simulation
 from t09_sim.robot.joints import FORCE_GROUPS, force_group
-from t09_sim.scene.entities import FLOOR, Scene
+from t09_sim.scene.scene import Scene
+from t09_sim.scene.state import SceneState, is_robot
 
 CONTACT_REASONS = ("hand_contact", "body_contact", "obstacle", "contact")
 _MOST_NAMED = 3
 
 
-def describe_touches(simulation: Simulation, scene: Scene) -> str:
-    """Of this moment; nothing if only the feet touch the floor."""
-    touches = sorted(set(_list_touches(simulation, scene)))
+def describe_touches(state: SceneState, scene: Scene) -> str:
+    """Nothing if only the feet touch the floor."""
+    if not state.robot_contacts:
+        return ""
+    touches = sorted(set(_list_touches(state, scene)))
     return ", and ".join(touches[:_MOST_NAMED])
 
 
-def _list_touches(simulation: Simulation, scene: Scene) -> Iterator[str]:
-    for link, name in simulation.backend.read_fixed_contacts():
-        if name != FLOOR or "ankle" not in link:
-            yield f"{_name_link(link)} touched {_name_thing(name)}"
+def _list_touches(state: SceneState, scene: Scene) -> Iterator[str]:
     loose = {entity.name for entity in scene.free}
-    for name, thing in simulation.reading.objects.items():
-        links = [each for each in thing.contacts if each in simulation.description.links]
-        others = [each for each in thing.contacts if each not in links]
-        for link in links:
-            if name not in loose:
-                yield f"{_name_link(link)} touched {_name_thing(name)}"
-                continue
-            for other in others:
+    for link, name, _ in state.robot_contacts or ():
+        if name not in loose:
+            yield f"{_name_link(link)} touched {_name_thing(name)}"
+            continue
+        for other in state.objects[name].contacts:
+            if not is_robot(other):
                 against = "another" if other in loose else _name_thing(other)
                 yield f"{_name_link(link)} had a loose thing against {against}"
 

@@ -10,7 +10,7 @@ from t09_sim.common.geometry import Array, norm, rotation_z, vector, wrap_angle
 from t09_sim.control.steering import arc
 from t09_sim.env.episode import Episode, make_setup
 from t09_sim.env.simulation import Simulation
-from t09_sim.robot.reports import Feedback
+from t09_sim.robot.reports import Feedback, Status
 
 _WALK_TOLERANCE, _WALK_SHARE = 0.03, 0.1
 _TURN_TOLERANCE = math.radians(3)
@@ -32,7 +32,7 @@ class Trial:
 
     @property
     def passed(self) -> bool:
-        return self.status == "ok" and self.error <= self.tolerance
+        return self.status == Status.OK and self.error <= self.tolerance
 
 
 class Trials:
@@ -46,7 +46,7 @@ class Trials:
             scene = scene.moved(scene.subject, corner)
         scene = replace(scene, robot_start=(-length / 7, 0.0, 0.0))
         self.episode = Episode(simulation, replace(setup, scene=scene, commands_max=0, steps_max=0))
-        self.robot = simulation.robot
+        self.robot, self._simulation = simulation.robot, simulation
 
     def send(self, **command: object) -> Feedback:
         return self.episode.execute(json.dumps(command)).feedback
@@ -80,7 +80,7 @@ class Trials:
         status = self.send(kind="eef", arm=arm, dpos=dpos).status
         self.send(kind="squat", level=self.robot.level)
         moved = self.robot.palm(arm).position - start
-        tolerance = self.robot.config.eef.position_tolerance
+        tolerance = self._simulation.config.robot.eef.position_tolerance
         name, along = f"move the {arm} palm", float(moved @ shift) / norm(shift)
         return Trial(name, "m", norm(shift), along, norm(moved - shift), tolerance, status)
 
@@ -102,10 +102,10 @@ class Trials:
 
     def sample(self, seed: int) -> Iterator[Trial]:
         """Random moves from the ranges for which the manual promises its tolerances."""
-        draw = random.Random(seed)
+        draw, step_time = random.Random(seed), self._simulation.step_time
 
         def duration(shortest: float) -> float:
-            return round(draw.uniform(shortest, 4) / self.robot.step_time) * self.robot.step_time
+            return round(draw.uniform(shortest, 4) / step_time) * step_time
 
         yield self.walk(draw.choice([0.4, draw.uniform(-0.3, 0.4)]), 0, duration(2))
         yield self.turn(draw.uniform(-0.8, 0.8), duration(0.04))
@@ -128,4 +128,4 @@ class Trials:
         end = self.robot.body.pelvis
         reached = rotation_z(-start.yaw) @ (end.position - start.position)
         reached[2] = end.yaw - start.yaw
-        return arc(vector([vx, vy, wz]), duration), reached, rest if status == "ok" else status
+        return arc(vector([vx, vy, wz]), duration), reached, rest if status == Status.OK else status

@@ -122,7 +122,8 @@ def export_dataset(
                 work.rmdir()
             raise _nothing_to_export(export)
         say(f"Joining {len(parts)} episodes")
-        shutil.rmtree(whole := work / "whole", ignore_errors=True)
+        whole = work / "whole"
+        shutil.rmtree(whole, ignore_errors=True)
         writer.write(whole, {"parts": list(map(str, parts))})
         write_json(whole / "meta/t09_episodes.json", export.sources)
         whole.rename(out)
@@ -160,7 +161,8 @@ def _write_parts(
                 raise InputError("its cameras or its action rate differ from the first episode's")
             _require_unchanged(stored)
             key = json.dumps([order, stored.setup.episode_id]).encode()
-            if (part := work / hashlib.sha256(key).hexdigest()[:16]) in parts:
+            part = work / hashlib.sha256(key).hexdigest()[:16]
+            if part in parts:
                 raise InputError("it is a copy of an earlier one")
             if part.exists():
                 say(f"{title} is done already")
@@ -182,7 +184,8 @@ def _write_parts(
 def _require_unchanged(stored: StoredEpisode) -> None:
     sealed = stored.manifest["files"]
     for name in sealed.keys() & {"protocol.json", "states.jsonl", "setpoints.jsonl"}:
-        if not (file := stored.path / name).exists() or sha256_of(file) != sealed[name]:
+        file = stored.path / name
+        if not file.exists() or sha256_of(file) != sealed[name]:
             raise InputError(f"{name} is not as the simulator wrote it")
 
 

@@ -9,6 +9,7 @@ from t09_sim.client import Robot, SimulatorUnavailableError
 from t09_sim.client.connection import Connection
 from t09_sim.env.options import SimOptions
 from t09_sim.launching.launched_episode import RunningEpisode, launch_episode
+from t09_sim.scene.state import EndReason
 
 _ATTEMPT_TIME = 5.0
 _END_WAIT = 30.0
@@ -28,7 +29,7 @@ def hosted_episode(options: SimOptions) -> Iterator[RunningEpisode]:
                 return (episode.out / "summary.png").exists() or not episode.is_running
 
             truth.wait(lambda: is_over() or end.service_is_ready())
-            end.call_async(EndEpisode.Request(reason="agent_exited"))
+            end.call_async(EndEpisode.Request(reason=EndReason.AGENT_EXITED))
             truth.wait(is_over, _END_WAIT)
         episode.stop()
         episode.wait()

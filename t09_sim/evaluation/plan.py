@@ -11,7 +11,8 @@ from pydantic import Field
 
 from t09_sim.common.errors import InputError, shorten
 from t09_sim.common.settings import Count, NonNegative
-from t09_sim.env.options import RunOptions, SimOptions, Text
+from t09_sim.env.option_base import Text
+from t09_sim.env.options import RunOptions, SimOptions
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.loading import LoadedTask
 from t09_sim.tasks.variations import name_condition
@@ -66,7 +67,8 @@ def parse_numbers(text: str, what: str) -> list[int]:
     """Such as "0-4, 7". Ranges include both ends."""
     numbers: list[int] = []
     for part in _split(text):
-        if not (match := _RANGE.fullmatch(part)):
+        match = _RANGE.fullmatch(part)
+        if not match:
             raise InputError(
                 f"{what}: {shorten(part)} is neither a number from 0 up nor a range; write "
                 "them as in 0-4,7"

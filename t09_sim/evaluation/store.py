@@ -71,7 +71,8 @@ def open_evaluation(out: Path, protocol: dict[str, Any], *, resume: bool) -> Ite
     """Yields the descriptor that holds the folder's lock."""
     file = out / "evaluation.json"
     if not file.exists():
-        if taken := [each for each in protocol["episodes"] if (out / each["folder"]).exists()]:
+        taken = [each for each in protocol["episodes"] if (out / each["folder"]).exists()]
+        if taken:
             raise InputError(
                 f"{out} holds {taken[0]['folder']}, but no evaluation.json that says how it was "
                 "run; choose another folder"
@@ -99,7 +100,7 @@ def set_aside(out: Path, episode: PlannedEpisode) -> None:
     if folder.exists():
         attempts.mkdir(parents=True, exist_ok=True)
         folder.rename(
-            next(free for number in count(1) if not (free := attempts / str(number)).exists())
+            next(free for free in (attempts / str(it) for it in count(1)) if not free.exists())
         )
 
 

@@ -23,6 +23,7 @@ from t09_sim.launching.preparation import prepare_machine
 from t09_sim.launching.warm_launcher import WarmLauncher
 from t09_sim.provision.environments import has_nvidia_gpu
 from t09_sim.provision.shared_memory import free_segments
+from t09_sim.tasks.judging import Outcome
 
 _FILE_OPTIONS = ("config", "policy_path")
 _TASK_FOLDER = "task"
@@ -60,7 +61,7 @@ class LocalWorkers:
         launcher = self._launchers.setdefault(threading.get_ident(), kind(self._locks))
         with launch_episode(options, launcher=launcher) as episode:
             result = episode.wait(check_stop)
-        if self._video and result["outcome"] == "judged":
+        if self._video and result["outcome"] == Outcome.JUDGED:
             render_video(episode.out, check_stop, quiet=True)
 
     def close(self) -> None:

@@ -86,7 +86,8 @@ def send(live: Path, command: str, timeout: float = 600.0) -> dict[str, Any]:
     wait_for(None)
     with (live / f"cmd_{number:04d}.json").open("xb") as file:
         file.write(os.fsencode(command))
-    wait_for(answer := live / f"obs_{number:04d}")
+    answer = live / f"obs_{number:04d}"
+    wait_for(answer)
     state = json.loads((answer / "state.json").read_text())
     return {**state.pop("feedback"), "observation": str(answer), "state": state}
 

@@ -16,6 +16,7 @@ from t09_sim.common.lifetime import StopRequest
 from t09_sim.gateways.documents import encode_depth, encode_png, observation_to_json
 from t09_sim.gateways.file_agent import kernel_id
 from t09_sim.gateways.live_folder import LiveFolder
+from t09_sim.robot.reports import Status
 from t09_sim.robot.requests import RejectedError
 
 _POLL_TIME = 0.03
@@ -40,10 +41,11 @@ def serve_files(
         live.put("ready.json", _json({"ready": True, "cameras": episode.cameras, **lock}))
         rejections, most = 0, robot.state.budget.commands_max + SPARE_REJECTIONS
         for number in count(1):
-            if (feedback := _answer(robot, live, number, should_stop)) is None:
+            feedback = _answer(robot, live, number, should_stop)
+            if feedback is None:
                 reason = robot.episode.end_reason or reason
                 break
-            if feedback.status == "rejected":
+            if feedback.status == Status.REJECTED:
                 rejections += 1
             if rejections == most:
                 say(f"{most} commands were rejected, which is the limit; the episode ends here.")
@@ -61,12 +63,13 @@ def _answer(
     """None if the episode ends before the command comes."""
     while not robot.episode.ended and not should_stop():
         try:
-            if (text := live.take_command(f"cmd_{number:04d}.json")) is None:
+            text = live.take_command(f"cmd_{number:04d}.json")
+            if text is None:
                 time.sleep(_POLL_TIME)
                 continue
             feedback = robot.send(text)
         except RejectedError as rejection:  # not a command at all, so it does not count as one
-            feedback = Feedback("rejected", rejection.reason, str(rejection))
+            feedback = Feedback(Status.REJECTED, rejection.reason, str(rejection))
         _put_observation(robot, live, number, feedback)
         return feedback
     return None

@@ -84,7 +84,8 @@ class LiveFolder:
         if len(data) > MAX_CHUNK_BYTES:
             raise RejectedError("too_large", f"{name} has more than {MAX_CHUNK_BYTES} bytes")
         try:
-            parse_object(text := decode_text(data))
+            text = decode_text(data)
+            parse_object(text)
         except UnicodeDecodeError:
             if self._may_still_grow(name, data, _WRITING_PATIENCE):
                 return None
@@ -156,7 +157,8 @@ def _read_files(sizes: Mapping[str, int], folder: int) -> dict[str, bytes]:
     files = {}
     for name, size in sizes.items():
         with suppress(RejectedError):
-            if (data := _read_plain_file(name, folder, size)) is not None:
+            data = _read_plain_file(name, folder, size)
+            if data is not None:
                 files[name] = data
     return files
 

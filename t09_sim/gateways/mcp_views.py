@@ -50,7 +50,8 @@ def locate_pixel(view: CameraView, u: float, v: float, height: float) -> dict[st
     seen = {}
     if view.depth is not None:
         nearest = np.clip((u, v), 0, np.subtract(view.depth.shape[::-1], 1))
-        if np.isfinite(surface := view.points(nearest)).all():
+        surface = view.points(nearest)
+        if np.isfinite(surface).all():
             seen["by_depth"] = surface.round(4).tolist()
     if not np.isfinite(point).all():
         if seen:

@@ -29,7 +29,8 @@ from t09_sim.common.faults import Fault, FaultLog, describe_exit, report_fault
 from t09_sim.common.files import write_bytes
 from t09_sim.common.lifetime import owned_environment
 from t09_sim.common.paths import cache_dir, share_dir
-from t09_sim.env.options import Options, ReplayOptions, SimOptions
+from t09_sim.env.option_base import Options
+from t09_sim.env.options import ReplayOptions, SimOptions
 from t09_sim.launching.agent_command import agent_command
 from t09_sim.launching.nodes import TIME_TO_WRITE, PlannedNode, plan_nodes, truth_environment
 from t09_sim.launching.preparation import prepare_run, require_rviz
@@ -236,7 +237,8 @@ def _join(run: SupervisedRun, options: SimOptions, context: LaunchContext) -> li
         "the ground truth": options.privileged,
         f"the interface {options.interface}": options.interface != "ros",
     }
-    if wanted := [what for what, differs in differences.items() if differs]:
+    wanted = [what for what, differs in differences.items() if differs]
+    if wanted:
         raise InputError(
             f"the agent's launch file includes sim.launch.py with {wanted[0]}, so it cannot join "
             "the simulator that already runs for it. Give that to the run itself, or leave the "

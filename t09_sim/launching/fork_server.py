@@ -79,7 +79,8 @@ class ForkServer:
             # A copy must not hear of a stop while it still has our handler.
             signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
             for node, module in zip(nodes, modules, strict=True):
-                if not (pid := os.fork()):
+                pid = os.fork()
+                if not pid:
                     self._become(node, module, options.namespace)
                 running[pid] = node.name
             signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
@@ -122,7 +123,8 @@ class ForkServer:
                 status, has_ended = os.waitstatus_to_exitcode(outcome), True
                 if status > 0 or (status < 0 and deadline is None):
                     failed = True
-                    report_fault(cause := describe_exit(name, status))
+                    cause = describe_exit(name, status)
+                    report_fault(cause)
                     print(f"t09: {cause}", flush=True)
             elif deadline is None:
                 self._is_stopping |= self._has_news(_POLL_TIME)

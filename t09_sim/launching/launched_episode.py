@@ -133,7 +133,8 @@ def launch_episode(
     check_run_variables(splits_domains=True)
     prepare_output(out)
     with ExitStack() as stack:
-        if (fixed := options.truth_domain_id) >= 0:
+        fixed = options.truth_domain_id
+        if fixed >= 0:
             if fixed == domain or not (lease := try_lease(f"domain {fixed}")):
                 raise InputError(f"ROS domain {fixed} is in use; choose another truth_domain_id")
             stack.enter_context(lease)

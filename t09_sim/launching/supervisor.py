@@ -32,7 +32,8 @@ from t09_sim.provision.variables import anchored_paths, ros_can_log
 from t09_sim.recording.results import add_latency
 from t09_sim.ros.node_context import NodeContext, run_node
 from t09_sim.ros.supervised_run import TEMPORARY_FAILURE, SupervisedRun, absolute_rules
-from t09_sim.scene.state import AGENT_UNAVAILABLE
+from t09_sim.scene.state import EndReason
+from t09_sim.tasks.judging import Outcome
 
 _LINGER = 10.0  # s that an agent gets to exit by itself, once its episode is over
 _HIDDEN_VARIABLES = ("OLDPWD", "_", "ROS_LOG_DIR", TRUTH_DOMAIN_VARIABLE)
@@ -80,7 +81,7 @@ class Supervisor:
             except Exception as error:
                 self._end_episode(_our_failure("supervisor_failed", describe_error(error)))
                 raise
-        if self._is_judged() and self._score.outcome == "error" and not self._stop:
+        if self._is_judged() and self._score.outcome == Outcome.ERROR and not self._stop:
             raise T09Error(f"the episode has no score: {self._score.detail}")
 
     def _supervise(self, folder: Path) -> None:
@@ -111,12 +112,12 @@ class Supervisor:
         elif not gateway or gateway.poll() is None:
             self._end_episode(self._explain_agent(agent.poll()))
         elif gateway.returncode == InputError.exit_status:  # the agent has damaged its folder
-            self._end_episode(EndEpisode.Request(reason="agent_crashed"))
+            self._end_episode(EndEpisode.Request(reason=EndReason.AGENT_CRASHED))
         else:
             self._end_episode(self._explain_gateway(gateway.returncode))
         if gateway:
             self._wait(gateway_has_ended, _LINGER)
-        if self._episode.end_reason == "done":
+        if self._episode.end_reason == EndReason.DONE:
             self._wait(lambda: agent.poll() is not None, _LINGER)
         if options.has_policy_server and (log := folder / LATENCY_LOG).exists():
             add_latency(Path(options.out), [float(line) for line in log.read_text().split()])
@@ -131,13 +132,15 @@ class Supervisor:
         # After the first command, the simulator takes neither excuse.
         fault = self._agent_faults.first()
         if fault and not self._has_had_command:
-            return EndEpisode.Request(reason=AGENT_UNAVAILABLE, error=fault.message)
+            return EndEpisode.Request(reason=EndReason.AGENT_UNAVAILABLE, error=fault.message)
         if status == TEMPORARY_FAILURE:
             error = f"{describe_exit('agent', status)}: it could not run"
-            return EndEpisode.Request(reason=AGENT_UNAVAILABLE, error=error)
+            return EndEpisode.Request(reason=EndReason.AGENT_UNAVAILABLE, error=error)
         if status is None:
-            return EndEpisode.Request(reason="episode_timeout")
-        return EndEpisode.Request(reason="agent_crashed" if status else "agent_exited")
+            return EndEpisode.Request(reason=EndReason.EPISODE_TIMEOUT)
+        return EndEpisode.Request(
+            reason=EndReason.AGENT_CRASHED if status else EndReason.AGENT_EXITED
+        )
 
     def _explain_gateway(self, status: int) -> EndEpisode.Request:
         fault = self._agent_faults.first()

@@ -54,7 +54,8 @@ class WarmLauncher(ColdLauncher):
 
     def _start_server(self, python: str, log: int) -> None:
         self.close()
-        check_ros_variables(environment := ros_environment())
+        environment = ros_environment()
+        check_ros_variables(environment)
         link, other_end = socket.socketpair()
         with other_end:
             self._process = subprocess.Popen(

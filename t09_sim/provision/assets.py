@@ -78,7 +78,8 @@ class Asset:
         command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
         command += ["--disable-pip-version-check", "--platform=manylinux_2_35_x86_64"]
         # Given a hash, pip picks that very file, even if the version has a newer build.
-        (pin := scratch / "pin.txt").write_text(f"{self.source} --hash=sha256:{self.sha256}\n")
+        pin = scratch / "pin.txt"
+        pin.write_text(f"{self.source} --hash=sha256:{self.sha256}\n")
         command += ["--dest", str(scratch), "--requirement", str(pin)]
         done = subprocess.run(command, stdout=sys.stderr, stderr=subprocess.PIPE, text=True)
         if done.returncode:
@@ -122,7 +123,8 @@ class Asset:
 
 
 def _verified(file: Path, expected: str) -> Path:
-    if (found := sha256_of(file)) != expected:
+    found = sha256_of(file)
+    if found != expected:
         raise T09Error(
             f"the download of {file.name} has SHA-256 {found}, not {expected}, and was discarded. "
             "Check your proxy or package index, then run again."

@@ -26,7 +26,8 @@ def _reduce(folder: Path) -> None:
     original = ROBOT.fetch()
     urdf, names = ET.parse(original / ROBOT.key_file), set()
     for element in urdf.iter("mesh"):
-        names.add(name := Path(element.attrib["filename"]).name)
+        name = Path(element.attrib["filename"]).name
+        names.add(name)
         element.set("filename", f"../meshes/{name}")
     (folder / "meshes").mkdir()
     (folder / "urdf").mkdir()

@@ -100,7 +100,8 @@ def _examine_ros() -> Iterator[CheckResult]:
         cure = "It needs glibc 2.35; source a Jazzy built for this system"
         yield _need("ROS", is_new, text, cure)
     if prefix or assets.ROS.find():
-        check_ros_variables(environment := ros_environment())
+        environment = ros_environment()
+        check_ros_variables(environment)
         works, text = _probe(["-c", _ROS_PROBE], environment)
         cure = "Build it with ./t09 or with colcon"
         yield _need("t09_msgs", works, text or "imports, with rclpy", cure)
@@ -112,7 +113,8 @@ def _examine_ros() -> Iterator[CheckResult]:
     if os.environ.get("ROS_DISCOVERY_SERVER"):
         text = "ROS_DISCOVERY_SERVER joins all domains, so demo and eval refuse it"
         yield CheckResult("note", "discovery", text)
-    reach = discovery_settings()[variable := "ROS_AUTOMATIC_DISCOVERY_RANGE"]
+    variable = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+    reach = discovery_settings()[variable]
     cure = f"Other hosts can reach the robot; set {variable}=LOCALHOST to stop that"
     yield _want("discovery", reach == "LOCALHOST", reach, cure)
     free = shutil.disk_usage("/dev/shm").free

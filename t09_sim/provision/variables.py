@@ -43,12 +43,14 @@ def check_folders() -> None:
         Path.cwd()
     except OSError:
         raise InputError("the working folder has been deleted; change to one that exists") from None
-    if (chosen := os.environ.get("TMPDIR")) and not (Path(chosen).is_dir() and _can_write(chosen)):
+    chosen = os.environ.get("TMPDIR")
+    if chosen and not (Path(chosen).is_dir() and _can_write(chosen)):
         os.environ["TMPDIR"] = tempfile.gettempdir()
         say(f"t09: TMPDIR={chosen} is not a writable folder; using {tempfile.gettempdir()}")
     for name in ("T09_ASSETS", "AI4R_ASSETS"):
         folders = [each for each in os.environ.get(name, "").split(os.pathsep) if each]
-        if missing := [each for each in folders if not os.path.isdir(os.path.expanduser(each))]:  # noqa: PTH111, PTH112
+        missing = [each for each in folders if not os.path.isdir(os.path.expanduser(each))]  # noqa: PTH111, PTH112
+        if missing:
             say(f"t09: {name} names {missing[0]}, which is not a folder; ignoring it")
             os.environ[name] = os.pathsep.join(each for each in folders if each not in missing)
 
@@ -77,7 +79,8 @@ def check_graphics() -> None:
             raise InputError(
                 "MUJOCO_GL=osmesa needs libosmesa6; install it, or choose egl"
             ) from None
-    if not (device := os.environ.get("MUJOCO_EGL_DEVICE_ID", "0")).strip().isdecimal():
+    device = os.environ.get("MUJOCO_EGL_DEVICE_ID", "0")
+    if not device.strip().isdecimal():
         raise InputError(f"MUJOCO_EGL_DEVICE_ID={shorten(device)} is not a number from 0 up")
 
 
@@ -103,7 +106,8 @@ def check_ros_variables(environment: Mapping[str, str]) -> None:
         for uri in uris.split(","):
             _require_xml("CYCLONEDDS_URI", uri.strip().removeprefix("file://"))
     _check_security(environment)
-    if bad := [rule for rule in environment.get("T09_REMAPS", "").split() if ":=" not in rule]:
+    bad = [rule for rule in environment.get("T09_REMAPS", "").split() if ":=" not in rule]
+    if bad:
         raise InputError(f"T09_REMAPS holds {shorten(bad[0])}, not a rule such as /tf:=/t09/tf")
 
 
@@ -156,7 +160,8 @@ def describe_suspects(pattern: str = f"{MIDDLEWARE_VARIABLES}|{GRAPHICS_VARIABLE
 
 
 def _require_choice(environment: Mapping[str, str], name: str, choices: Collection[str]) -> None:
-    if (value := environment.get(name)) and value not in choices:
+    value = environment.get(name)
+    if value and value not in choices:
         raise InputError(f"{describe_unknown(name, value, choices)}, or unset it")
 
 

@@ -13,6 +13,7 @@ from t09_sim.common.files import write_json
 from t09_sim.recording.folder import numbered_folder
 from t09_sim.recording.ranking import ranking
 from t09_sim.recording.stored_json import read_result
+from t09_sim.tasks.judging import Outcome
 from t09_sim.tasks.variations import name_condition
 
 _KEPT = ("seed", "layout", "variation", "outcome", "success", "score", "ranked", "changed")
@@ -21,7 +22,7 @@ _GROWTH = 1.01  # of the number of episodes, from one writing of the totals to t
 
 def write_totals(folder: Path, results: Sequence[dict[str, Any]], planned: int) -> None:
     """Errors are left out: they are not zeros."""
-    judged = [result for result in results if result["outcome"] == "judged"]
+    judged = [result for result in results if result["outcome"] == Outcome.JUDGED]
     details = [
         {
             "layout_id": result["layout"],

@@ -58,7 +58,8 @@ def _merge(order: dict[str, Any]) -> None:
 def main() -> None:
     reserve_stdout()
     logging.disable(logging.INFO)
-    for order in (messages := _read_messages()):
+    messages = _read_messages()
+    for order in messages:
         if "parts" in order:
             _merge(order)
         else:

@@ -23,6 +23,7 @@ from t09_sim.recording.stored_json import (
     read_result,
 )
 from t09_sim.scene.fingerprint import scene_sha256
+from t09_sim.tasks.judging import Outcome
 from t09_sim.tasks.registry import traits_of
 from t09_sim.tasks.traits import Traits
 
@@ -53,7 +54,7 @@ class Entry:
 
     @property
     def is_judged(self) -> bool:
-        return self.result is not None and self.result["outcome"] == "judged"
+        return self.result is not None and self.result["outcome"] == Outcome.JUDGED
 
     @property
     def is_success(self) -> bool:
@@ -78,7 +79,7 @@ class Entry:
             self.damage.append(str(error))
             facts = {"seed": None, "layout": None} | _UNKNOWN | planned
             result = lost_result(facts, changes, "its result.json is damaged")
-        is_judged = result.get("outcome") == "judged"
+        is_judged = result.get("outcome") == Outcome.JUDGED
         if is_judged or self.has_started:
             with self._noting_damage("protocol.json"):
                 protocol = read_json(self.folder / "protocol.json")
@@ -107,7 +108,8 @@ class Entry:
             if manifest["files"] is None:
                 self.damage.append(f"the simulator stopped before it had sealed {self.folder}")
         with self._noting_damage("events.json"):
-            if any((left_out := read_left_out(self.folder)).values()):
+            left_out = read_left_out(self.folder)
+            if any(left_out.values()):
                 self.notes.append(
                     f"Capped: of the commands that took no step, {left_out['keyframes']} have no "
                     f"key frame, and {left_out['commands']} have no row in commands.jsonl."
@@ -122,7 +124,7 @@ class Entry:
             return
         states = list(read_json_lines(self.folder / "states.jsonl"))
         now = traits.audit(read_json(self.folder / "protocol.json"), states, traits.judge_rule)
-        if now["outcome"] != "judged":
+        if now["outcome"] != Outcome.JUDGED:
             self.damage.append(f"{self.folder / 'states.jsonl'} does not hold the whole episode")
         elif not now["success"]:
             self.is_overturned = True

@@ -18,9 +18,9 @@ from t09_sim.common.geometry import Pose, vector
 from t09_sim.recording import format_1
 from t09_sim.recording.stored_json import naming_damage, read_manifest, read_result
 from t09_sim.recording.wording import is_step
-from t09_sim.robot.reports import CommandRecord, Feedback
-from t09_sim.scene.entities import Scene
-from t09_sim.scene.state import JointState, ObjectState, SceneState
+from t09_sim.robot.reports import CommandRecord, Feedback, Status
+from t09_sim.scene.scene import Scene
+from t09_sim.scene.state import Contact, JointState, ObjectState, SceneState
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.protocol import OWN_RENDERERS, EpisodeSetup
 
@@ -47,7 +47,8 @@ def default_output(label: str) -> Path:
 def prepare_output(folder: Path) -> None:
     """Make the folder, unless it holds a run, and make sure that it takes files."""
     try:
-        if taken := [name for name in _RUN_NAMES if (folder / name).exists()]:
+        taken = [name for name in _RUN_NAMES if (folder / name).exists()]
+        if taken:
             raise InputError(f"{folder} already holds a run ({taken[0]}); choose another folder")
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryFile(dir=folder):
@@ -101,7 +102,7 @@ def setup_from_json(protocol: dict[str, Any]) -> EpisodeSetup:
     world, read["variation"] = protocol.get("world"), tuple(protocol.get("variation", ()))
     read["scene"] = Scene.from_json(world) if world else format_1.scene_from_fields(config, facts)
     usual: dict[str, Any] = {"task": format_1.TASK, "end_on_success": False, "bias": 0.0}
-    usual |= {"task_code": {}, "agent_code": {}}
+    usual |= {"task_code": {}, "agent_code": {}, "judges_contacts": False}
     usual["renderer"] = usual_renderer(protocol["backend"], protocol["mode"])
     protocol = usual | protocol | read
     return EpisodeSetup(**{field.name: protocol[field.name] for field in fields(EpisodeSetup)})
@@ -134,7 +135,8 @@ class StoredEpisode:
             raise InputError(f"{path} is not an episode folder: it has no protocol.json")
         protocol = read_json(path / "protocol.json")
         with naming_damage(path / "protocol.json"):
-            if (found := protocol["format"]) != FORMAT:
+            found = protocol["format"]
+            if found != FORMAT:
                 raise InputError(f"{path} has format {found}; this version reads up to {FORMAT}")
             self.setup = setup_from_json(protocol)
         self.config = self.setup.config
@@ -169,7 +171,9 @@ class StoredEpisode:
                 last = joined[-1] if joined else None
                 if last and _goes_on(last, record):
                     steps = last.feedback.steps + record.feedback.steps
-                    feedback = Feedback("ok", message="setpoints, in several chunks", steps=steps)
+                    feedback = Feedback(
+                        Status.OK, message="setpoints, in several chunks", steps=steps
+                    )
                     joined[-1] = replace(last, feedback=feedback)
                 else:
                     joined.append(record)
@@ -207,6 +211,8 @@ class StoredEpisode:
         }
         row |= {name: Pose.from_list(row[name]) for name in _POSES}
         row["joint_positions"] = vector(row["joint_positions"])
+        if row.get("robot_contacts") is not None:
+            row["robot_contacts"] = tuple(Contact(*each) for each in row["robot_contacts"])
         return SceneState(objects=objects, joints=joints, **row)
 
 

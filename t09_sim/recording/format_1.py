@@ -5,7 +5,7 @@ Outside `tasks`, no other module knows that task.
 
 from typing import Any
 
-from t09_sim.scene.entities import Scene
+from t09_sim.scene.scene import Scene
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.pick_ball.judge import MILESTONES
 from t09_sim.tasks.pick_ball.layouts import STANDARD_FACTS, Placement, scene_from_placement

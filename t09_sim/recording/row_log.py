@@ -17,7 +17,8 @@ class RowLog:
         self._add(json.dumps(row, separators=separators) + "\n")
 
     def add_csv(self, cells: Iterable[object]) -> None:
-        csv.writer(line := io.StringIO()).writerow(cells)
+        line = io.StringIO()
+        csv.writer(line).writerow(cells)
         self._add(line.getvalue())
 
     def close(self) -> None:

@@ -85,7 +85,8 @@ class StoredRun:
     def caveats(self) -> list[str]:
         """What whoever reads the totals has to know, one sentence each."""
         results, caveats = self.results(), [f"Damaged: {each}" for each in self.damage]
-        if unranked := [result for result in results if not result["ranked"]]:
+        unranked = [result for result in results if not result["ranked"]]
+        if unranked:
             changed = ", ".join(sorted({name for each in unranked for name in each["changed"]}))
             caveats.append(
                 f"Unranked: this is not the standard task (changed: {changed})."
@@ -93,7 +94,8 @@ class StoredRun:
                 else f"Unranked: these totals mix {len(results) - len(unranked)} ranked and "
                 f"{len(unranked)} unranked episodes (changed: {changed})."
             )
-        if varied := {name_condition(it.get("variation", ())) for it in results} - {"none"}:
+        varied = {name_condition(it.get("variation", ())) for it in results} - {"none"}
+        if varied:
             caveats.append(
                 "Sweep: the totals by layout mix all conditions."
                 if any(entry.condition for entry in self.entries)
@@ -102,11 +104,13 @@ class StoredRun:
         if any(result["privileged"] for result in results):
             caveats.append("Privileged: this agent was given the ground truth.")
         count = len(self.entries)
-        if damaged := [entry.damage[0] for entry in self.entries if entry.damage]:
+        damaged = [entry.damage[0] for entry in self.entries if entry.damage]
+        if damaged:
             caveats.append(
                 f"Damaged: the files of {len(damaged)} of {count} episodes. The first: {damaged[0]}"
             )
-        if errors := [it for it in self.entries if it.result and not (it.is_judged or it.damage)]:
+        errors = [it for it in self.entries if it.result and not (it.is_judged or it.damage)]
+        if errors:
             caveats.append(
                 f"Errors: {len(errors)} of {count} episodes. The first: {errors[0].name}"
             )

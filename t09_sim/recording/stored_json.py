@@ -11,6 +11,7 @@ from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_json
 from t09_sim.common.own_code import MAIN_FILE_ONLY
 from t09_sim.recording import format_1
+from t09_sim.tasks.judging import Outcome
 
 # Of an evaluation's protocol, with the values that earlier releases ran with.
 _NEWER_KEYS: dict[str, Any] = {
@@ -107,7 +108,7 @@ def naming_damage(file: Path) -> Iterator[None]:
 
 def read_result(folder: Path) -> dict[str, Any]:
     result = _read(folder / "result.json", _Result)
-    if result["outcome"] == "judged" and result["score"] is None:
+    if result["outcome"] == Outcome.JUDGED and result["score"] is None:
         raise InputError(f"{folder / 'result.json'} is damaged: it has no score")
     return result
 

@@ -47,5 +47,5 @@ def describe_verdict(result: dict[str, Any]) -> str:
     if result["outcome"] != "judged":
         return f"ERROR, no score: {result['detail']}"
     if result["success"]:
-        return f"SUCCESS{' (strict)' * result['strict']}, score {result['score']:g}"
+        return f"EndReason.SUCCESS{' (strict)' * result['strict']}, score {result['score']:g}"
     return f"FAILURE ({result['failure']}), score {result['score']:g}: {result['detail']}"

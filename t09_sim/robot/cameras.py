@@ -20,7 +20,7 @@ from t09_sim.common.geometry import (
     vector,
 )
 from t09_sim.robot.config import Cameras
-from t09_sim.scene.entities import CameraFlaws, Scene
+from t09_sim.scene.scene import CameraFlaws, Scene
 
 # The optical axes (x right, y down, z forwards) in a frame with x forwards and z up.
 OPTICAL_AXES = vector([[0, 0, 1], [-1, 0, 0], [0, -1, 0]])

@@ -1,24 +1,36 @@
 """The robot's own values in `config/robot.yaml`."""
 
+import math
 from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
-from t09_sim.common.settings import Count, NonNegative, Number, Pair, Positive, Settings, Triple
+from t09_sim.common.plausibility import sensible
+from t09_sim.common.settings import Count, NonNegative, Number, Positive, Settings
 from t09_sim.robot.reports import DEPTH
 
 SevenAngles = Annotated[tuple[Number, ...], Field(min_length=7, max_length=7)]
 CameraName = Annotated[str, Field(pattern=r"^[a-z](_?[a-z0-9]){0,30}$")]
-StiffnessAndDamping = tuple[Positive, NonNegative]
+Stiffness = Annotated[Positive, sensible(0.1, 10_000, "N m/rad", "for a stable drive that moves")]
+Damping = Annotated[NonNegative, sensible(0, 1000, "N m s/rad", "for a stable drive that moves")]
+Angle = Annotated[Number, sensible(-6.3, 6.3, "rad", "which is a full turn")]
+Offset = Annotated[Number, sensible(-3, 3, "m", "for the camera to stay with the robot")]
+Speed = Annotated[Positive, sensible(0.01, 2, "m/s", "for the robot to walk")]
+TurnRate = Annotated[Positive, sensible(0.01, 4, "rad/s", "for the robot to turn")]
+Nearby = Annotated[Number, sensible(-2, 2, "m", "for a place around the robot")]
+LowestCarry = Annotated[Number, sensible(-2, 1.5, "m", "for a palm to get into the box")]
+Steps = Annotated[Count, sensible(1, 1000, "steps", "since the budget does not cut them")]
+Force = Annotated[Positive, sensible(0.1, math.inf, "N", "or any touch blocks a move")]
+Pace = Annotated[Positive, sensible(1e-4, math.inf, "", "for a move to end")]
 
 
 class CameraMount(Settings):
     """A camera's pose on its link, and its field of view from top to bottom."""
 
     link: str
-    position: Triple
-    rpy: Triple
-    fovy_deg: Annotated[Positive, Field(lt=170)]
+    position: tuple[Offset, Offset, Offset]
+    rpy: tuple[Angle, Angle, Angle]
+    fovy_deg: Annotated[Positive, Field(lt=170), sensible(5, 170, "degrees", "for a lens")]
 
 
 class Cameras(Settings):
@@ -26,7 +38,7 @@ class Cameras(Settings):
 
     width: Annotated[Count, Field(ge=16, le=4096)]
     height: Annotated[Count, Field(ge=16, le=4096)]
-    noise: NonNegative
+    noise: Annotated[NonNegative, sensible(0, 127, "grey levels", "for an image to show anything")]
     depth: bool
     mounts: Annotated[dict[CameraName, CameraMount], Field(max_length=8)]
 
@@ -39,40 +51,42 @@ class Cameras(Settings):
 class BaseLimits(Settings):
     """The limits and timing of `base` commands."""
 
-    max_speed: tuple[Positive, Positive, Positive]
+    max_speed: tuple[Speed, Speed, TurnRate]
     default_duration: Positive
-    braking_steps: Count
-    turn_extra_steps: Count
+    braking_steps: Steps
+    turn_extra_steps: Steps
     turn_tolerance: Positive
-    carry_box: tuple[Pair, Pair, Pair]
-    blocked_force: Positive
+    carry_box: tuple[tuple[Nearby, Nearby], tuple[Nearby, Nearby], tuple[LowestCarry, Number]]
+    blocked_force: Force
 
 
 class SquatLimits(Settings):
     """The timing of `squat` commands, and the joint angles of level 1."""
 
-    full_travel_time: Positive
-    stillness_timeout: Positive
-    settling_steps: Count
+    full_travel_time: Annotated[Positive, sensible(0.1, 120, "s", "for a squat")]
+    stillness_timeout: Annotated[
+        Positive, sensible(0, 120, "s", "since the budget does not cut it")
+    ]
+    settling_steps: Steps
     deepest: dict[str, Number]
 
 
 class EefLimits(Settings):
     """The pace, tolerances and limits of `eef` commands."""
 
-    step_distance: Positive
-    step_angle: Positive
-    settling_steps: Count
-    max_distance: Positive
+    step_distance: Pace
+    step_angle: Pace
+    settling_steps: Steps
+    max_distance: Annotated[Positive, sensible(0.01, math.inf, "m", "for a palm to get anywhere")]
     position_tolerance: Positive
     angle_tolerance: Positive
-    blocked_force: Positive
+    blocked_force: Force
 
 
 class HandPoses(Settings):
     """The right hand's joint angles at closures 0 and 1."""
 
-    steps: Count
+    steps: Steps
     open: SevenAngles
     closed: SevenAngles
 
@@ -80,8 +94,10 @@ class HandPoses(Settings):
 class FallLimits(Settings):
     """How much lower or more tilted the pelvis is once the robot has fallen."""
 
-    drop: Positive
-    tilt: Positive
+    drop: Annotated[
+        Positive, sensible(0.05, math.inf, "m", "or a robot that walks counts as fallen")
+    ]
+    tilt: Annotated[Positive, sensible(0.1, 3.2, "rad", "so that a fall is told from a step")]
 
 
 class RobotConfig(Settings):
@@ -95,5 +111,5 @@ class RobotConfig(Settings):
     eef: EefLimits
     hand: HandPoses
     arm_rest: SevenAngles
-    gains: dict[str, StiffnessAndDamping]
+    gains: dict[str, tuple[Stiffness, Damping]]
     fall: FallLimits

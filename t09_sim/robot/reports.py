@@ -1,6 +1,7 @@
 """What the robot tells an agent. `t09_sim.client` makes most of these classes public."""
 
 from dataclasses import asdict, dataclass, field
+from enum import auto
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,27 @@ from numpy.typing import NDArray
 
 from t09_sim.common.errors import T09Error
 from t09_sim.common.geometry import Array, Pose
+from t09_sim.common.words import Word
 from t09_sim.robot.setpoints import make_setpoint, seen_from
 
 Vector = tuple[float, float, float]
 ZERO: Vector = (0.0, 0.0, 0.0)
 DEPTH = "/depth"  # after a camera's name: its depth images, in topics and among a step's images
 DEPTH_NOTICE = "Each camera also gives depth"  # in the manual, from which the client learns of it
+
+
+class Status(Word):
+    """How a command can end; `t09_msgs/CommandResult` says what each means."""
+
+    OK = auto()
+    CANCELED = auto()
+    REJECTED = auto()
+    BUSY = auto()
+    BLOCKED = auto()
+    UNREACHABLE = auto()
+    FALLEN = auto()
+    ENDED = auto()
+    ERROR = auto()
 
 
 @dataclass(frozen=True)
@@ -28,9 +44,13 @@ class Feedback:
     remaining_translation: Vector = ZERO
     remaining_rotation: Vector = ZERO
 
+    def __post_init__(self) -> None:
+        for name in ("status", "reason"):  # an agent gets plain text, whatever its transport
+            object.__setattr__(self, name, str(getattr(self, name)))
+
     @property
     def ok(self) -> bool:
-        return self.status == "ok"
+        return self.status == Status.OK
 
 
 @dataclass(frozen=True)

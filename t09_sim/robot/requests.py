@@ -66,7 +66,8 @@ class Request:
 
 def parse_object(text: str) -> JsonObject:
     """The JSON object in `text`. What is refused here is not a command, and is not counted."""
-    if len(text.encode(errors="replace")) > (limit := _most_bytes(text)):
+    limit = _most_bytes(text)
+    if len(text.encode(errors="replace")) > limit:
         rows = f", and {MOST_SETPOINTS} setpoints," if limit == MAX_CHUNK_BYTES else ""
         raise RejectedError("too_large", f"a command may have {limit} bytes{rows} at most")
     too_deep = RejectedError("too_deep", f"a command may be nested {_MAX_DEPTH} deep at most")

@@ -11,18 +11,19 @@ from t09_sim.client.truth import read_scene_state
 from t09_sim.common.errors import describe_error
 from t09_sim.common.faults import has_fault, report_fault, with_cause
 from t09_sim.common.lifetime import StopRequest
-from t09_sim.env.options import Options, Text
+from t09_sim.env.option_base import Options, Text
 from t09_sim.recording.benchmark_result import RunningTotals
 from t09_sim.recording.results import LoggedJudge, result_to_json
 from t09_sim.recording.wording import describe_result
 from t09_sim.ros.flow_control import ProgressReporter
 from t09_sim.ros.markers import SceneMarkers
 from t09_sim.ros.node_context import NodeContext, run_node
-from t09_sim.ros.state_sequence import MANY_OBJECTS, ONE_OBJECT, StateSequence, stream_for
+from t09_sim.ros.state_sequence import ONE_OBJECT, STREAMS, StateSequence, Step, stream_for
 from t09_sim.ros.truth_messages import (
     score_to_message,
     setup_from_message,
 )
+from t09_sim.tasks.judging import Outcome
 from t09_sim.tasks.loading import task_of
 
 _LAST_WORDS_WAIT = 2.0  # s: a simulator that was stopped with us may still say why
@@ -48,8 +49,7 @@ class JudgeNode:
         self._markers = SceneMarkers(node)
         self._progress = ProgressReporter(node, "judge")
         node.create_subscription(msg.EpisodeSetup, "truth/episode", self._on_setup, latched())
-        streams = (ONE_OBJECT, MANY_OBJECTS)
-        self._sequences = {each: StateSequence(node, each, self._on_state) for each in streams}
+        self._sequences = {each: StateSequence(node, each, self._on_state) for each in STREAMS}
         self._states = self._sequences[ONE_OBJECT]
         node.create_timer(1.0, self._watch_publisher)
         node.create_timer(0.5, self._markers.flush)
@@ -77,14 +77,14 @@ class JudgeNode:
         self._markers.begin(setup.scene)
         self._progress.report(message.episode_id, -1)
         self._states.begin("")
-        self._states = self._sequences[stream_for(setup.scene)]
+        self._states = self._sequences[stream_for(setup)]
         self._states.begin(message.episode_id)
 
-    def _on_state(self, whole: msg.SceneObjects) -> None:
+    def _on_state(self, whole: Step) -> None:
         judge, message = self._judge, whole.state
         assert judge is not None
         self._time_ns = nanoseconds(message.header.stamp)
-        state = read_scene_state(message, whole.others, judge.setup.scene)
+        state = read_scene_state(whole, judge.setup.scene)
         changed = judge.observe(state)
         self._markers.update(state, judge.verdict, force=changed)
         if changed:
@@ -95,7 +95,7 @@ class JudgeNode:
     def _announce(self, judge: LoggedJudge) -> None:
         verdict, episode_id = judge.verdict, judge.setup.episode_id
         self._score.publish(score_to_message(verdict, episode_id, self._time_ns))
-        if verdict.outcome == "error":
+        if verdict.outcome == Outcome.ERROR:
             report_fault(verdict.detail)
         self._progress.report(episode_id, verdict.step, done=verdict.final)
         if verdict.final:
@@ -106,7 +106,7 @@ class JudgeNode:
     def _watch_publisher(self) -> None:
         self._silent_seconds = 0 if self._states.has_publisher else self._silent_seconds + 1
         if self._silent_seconds >= _LOST_AFTER:
-            self.abort("the publisher of truth/scene_state went away before the episode ended")
+            self.abort(f"the publisher of {self._states.topic} went away before the episode ended")
 
 
 def main(stop: StopRequest) -> None:

@@ -10,8 +10,9 @@ from visualization_msgs.msg import Marker, MarkerArray
 from t09_sim.client.interface import latched
 from t09_sim.client.messages import set_pose, set_xyz, to_header
 from t09_sim.common.geometry import Pose
-from t09_sim.scene.entities import TRIM, WALL, Entity, Scene
+from t09_sim.scene.entities import TRIM, WALL, Entity
 from t09_sim.scene.parts import Part
+from t09_sim.scene.scene import Scene
 from t09_sim.scene.state import SceneState
 from t09_sim.tasks.judging import Verdict
 from t09_sim.viewers.mesh_export import export_for_rviz

@@ -17,7 +17,7 @@ from rclpy.parameter import Parameter
 
 from t09_sim.common.errors import exit_at_once, report_errors
 from t09_sim.common.lifetime import StopRequest
-from t09_sim.env.options import Options
+from t09_sim.env.option_base import Options
 from t09_sim.ros.parameters import arguments_as_text, choose_options, launched_with
 
 try:  # it takes a fraction of the CPU, but early releases of Jazzy do not have it

@@ -14,7 +14,7 @@ from yaml import MappingNode, ScalarNode, SequenceNode
 
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_user_text
-from t09_sim.env.options import Options
+from t09_sim.env.option_base import Options
 
 #: Our launch files put this flag before the options that they fix, which follow as JSON.
 LAUNCHED_WITH = "--launched-with"

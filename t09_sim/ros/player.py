@@ -19,17 +19,16 @@ from t09_sim.recording.bag import BagReader, Recorded, find_bag_files, open_bag
 from t09_sim.ros.flow_control import QUEUE_DEPTH, FlowControl
 from t09_sim.ros.image_decoder import decode_image
 from t09_sim.ros.node_context import NodeContext, run_node
-from t09_sim.ros.state_sequence import MANY_OBJECTS, ONE_OBJECT, stream_for
+from t09_sim.ros.state_sequence import STREAMS, stream_for
 from t09_sim.ros.truth_messages import setup_from_message
 
 _SETUP = "t09_msgs/msg/EpisodeSetup"
-_STATES = {"t09_msgs/msg/SceneState": ONE_OBJECT, "t09_msgs/msg/SceneObjects": MANY_OBJECTS}
+_STATES = {f"t09_msgs/msg/{stream.kind.__name__}": stream for stream in STREAMS}
 # The new judge publishes these anew or misses no step; the rest belongs to the recording's nodes.
 _LEFT_OUT = (
     "/truth/score",
     "/truth/markers",
-    "/truth/scene_history",
-    "/truth/scene_objects_history",
+    *(f"/{stream.history_topic}" for stream in STREAMS),
     "/truth/reader_progress",
     "/rosout",
     "/parameter_events",
@@ -116,7 +115,7 @@ class Player:
         if item.type == _SETUP:
             self._publishers[item.topic].publish(item.data)
             self._episode_id = message.episode_id
-            self._judged = stream_for(setup_from_message(message).scene)
+            self._judged = stream_for(setup_from_message(message))
             self._flow.wait_for_setup(self._episode_id)
             early, self._early = self._early, []
             for state in early:

@@ -19,14 +19,21 @@ from visualization_msgs.msg import MarkerArray
 from t09_sim.client.interface import latched
 from t09_sim.client.messages import encoded_stamp, nanoseconds
 from t09_sim.common.lifetime import StopRequest
-from t09_sim.env.options import Options, Text, one_of
+from t09_sim.env.option_base import Options, Text, one_of
 from t09_sim.provision.mesh_package import PACKAGE_URI, with_meshes_at
 from t09_sim.recording.bag_writer import BagWriter, Topic
 from t09_sim.recording.folder import episode_folder
 from t09_sim.robot.reports import DEPTH
 from t09_sim.ros.flow_control import QUEUE_DEPTH, ProgressReporter, recording_topic
 from t09_sim.ros.node_context import NodeContext, run_node
-from t09_sim.ros.state_sequence import HISTORY_STEPS, MANY_OBJECTS, ONE_OBJECT, stream_for
+from t09_sim.ros.state_sequence import (
+    EVERYTHING,
+    HISTORY_STEPS,
+    MANY_OBJECTS,
+    ONE_OBJECT,
+    STREAMS,
+    stream_for,
+)
 from t09_sim.ros.truth_messages import setup_from_message
 
 _MOTION_TYPES = {
@@ -47,12 +54,13 @@ _TYPES = {
     "truth/episode": "t09_msgs/msg/EpisodeSetup",
     "truth/scene_state": "t09_msgs/msg/SceneState",
     "truth/scene_objects": "t09_msgs/msg/SceneObjects",
+    "truth/scene": "t09_msgs/msg/SceneTruth",
     "truth/score": "t09_msgs/msg/Score",
     "truth/markers": "visualization_msgs/msg/MarkerArray",
 }
 _IMAGE_TOPICS = {"raw": ("", "Image"), "jpeg": ("/compressed", "CompressedImage")}
 _PERMANENT = ("/tf_static", "robot_description")
-_STREAMS = {name: it for it in (ONE_OBJECT, MANY_OBJECTS) for name in (it.topic, it.history_topic)}
+_STREAMS = {name: it for it in STREAMS for name in (it.topic, it.history_topic)}
 _WITH_BACKLOG = ("/tf", "/tf_static", "command_log", *_STREAMS)
 _FIELD_TYPE = re.compile(r"^[ \t]*(?:(\w+)/)?([A-Z]\w*)[^ \t]*[ \t]+\w", re.MULTILINE)
 _RESTATE_PERIOD = 10**9  # simulated ns
@@ -73,7 +81,8 @@ def message_definition(root: str) -> str:
     """A type's .msg text and that of all that it uses, joined as rosbag2 does."""
     texts, waiting = {}, [root]
     while waiting:
-        if (name := waiting.pop(0)) not in texts:
+        name = waiting.pop(0)
+        if name not in texts:
             texts[name] = Path(get_interface_path(name)).read_text()
             own = name.partition("/")[0]
             waiting += [
@@ -163,7 +172,7 @@ class Recorder:
             self._begin_if_ready()
         elif topic == "truth/markers":
             self._keep_markers(data)
-        elif self._bag and (topic != MANY_OBJECTS.topic or self._stream is MANY_OBJECTS):
+        elif self._bag and topic in self._recorded:
             stamp = encoded_stamp(data, in_array=topic == "/tf")
             is_repeat = topic in self._twinned and stamp == self._stamps.get(topic)
             if stamp >= self._start_ns and not is_repeat:
@@ -223,11 +232,14 @@ class Recorder:
         self._start_ns = self._now_ns = nanoseconds(message.header.stamp)
         self._stamps, self._ended_at, self._is_judged = {}, None, False
         setup = setup_from_message(message)
-        folder, self._stream = episode_folder(self._out, setup) / "bag", stream_for(setup.scene)
+        folder, self._stream = episode_folder(self._out, setup) / "bag", stream_for(setup)
         history = f"t09_msgs/msg/{self._stream.history_kind.__name__}"
         types = self._types | {self._stream.history_topic: history}
-        if self._stream is ONE_OBJECT:
+        if setup.scene.moves_only_subject:
             del types[MANY_OBJECTS.topic]
+        if self._stream is not EVERYTHING:
+            del types[EVERYTHING.topic]
+        self._recorded = set(types)
         self._bag = BagWriter(
             folder, [self._describe(*each) for each in types.items()], self._start_ns
         )

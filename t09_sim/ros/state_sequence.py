@@ -11,7 +11,7 @@ from t09_msgs import msg
 
 from t09_sim.client.interface import latched
 from t09_sim.ros.flow_control import QUEUE_DEPTH
-from t09_sim.scene.entities import Scene
+from t09_sim.tasks.protocol import EpisodeSetup
 
 HISTORY_STEPS = 100  # in one of its messages
 _KEPT_HISTORIES = 10  # as many as `ros2 bag play` keeps
@@ -27,15 +27,18 @@ class StateStream(NamedTuple):
     history_topic: str
     history_kind: Any
 
-    def whole(self, message: Any) -> msg.SceneObjects:
-        return message if self.kind is msg.SceneObjects else Step(message, ())
+    def whole(self, message: Any) -> "Step":
+        if self.kind is msg.SceneState:
+            return Step(message, (), None)
+        return Step(message.state, message.others, getattr(message, "robot_contacts", None))
 
 
 class Step(NamedTuple):
-    """Stands in for a `SceneObjects` where there are no other objects."""
+    """A `SceneTruth`, or as much of one as a stream has."""
 
     state: msg.SceneState
     others: Sequence[msg.ObjectState]
+    robot_contacts: Sequence[msg.Contact] | None
 
 
 ONE_OBJECT = StateStream(
@@ -44,22 +47,26 @@ ONE_OBJECT = StateStream(
 MANY_OBJECTS = StateStream(
     "truth/scene_objects", msg.SceneObjects, "truth/scene_objects_history", msg.SceneObjectsHistory
 )
+EVERYTHING = StateStream(
+    "truth/scene", msg.SceneTruth, "truth/scene_truth_history", msg.SceneTruthHistory
+)
+STREAMS = (ONE_OBJECT, MANY_OBJECTS, EVERYTHING)
 
 
-def stream_for(scene: Scene) -> StateStream:
-    """The one that holds all of that scene's state."""
-    return ONE_OBJECT if scene.moves_only_subject else MANY_OBJECTS
+def stream_for(setup: EpisodeSetup) -> StateStream:
+    """The smallest that holds all that the episode's judge reads."""
+    if setup.judges_contacts:
+        return EVERYTHING
+    return ONE_OBJECT if setup.scene.moves_only_subject else MANY_OBJECTS
 
 
 class StateSequence:
     """Holds back the steps after a gap, until a bag's history fills it or that is given up."""
 
-    def __init__(
-        self, node: Node, stream: StateStream, deliver: Callable[[msg.SceneObjects], None]
-    ) -> None:
-        self._stream, self._deliver = stream, deliver
+    def __init__(self, node: Node, stream: StateStream, deliver: Callable[[Step], None]) -> None:
+        self._stream, self._deliver, self.topic = stream, deliver, stream.topic
         self._episode_id, self._next_step, self._heard_at = "", 0, 0.0
-        self._waiting: dict[int, msg.SceneObjects] = {}
+        self._waiting: dict[int, Step] = {}
         self._early: deque[Any] = deque(maxlen=QUEUE_DEPTH)
         self._histories: deque[bytes] = deque(maxlen=_KEPT_HISTORIES)
         topic, kind, history_topic, history_kind = stream

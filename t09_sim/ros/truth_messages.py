@@ -25,7 +25,7 @@ _SETUP_FIELDS = (
 # What the message has no field for travels in its `config_json`.
 _SETUP_KEYS = (
     *("task", "variation", "world", "end_on_success", "bias", "renderer"),
-    *("task_code", "agent_code"),
+    *("task_code", "agent_code", "judges_contacts"),
 )
 _NO_OBJECT = ObjectState(Pose.from_list([0, 0, 0, 1, 0, 0, 0]), np.zeros(3), np.zeros(3), ())
 
@@ -80,11 +80,16 @@ def others_to_messages(state: SceneState, subject: str) -> list[msg.ObjectState]
     others = []
     for name, each in state.objects.items():
         if name != subject:
-            others.append(message := msg.ObjectState(name=name, contacts=list(each.contacts)))
+            message = msg.ObjectState(name=name, contacts=list(each.contacts))
+            others.append(message)
             set_pose(message.pose, each.pose)
             set_xyz(message.twist.linear, each.velocity)
             set_xyz(message.twist.angular, each.spin)
     return others
+
+
+def contacts_to_messages(state: SceneState) -> list[msg.Contact]:
+    return [msg.Contact(**contact._asdict()) for contact in state.robot_contacts or ()]
 
 
 def joints_to_message(state: SceneState, time_ns: int) -> JointState:

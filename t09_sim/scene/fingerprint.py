@@ -4,7 +4,7 @@ import hashlib
 import json
 from typing import Any
 
-from t09_sim.scene.entities import Scene
+from t09_sim.scene.scene import Scene
 
 _DECIMALS = 9  # processors differ in the last digits of a sine
 

@@ -128,4 +128,4 @@ def _handle(face: float, across: float, up: float) -> list[Part]:
     for side in (-1, 1):
         post_at = ((face + bar_at) / 2, across + side * (_BAR_LENGTH / 2 - _BAR), up)
         parts.append(Part("box", (face - bar_at, _BAR / 2, _BAR / 2), post_at, _STEEL))
-    return parts
+    return [replace(part, name="handle") for part in parts]

@@ -9,7 +9,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from t09_sim.common.geometry import Array, quat_from_rotation, wrap_angle
-from t09_sim.scene.entities import Entity, Scene
+from t09_sim.scene.entities import Entity
+from t09_sim.scene.scene import Scene
 from t09_sim.scene.state import JointState, ObjectState
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -31,6 +32,17 @@ def upright_extent(shape: Shape, size: Point, rotation: Array) -> Array:
     return np.abs(rotation) @ vector(size)
 
 
+def outline_points(around: int, latitudes: Iterable[int]) -> dict[str, Array]:
+    """On each shape of size 2: so many round a circle, and on a sphere at those degrees."""
+    turns = np.linspace(0, 2 * np.pi, around, endpoint=False)
+    circle, ups = np.column_stack([np.cos(turns), np.sin(turns)]), np.radians(list(latitudes))
+    return {
+        "box": vector(list(product((-1, 1), repeat=3))),
+        "cylinder": vector([(*point, end) for point in circle for end in (-1, 1)]),
+        "sphere": vector([(*np.cos(up) * point, np.sin(up)) for point in circle for up in ups]),
+    }
+
+
 @dataclass(frozen=True)
 class Part:
     """One shape of an entity that has several."""
@@ -43,6 +55,7 @@ class Part:
     solid: bool = True
     visible: bool = True
     mesh: Mesh | None = None  # takes the place of a box
+    name: str = ""  # for contacts, which otherwise give its number
 
     @property
     def pose(self) -> Pose:

@@ -8,16 +8,9 @@ from numpy.typing import ArrayLike
 from scipy.spatial import ConvexHull
 
 from t09_sim.common.geometry import Array, Pose, vector
-from t09_sim.scene.parts import Part
+from t09_sim.scene.parts import Part, outline_points
 
-_TURNS = np.linspace(0, 2 * np.pi, 24, endpoint=False)
-_CIRCLE = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])
-_LATITUDES = np.radians(range(-90, 91, 15))
-_POINTS_OF_EDGE_2 = {
-    "box": vector(list(product((-1, 1), repeat=3))),
-    "cylinder": vector([(*point, end) for point in _CIRCLE for end in (-1, 1)]),
-    "sphere": vector([(*np.cos(up) * point, np.sin(up)) for point in _CIRCLE for up in _LATITUDES]),
-}
+_POINTS_OF_EDGE_2 = outline_points(24, range(-90, 91, 15))
 _TOUCHING = 0.001  # m
 
 

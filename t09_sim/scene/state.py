@@ -1,15 +1,39 @@
 """Ground truth after a step: all that a judge sees. SI units, along the world's axes."""
 
 from dataclasses import dataclass, field
+from enum import auto
+from typing import NamedTuple
 
 from t09_sim.common.geometry import Array, Pose
+from t09_sim.common.words import Word
 
-AGENT_UNAVAILABLE = "agent_unavailable"  # an end reason that holds only before the first command
-SUCCESS = "success"  # the end reason of an episode that ends once success has held long enough
+
+class EndReason(Word):
+    """Our own reasons for an episode's end. The service `end_episode` takes any other text too."""
+
+    DONE = auto()  # the agent said so
+    SUCCESS = auto()  # it has held for long enough, in an episode that ends on that
+    RESET = auto()
+    AGENT_EXITED = auto()
+    AGENT_CRASHED = auto()
+    AGENT_UNAVAILABLE = auto()  # this holds only before the first command
+    EPISODE_TIMEOUT = auto()
+    IDLE_TIMEOUT = auto()
+    INTERRUPTED = auto()
+    PHYSICS = auto()
+    SIMULATOR_ERROR = auto()
 
 
 def is_robot(contact: str) -> bool:
     return contact.endswith("_link") or contact == "pelvis"
+
+
+class Contact(NamedTuple):
+    """A link of the robot touches a thing; see `t09_msgs/Contact`."""
+
+    link: str
+    entity: str  # its `contact_name`
+    part: str  # the entity within that whole, or the name or number of one of its parts
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,3 +78,5 @@ class SceneState:
     commands_used: int
     steps_used: int
     joints: dict[str, JointState] = field(default_factory=dict)  # by their entities' names
+    # Sorted, and without the feet on the floor. None if not recorded, or not asked for.
+    robot_contacts: tuple[Contact, ...] | None = None

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from t09_sim.common.errors import describe_unknown
 from t09_sim.common.geometry import Array, Pose, norm, vector
-from t09_sim.scene.entities import Entity, Scene
+from t09_sim.scene.entities import Entity
 from t09_sim.scene.parts import Part
+from t09_sim.scene.scene import Scene
 from t09_sim.scene.state import SceneState
 
 DOWN = (0.0, 0.0, -1.0)

@@ -5,34 +5,31 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from t09_sim.common.console import say
 from t09_sim.common.errors import InputError
-from t09_sim.common.plausibility import Range, find_out_of_range
-from t09_sim.common.settings import Pair, Positive, Settings, Triple, known_keys
-from t09_sim.robot.config import RobotConfig
+from t09_sim.common.plausibility import FROM_A_USER, sensible
+from t09_sim.common.settings import Number, Positive, Settings, known_keys
+from t09_sim.robot.config import Angle, RobotConfig
 from t09_sim.robot.config_checks import find_robot_doubts, find_robot_problems
 from t09_sim.tasks.task_checks import find_task_doubts, find_task_problems
 from t09_sim.tasks.task_config import BudgetLimits, TaskConfig
 from t09_sim.tasks.variations import VariationRanges
 
 _warn_once = cache(say)
-_GRASP_RANGES = {
-    "grasp.ball_in_palm.*": Range(-0.3, 0.3, "m", "for a spot in the hand"),
-    "grasp.*_from_pelvis.*": Range(-1, 1, "m", "for a hand to reach it"),
-    "grasp.empty_closure": Range(0, 1, "", "like any closure"),
-}
+InHand = Annotated[Number, sensible(-0.3, 0.3, "m", "for a spot in the hand")]
+InReach = Annotated[Number, sensible(-1, 1, "m", "for a hand to reach it")]
 
 
 class Grasp(Settings):
     """A grasp that works, for the right hand."""
 
-    ball_in_palm: Triple
-    palm_rpy: Triple
-    empty_closure: Positive
-    ball_from_pelvis: Pair
-    goal_from_pelvis: Pair
+    ball_in_palm: tuple[InHand, InHand, InHand]
+    palm_rpy: tuple[Angle, Angle, Angle]
+    empty_closure: Annotated[Positive, sensible(0, 1, "", "like any closure")]
+    ball_from_pelvis: tuple[InReach, InReach]
+    goal_from_pelvis: tuple[InReach, InReach]
 
 
 class RobotSettings(RobotConfig):
@@ -50,16 +47,16 @@ class Config:
     variations: VariationRanges
 
     @classmethod
-    def from_dict(cls, changes: object = None) -> "Config":
-        """Checks keys and types, and not the sense, so that whatever a run has stored opens."""
+    def from_dict(cls, changes: object = None, context: str = "") -> "Config":
+        """Without a `context` it checks no sense, so that whatever a run has stored opens."""
         sections = known_keys(
             {} if changes is None else changes,
             {"task": 0, "robot": 0, "variations": 0},
             "top level",
         )
         return cls(
-            TaskConfig.resolve(sections.get("task")),
-            RobotSettings.from_defaults("robot", sections.get("robot")),
+            TaskConfig.resolve(sections.get("task"), context),
+            RobotSettings.from_defaults("robot", sections.get("robot"), context),
             VariationRanges.from_defaults("variations", sections.get("variations")),
         )
 
@@ -82,13 +79,12 @@ class Config:
     def checked(cls, changes: object, path: str) -> "Config":
         """The same from its contents. Messages begin with `path`."""
         try:
-            config = cls.from_dict(changes)
+            config = cls.from_dict(changes, FROM_A_USER)
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
         problems = chain(
             find_task_problems(config.task),
             find_robot_problems(config.robot),
-            find_out_of_range("robot", config.robot, _GRASP_RANGES),
         )
         if problem := next(problems, None):
             raise InputError(f"{path}: {problem}")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from t09_sim.scene.entities import Scene
+from t09_sim.scene.scene import Scene
 from t09_sim.scene.state import SceneState
 from t09_sim.tasks.judging import START, Failure, Finding, Judge, Milestone
 from t09_sim.tasks.predicates import Predicate
@@ -19,6 +19,8 @@ class Stage(NamedTuple):
 
 class Goal(Judge):
     """Success needs every stage to have been reached, in order, and `done` to hold in the end."""
+
+    reads_contacts = True
 
     def __init__(self, scene: Scene, done: Predicate, stages: Sequence[Stage] = ()) -> None:
         self._done = done.start(scene)

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
+from enum import auto
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from t09_sim.common.errors import describe_crash
-from t09_sim.scene.state import SUCCESS, SceneState
+from t09_sim.common.words import Word
+from t09_sim.scene.state import EndReason, SceneState
 
 START = "start"  # a milestone that every episode has reached
 
@@ -45,9 +47,18 @@ class Judge(Protocol):
     milestones: Sequence[Milestone] = ()  # each counts only after the one before
     success_points: float = 100.0
     success_detail: str = "the task is done"
+    reads_contacts: bool = False  # only then does a state that it is shown have `robot_contacts`
 
     def observe(self, state: SceneState) -> Finding:
         """Called for each step in order, until the robot falls or the physics fails."""
+
+
+class Outcome(Word):
+    """Whether an episode has a score."""
+
+    RUNNING = auto()
+    JUDGED = auto()
+    ERROR = auto()
 
 
 @dataclass(frozen=True)
@@ -55,7 +66,7 @@ class Verdict:
     """An episode's score so far, or in the end; see `t09_msgs/Score`."""
 
     step: int = 0
-    outcome: str = "running"  # then "judged" or "error"
+    outcome: str = Outcome.RUNNING
     success: bool = False
     strict: bool = False
     score: float | None = 0.0
@@ -65,10 +76,10 @@ class Verdict:
 
     @property
     def final(self) -> bool:
-        return self.outcome != "running"
+        return self.outcome != Outcome.RUNNING
 
     def as_error(self, cause: str) -> "Verdict":
-        return replace(self, outcome="error", score=None, failure="error", detail=cause)
+        return replace(self, outcome=Outcome.ERROR, score=None, failure="error", detail=cause)
 
 
 class Scorer:
@@ -105,7 +116,9 @@ class Scorer:
         self._stopped = self._stopped or _find_mishap(state)
         # One that ends by its success has had its last second already.
         is_cut_short = state.end and self._final_steps_seen + 1 < self._final_steps
-        ends_by_success = is_cut_short and state.end_reason == SUCCESS and not self._stopped
+        ends_by_success = (
+            is_cut_short and state.end_reason == EndReason.SUCCESS and not self._stopped
+        )
         if ends_by_success:
             state = replace(state, end=False, end_reason="")
             self._final_steps_seen = self._final_steps
@@ -152,8 +165,9 @@ class Scorer:
         if not self._stopped and seen < self._final_steps:
             needed = self._final_steps
             return self.abort(f"the stream ended after {seen} of the last {needed} steps")
-        verdict = replace(self.verdict, outcome="judged")
-        if failure := self._stopped or self._final_failure:
+        verdict = replace(self.verdict, outcome=Outcome.JUDGED)
+        failure = self._stopped or self._final_failure
+        if failure:
             missing = judge.milestones[len(verdict.milestones) :]
             is_short = (
                 missing and not self._stopped and failure.after not in (START, *verdict.milestones)

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from t09_sim.common.errors import InputError, describe_unknown
 from t09_sim.common.own_code import hash_files
-from t09_sim.scene.entities import Scene
 from t09_sim.scene.fingerprint import scene_sha256
+from t09_sim.scene.scene import Scene
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.judging import Judge
 from t09_sim.tasks.may_vary import MayVary, Varier
@@ -100,6 +100,8 @@ class LoadedTask:
         return self.judge_of(drawn)
 
     def judge_of(self, drawn: Drawn) -> Judge:
+        if not self.is_users:
+            return drawn.task.judge(drawn.scene)
         with running_user_code():
             return UserJudge(drawn.task.judge(drawn.scene), self.place("judge"))
 

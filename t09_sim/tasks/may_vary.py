@@ -7,8 +7,9 @@ from statistics import fmean
 
 from t09_sim.common.errors import InputError, describe_unknown
 from t09_sim.common.geometry import rotation_z, vector
-from t09_sim.scene.entities import FLOOR, TRIM, WALL, Entity, Point, Scene, Shape
+from t09_sim.scene.entities import FLOOR, TRIM, WALL, Entity, Point, Shape
 from t09_sim.scene.parts import as_point
+from t09_sim.scene.scene import Scene
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.scene_checks import find_start_problems, place_robot
 from t09_sim.tasks.variations import FOR_ANY_TASK, Draws
@@ -33,7 +34,8 @@ class MayVary:
 
     def __post_init__(self) -> None:
         for name in ("objects", "language"):
-            if isinstance(one := getattr(self, name), str):
+            one = getattr(self, name)
+            if isinstance(one, str):
                 object.__setattr__(self, name, (one,))
 
     @property

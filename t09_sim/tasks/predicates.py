@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from t09_sim.common.geometry import norm
-from t09_sim.scene.entities import Scene
+from t09_sim.scene.scene import Scene
 from t09_sim.scene.state import SceneState, is_robot
 from t09_sim.tasks.bodies import DOWN, Body, MovingBody
 from t09_sim.tasks.judging import Failure
@@ -119,7 +119,8 @@ def near(thing: str, other: str, distance: float) -> Predicate:
             return min(it.entity.at(it.pose).distance_to(state.pelvis.position) for it in parts)
 
         def check(state: SceneState) -> Failure | None:
-            if (gap := measure(state)) <= distance:
+            gap = measure(state)
+            if gap <= distance:
                 return None
             words = body.words if body else {ROBOT: "the robot", HAND: "the nearer hand"}[thing]
             return Failure("not_near", f"{words} is {gap:.2f} m from {target.words}")

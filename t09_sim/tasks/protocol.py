@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from t09_sim.common.own_code import Code
-from t09_sim.scene.entities import Scene
+from t09_sim.scene.scene import Scene
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.judging import Judge
 
@@ -76,6 +76,7 @@ class EpisodeSetup:
     renderer: str = "opengl"  # of the cameras
     task_code: Code = field(default_factory=dict)  # empty for a built-in task
     agent_code: Code = field(default_factory=dict)  # empty unless the agent is a file
+    judges_contacts: bool = False  # whether its judge reads a state's `robot_contacts`
 
     @property
     def final_steps(self) -> int:

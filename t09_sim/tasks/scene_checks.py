@@ -12,8 +12,9 @@ from pydantic import ValidationError
 
 from t09_sim.common.errors import shorten
 from t09_sim.common.geometry import rotation_z, vector
-from t09_sim.scene.entities import FLOOR, Entity, Scene
+from t09_sim.scene.entities import FLOOR, Entity
 from t09_sim.scene.parts import Joint, Part, bounds_of
+from t09_sim.scene.scene import Scene
 from t09_sim.scene.state import SceneState
 
 MOST_ENTITIES, MOST_FREE, MOST_PARTS = 500, 50, 5000
@@ -66,11 +67,13 @@ def find_scene_problems(scene: object) -> Iterator[str]:
     if scene.subject not in ("", *free):
         choices = ", ".join([*free, '"" for the robot'])
         yield f"the subject {scene.subject!r} is none of the free entities or joints: {choices}"
-    if taken := {f"{entity.name}_joint" for entity in scene.jointed} & set(free):
+    taken = {f"{entity.name}_joint" for entity in scene.jointed} & set(free)
+    if taken:
         yield f"the stored states use the name {min(taken)!r} for a joint; choose another"
     if scene.destination not in ("", *names):
         yield f"the destination {scene.destination!r} is no entity of the scene"
-    if clash := set(free) & {entity.part_of for entity in scene.entities}:
+    clash = set(free) & {entity.part_of for entity in scene.entities}
+    if clash:
         yield f"{min(clash)!r} names both a free entity and a whole of fixed parts"
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import combinations, product
 
-from t09_sim.common.plausibility import Range, find_crossed, find_out_of_range
+from t09_sim.common.plausibility import advise, find_crossed
 from t09_sim.tasks.task_config import Layout, TaskConfig
 
 _WALKER_RATE = 50  # Hz
@@ -14,37 +14,14 @@ _REACH = 0.8  # m over the table's edge, leaning
 _LEAST_COLOR_DIFFERENCE = 0.05
 _APPROACH_SAMPLES = 10  # to each side
 
-_RANGES = {
-    "timing.physics_rate": Range(100, 10_000, "Hz", "for stable contacts at a bearable cost"),
-    "timing.action_rate": Range(5, _WALKER_RATE, "Hz", "for the controller to keep its balance"),
-    "timing.final_duration": Range(0, 600, "s", "since all of it is simulated and stored"),
-    "room.size.[01]": Range(1, 1000, "m", "for a room"),
-    "room.size.2": Range(1.4, 1000, "m", "for the robot to stand upright"),
-    "table.height": Range(0.05, 1.4, "m", "for a hand to reach the top"),
-    "ball.radius": Range(0.005, 0.2, "m", "for the hands to hold it"),
-    "ball.mass": Range(0.001, 5, "kg", "for an arm to lift it, and stable contacts"),
-    "ball.friction": Range(0.01, 10, "", "for fingers to grip it, and stable contacts"),
-    "ball.*_friction": Range(0, 1, "m", "for stable contacts"),
-    "ball.angular_damping": Range(0, 1000, "1/s", "for stable contacts"),
-    "colors.*": Range(0, 1, "", "as a share of full brightness"),
-    "start.*": Range(0, 180, "degrees", "to each side"),
-    "layouts.*.robot_distance.*": Range(0.3, 1000, "m", "for the feet to start clear of the ball"),
-    "layouts.*.goal_edge": Range(0.005, 1000, "m", "for a hand to hit the square"),
-    "judge.near_*_distance": Range(0.02, 1000, "m", "for the robot to get that near"),
-    "judge.lift_height": Range(0, 1.5, "m", "for a hand to reach"),
-    "judge.standing_pelvis_height": Range(0, 0.76, "m", "since the pelvis is never higher"),
-    "judge.upright_tilt": Range(0.01, 3.2, "rad", "for a standing robot to count as upright"),
-    "judge.rest_sp*": Range(1e-5, math.inf, "", "since a resting ball is never perfectly still"),
-}
-# Outside these the robot still walks, so a run can be of use.
-_ADVISED = {
-    "timing.physics_rate": Range(150, math.inf, "Hz", "or the robot may never stand still"),
-    "timing.action_rate": Range(25, math.inf, "Hz", "or a squat may not get down to the floor"),
-}
-
 
 def find_task_doubts(task: TaskConfig) -> Iterator[str]:
-    return find_out_of_range("task", task, _ADVISED, "should")
+    """With these the robot still walks, so a run can be of use."""
+    for name, least, why in (
+        ("physics_rate", 150, "or the robot may never stand still"),
+        ("action_rate", 25, "or a squat may not get down to the floor"),
+    ):
+        yield from advise(f"task.timing.{name}", getattr(task.timing, name), least, "Hz", why)
 
 
 def find_task_problems(task: TaskConfig) -> Iterator[str]:
@@ -54,7 +31,6 @@ def find_task_problems(task: TaskConfig) -> Iterator[str]:
             f"task.timing.control_rate: must be {_WALKER_RATE} Hz, at which the walking policies "
             f"were trained, not {task.timing.control_rate}"
         )
-    yield from find_out_of_range("task", task, _RANGES)
     for (name, color), (other, its_color) in combinations(task.colors.items(), 2):
         if math.dist(color, its_color) < _LEAST_COLOR_DIFFERENCE:
             yield f"task.colors: {name} and {other} look the same; ball and square need two colours"
@@ -111,7 +87,8 @@ def _check_judge(task: TaskConfig) -> Iterator[str]:
     ):
         if getattr(judge, name) <= radius:
             yield f"task.judge.{name}: must be more than task.ball.radius, {radius:g} m, or {why}"
-    if (chain := math.fsum(judge.milestone_points.values())) > judge.success_points:
+    chain = math.fsum(judge.milestone_points.values())
+    if chain > judge.success_points:
         yield (
             f"task.judge.success_points: {judge.success_points:g} is less than the {chain:g} of "
             "milestone_points, so a failure could score more than a success"

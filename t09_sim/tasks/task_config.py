@@ -1,28 +1,43 @@
 """The contents of `config/task.yaml`."""
 
-from typing import Self
+import math
+from typing import Annotated, Self
 
 from pydantic import model_validator
 
+from t09_sim.common.plausibility import sensible
 from t09_sim.common.settings import (
     Count,
     NonNegative,
+    Number,
     Pair,
     Positive,
     Settings,
     Timeout,
-    Triple,
     known_keys,
 )
+
+RoomEdge = Annotated[Positive, sensible(1, 1000, "m", "for a room")]
+RoomHeight = Annotated[Positive, sensible(1.4, 1000, "m", "for the robot to stand upright")]
+Lever = Annotated[NonNegative, sensible(0, 1, "m", "for stable contacts")]
+Brightness = Annotated[Number, sensible(0, 1, "", "as a share of full brightness")]
+Spread = Annotated[NonNegative, sensible(0, 180, "degrees", "to each side")]
+FromBall = Annotated[Number, sensible(0.3, 1000, "m", "for the feet to start clear of the ball")]
+Near = Annotated[Positive, sensible(0.02, 1000, "m", "for the robot to get that near")]
+Slow = Annotated[Positive, sensible(1e-5, math.inf, "", "since no ball is ever perfectly still")]
 
 
 class Timing(Settings):
     """The rates of the simulation, and how long an episode may take."""
 
-    action_rate: Count
+    action_rate: Annotated[Count, sensible(5, 50, "Hz", "for the controller to keep its balance")]
     control_rate: Count
-    physics_rate: Count
-    final_duration: Positive
+    physics_rate: Annotated[
+        Count, sensible(100, 10_000, "Hz", "for stable contacts at a bearable cost")
+    ]
+    final_duration: Annotated[
+        Positive, sensible(0, 600, "s", "since all of it is simulated and stored")
+    ]
     idle_timeout: Timeout
     episode_timeout: Timeout
 
@@ -50,7 +65,7 @@ class BudgetLimits(Settings):
 class Room(Settings):
     """The room's length, width and height around the origin, and its floor tiles' edge."""
 
-    size: tuple[Positive, Positive, Positive]
+    size: tuple[RoomEdge, RoomEdge, RoomHeight]
     tile: Positive
 
 
@@ -59,7 +74,7 @@ class Table(Settings):
 
     center: Pair
     size: tuple[Positive, Positive]
-    height: Positive
+    height: Annotated[Positive, sensible(0.05, 1.4, "m", "for a hand to reach the top")]
     thickness: Positive
     leg: Positive
 
@@ -67,19 +82,23 @@ class Table(Settings):
 class Ball(Settings):
     """The ball's size, mass and contact properties."""
 
-    radius: Positive
-    mass: Positive
-    friction: Positive
-    spin_friction: NonNegative
-    rolling_friction: NonNegative
-    angular_damping: NonNegative
+    radius: Annotated[Positive, sensible(0.005, 0.2, "m", "for the hands to hold it")]
+    mass: Annotated[
+        Positive, sensible(0.001, 5, "kg", "for an arm to lift it, and stable contacts")
+    ]
+    friction: Annotated[
+        Positive, sensible(0.01, 10, "", "for fingers to grip it, and stable contacts")
+    ]
+    spin_friction: Lever
+    rolling_friction: Lever
+    angular_damping: Annotated[NonNegative, sensible(0, 1000, "1/s", "for stable contacts")]
 
 
 class Start(Settings):
     """How far the robot's start may be turned from the ideal one."""
 
-    heading_error_deg: NonNegative
-    approach_deg: NonNegative
+    heading_error_deg: Spread
+    approach_deg: Spread
 
 
 class Layout(Settings):
@@ -89,8 +108,8 @@ class Layout(Settings):
     mirrored: bool
     ball_gap: Pair
     ball_y: Pair
-    robot_distance: Pair
-    goal_edge: Positive
+    robot_distance: tuple[FromBall, FromBall]
+    goal_edge: Annotated[Positive, sensible(0.005, 1000, "m", "for a hand to hit the square")]
     goal_inset: Pair
     goal_y: Pair
 
@@ -98,15 +117,19 @@ class Layout(Settings):
 class JudgeRules(Settings):
     """The thresholds and points of the milestones and of success."""
 
-    near_ball_distance: Positive
-    near_hand_distance: Positive
-    lift_height: Positive
-    standing_pelvis_height: Positive
-    upright_tilt: Positive
+    near_ball_distance: Near
+    near_hand_distance: Near
+    lift_height: Annotated[Positive, sensible(0, 1.5, "m", "for a hand to reach")]
+    standing_pelvis_height: Annotated[
+        Positive, sensible(0, 0.76, "m", "since the pelvis is never higher")
+    ]
+    upright_tilt: Annotated[
+        Positive, sensible(0.01, 3.2, "rad", "for a standing robot to count as upright")
+    ]
     rest_height_min: Positive
     rest_height_max: Positive
-    rest_speed: Positive
-    rest_spin: Positive
+    rest_speed: Slow
+    rest_spin: Slow
     success_points: Positive
     milestone_points: dict[str, NonNegative]
 
@@ -119,15 +142,15 @@ class TaskConfig(Settings):
     room: Room
     table: Table
     ball: Ball
-    colors: dict[str, Triple]
+    colors: dict[str, tuple[Brightness, Brightness, Brightness]]
     start: Start
     layouts: tuple[Layout, ...]
     judge: JudgeRules
 
     @classmethod
-    def resolve(cls, changes: object = None) -> Self:
+    def resolve(cls, changes: object = None, context: str = "") -> Self:
         """The defaults with `changes`. A rest height that is not given follows the ball's size."""
-        task, standard = cls.from_defaults("task", changes), cls.from_defaults("task")
+        task, standard = cls.from_defaults("task", changes, context), cls.from_defaults("task")
         if task.ball.radius == standard.ball.radius:
             return task
         judge_changes = known_keys(changes, cls.model_fields, "task").get("judge") or {}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from t09_sim.scene.entities import Scene
+from t09_sim.scene.scene import Scene
 
 Row = dict[str, Any]
 

@@ -49,7 +49,8 @@ def import_task(spec: str) -> tuple[type[Task], dict[str, Path]]:
     kind = getattr(module, name)
     if kind.__name__ in BUILT_IN_TASKS:
         raise InputError(f"{place_of(kind)}: {name} is a built-in task's name; choose another")
-    if missing := [method for method in _METHODS if not implements(kind, method, Task)]:
+    missing = [method for method in _METHODS if not implements(kind, method, Task)]
+    if missing:
         needed = ", ".join(_METHODS)
         raise InputError(
             f"{place_of(kind)}: {name} has no method {missing[0]}; a task needs {needed}"

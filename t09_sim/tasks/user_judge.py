@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from numbers import Real
 
 from t09_sim.common.errors import InputError, shorten
@@ -19,12 +20,15 @@ class UserJudge(Judge):
         if not implements(judge, "observe", Judge):
             raise InputError(f"{place}: the judge has no method observe")
         self._judge = judge
+        self.reads_contacts = bool(getattr(judge, "reads_contacts", Judge.reads_contacts))
         self._copy_attributes()
         if problem := next(_find_problems(self.milestones, self.success_points), None):
             raise InputError(f"{place}: {problem}")
 
     def observe(self, state: SceneState) -> Finding:
         # Over ROS a judge has a copy of its own, so it has one on every route.
+        if not self.reads_contacts:
+            state = replace(state, robot_contacts=None)
         finding = self._judge.observe(deepcopy(state))
         self._copy_attributes()
         if problem := next(_find_problems(self.milestones, self.success_points), None):

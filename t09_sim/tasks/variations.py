@@ -12,7 +12,8 @@ from pydantic import AfterValidator, Field
 
 from t09_sim.common.errors import InputError, describe_unknown
 from t09_sim.common.settings import NonNegative, Number, Positive, Settings
-from t09_sim.scene.entities import FLOOR, WALL, CameraFlaws, Entity, Light, Point, Scene
+from t09_sim.scene.entities import FLOOR, WALL, Entity, Point
+from t09_sim.scene.scene import CameraFlaws, Light, Scene
 from t09_sim.scene.textures import PATTERNS, Texture
 
 VARIATIONS = ("appearance", "camera", "distractors", "language", "objects", "search", "table")
@@ -102,7 +103,8 @@ class VariationRanges(Settings):
 def parse_variation(text: str) -> tuple[str, ...]:
     """Sorted names, from a list such as "table, search", or from "all" or "none"."""
     names = {word.strip("'\"") for word in re.split(r"[,+\s]", text.lower().strip(" []"))}
-    if unknown := names - {*VARIATIONS, "all", "none", ""}:
+    unknown = names - {*VARIATIONS, "all", "none", ""}
+    if unknown:
         raise InputError(describe_unknown("variation", min(unknown), (*VARIATIONS, "all")))
     return tuple(name for name in VARIATIONS if names & {name, "all"})
 

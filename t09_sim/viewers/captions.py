@@ -30,7 +30,8 @@ class Captions:
             last = ended[-1].feedback
             feedback = _numbered(ended[-1].index, f"{last.status}, {last.message}")
         known = [verdict for verdict in self._verdicts if verdict.step <= state.step]
-        if known and (verdict := known[-1]).score is not None:
+        if known and known[-1].score is not None:
+            verdict = known[-1]
             reached = [name_milestone(self._setup, name) for name in verdict.milestones]
             news = verdict.detail or (reached[-1] if reached else "nothing yet")
             judge = f"score {verdict.score:g}: {news}"

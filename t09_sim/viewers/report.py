@@ -13,6 +13,7 @@ from t09_sim.analysis.terms import explain_terms
 from t09_sim.analysis.totals import COLUMNS, totals_by_layout
 from t09_sim.common.files import write_bytes
 from t09_sim.recording.runs import StoredRun
+from t09_sim.tasks.judging import Outcome
 from t09_sim.viewers.episode_page import describe_episode
 from t09_sim.viewers.repeating import read_run_flags
 
@@ -33,7 +34,7 @@ def _write_page(template: str, file: Path, **values: object) -> Path:
 
 
 def write_report(run: StoredRun) -> Path:
-    results = sorted(run.results(), key=lambda result: result["outcome"] != "judged")
+    results = sorted(run.results(), key=lambda result: result["outcome"] != Outcome.JUDGED)
     flags = read_run_flags(run)
     episodes = [describe_episode(run, entry, flags) for entry in run.entries]
     filters = {
@@ -61,7 +62,8 @@ def write_comparison(comparison: Comparison, file: Path) -> Path:
 
     def link(side: Side, key: Key, *, won: bool) -> dict[str, str]:
         entry = min(side.episodes[key], key=lambda each: each.is_success != won)
-        if (report := side.run.path / _REPORT).exists():
+        report = side.run.path / _REPORT
+        if report.exists():
             target, place = report, "#" + urlencode({"episode": entry.name})
         else:
             target, place = entry.folder / "result.json", ""

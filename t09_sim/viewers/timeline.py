@@ -12,6 +12,7 @@ from t09_sim.common.errors import InputError
 from t09_sim.recording.folder import StoredEpisode
 from t09_sim.recording.stored_json import naming_damage, read_result
 from t09_sim.scene.state import SceneState
+from t09_sim.tasks.judging import Outcome
 from t09_sim.viewers.captions import Captions
 
 _SEARCH_PERIOD, _RELOAD_PERIOD = 1.0, 0.5  # s
@@ -61,7 +62,7 @@ class EpisodeList:
             result = read_result(file.parent)
         except InputError:
             return "damaged"
-        if result["outcome"] != "judged":
+        if result["outcome"] != Outcome.JUDGED:
             return "error"
         return "success" if result["success"] else f"FAILED, {result['failure']}"
 

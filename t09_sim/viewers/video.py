@@ -153,7 +153,8 @@ class Frames:
         ]
 
     def _draw_panel(self, state: SceneState, panel: Pixels) -> None:
-        if (text := self._captions.at(state)) != self._panel_text:
+        text = self._captions.at(state)
+        if text != self._panel_text:
             self._panel_text, self._panel = text, np.asarray(self._draw_text(text))
         panel[:] = self._panel
         seconds = state.step / self._episode.config.task.timing.action_rate

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 from t09_sim.backends.mujoco.renderer import SceneRenderer
 from t09_sim.common.geometry import Array, Pixels, Pose, rotation_from_rpy, rotation_z, vector
 from t09_sim.robot.cameras import OPTICAL_AXES
-from t09_sim.scene.entities import Scene
+from t09_sim.scene.scene import Scene
 from t09_sim.scene.state import SceneState
 
 BACKGROUND, TEXT, FAINT = (24, 27, 33), (236, 238, 241), (150, 157, 168)

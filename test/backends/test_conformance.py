@@ -16,7 +16,8 @@ from t09_sim.env.episode import Episode, make_setup
 from t09_sim.robot.cameras import make_cameras
 from t09_sim.robot.joints import ARMS, FORCE_GROUPS, HANDS, JOINT_NAMES
 from t09_sim.robot.signals import Gains, JointCommand
-from t09_sim.scene.entities import CameraFlaws, Entity, Friction
+from t09_sim.scene.entities import Entity, Friction
+from t09_sim.scene.scene import CameraFlaws
 
 BACKENDS = ["mujoco", pytest.param("isaaclab", marks=pytest.mark.isaaclab)]
 STIR = [
@@ -74,7 +75,7 @@ def test_joint_limits_hold(engine):
     start(engine)
     limits, targets = engine.description, engine.robot.body.joint_positions.copy()
     targets[HANDS] = limits.upper[HANDS] + 1
-    engine.backend.step(JointCommand(targets, engine.robot.gains), 160)
+    engine.backend.step(JointCommand(targets, stance_gains(engine)), 160)
     assert engine.backend.read_body().joint_positions[HANDS] == pytest.approx(
         limits.upper[HANDS], abs=0.02
     )
@@ -87,7 +88,7 @@ def test_torque_limits_hold(engine):
         start(engine)
         targets = engine.robot.body.joint_positions.copy()
         targets[shoulder] -= excess
-        engine.backend.step(JointCommand(targets, engine.robot.gains), 4)
+        engine.backend.step(JointCommand(targets, stance_gains(engine)), 4)
         speeds.append(-engine.backend.read_body().joint_velocities[shoulder])
     gentle, saturated, doubled = speeds
     assert saturated > 2 * gentle > 0
@@ -97,10 +98,14 @@ def test_torque_limits_hold(engine):
 WRIST = JOINT_NAMES.index("right_wrist_roll_joint")
 
 
+def stance_gains(engine):
+    return engine.controller.command(engine.robot.body, 1.0).gains
+
+
 def drive_wrist(engine, physics_steps, stiffness, damping, velocity=0.0, torque=0.0):
     """How far it has turned and how fast it turns, while all else is held."""
     start(engine)
-    held, usual = engine.robot.body.joint_positions, engine.robot.gains
+    held, usual = engine.robot.body.joint_positions, stance_gains(engine)
     is_wrist = np.arange(len(held)) == WRIST
     gains = Gains(
         np.where(is_wrist, stiffness, usual.stiffness), np.where(is_wrist, damping, usual.damping)
@@ -131,7 +136,9 @@ def test_the_robot_does_not_touch_itself_as_it_walks_and_crouches(engine):
     """Such forces would cancel in their sum, but not to the last digit."""
     episode, pushed = start(engine, robot_start=(-2, 0, 0)), []
     for command in ('{"vx": 0.3, "duration": 1.5}', '{"kind": "squat", "level": 0.5}'):
-        assert watch(episode, command, lambda: pushed.append(engine.robot.is_pushed)).feedback.ok
+        assert watch(
+            episode, command, lambda: pushed.append(engine.controller.pushes.touches)
+        ).feedback.ok
     assert len(pushed) > 80 and not any(pushed)
 
 
@@ -142,7 +149,7 @@ def test_an_arm_cannot_pass_through_the_trunk(engine):
         JOINT_NAMES.index("left_shoulder_roll_joint"),
     )
     targets[roll] = -1.0
-    engine.backend.step(JointCommand(targets, engine.robot.gains), 60)
+    engine.backend.step(JointCommand(targets, stance_gains(engine)), 60)
     assert engine.backend.read_body().joint_positions[roll] > -0.3
     forces = engine.backend.read_scene().contact_forces
     assert (

@@ -8,7 +8,7 @@ from t09_sim.backends.mujoco.smoothing import smooth_edges
 from t09_sim.benchmark.engine import measure_fidelity
 from t09_sim.common.geometry import Pose
 from t09_sim.env.episode import Episode, make_setup
-from t09_sim.scene.entities import Light
+from t09_sim.scene.scene import Light
 
 
 def test_culling_changes_no_pixel(episode, monkeypatch):

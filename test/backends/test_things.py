@@ -11,7 +11,8 @@ from support.models import SCANNED, needs_scans, write_cup
 from support.pixels import color_mask, pixel_error
 from t09_sim.common.geometry import norm
 from t09_sim.env.episode import Episode, make_setup
-from t09_sim.tasks import Entity, Joint, Part, Scene, make_bin, make_cabinet, make_room
+from t09_sim.robot.requests import Request
+from t09_sim.tasks import Entity, Joint, Part, Scene, make_bin, make_cabinet, make_room, make_table
 
 RED, YELLOW = (0.85, 0.08, 0.08), (0.95, 0.88, 0.08)
 STILL = np.zeros(3)
@@ -149,3 +150,22 @@ def test_the_scanned_mug_holds_a_cube_of_2_cm(engine):
     state = episode.scene_state.objects["cube"]
     assert state.contacts == ("mug",) and state.pose.position[2] < 0.025
     assert norm(state.velocity) < 0.01 and episode.scene_state.objects["mug"].pose.tilt < 0.05
+
+
+@pytest.mark.parametrize("mass", [0, 50])
+def test_a_contact_names_the_link_the_thing_and_its_part(engine, mass):
+    parts = [
+        Part("box", (0.3, 1.0, 0.7), (0.3, 0, 0.35)),
+        Part("box", (0.3, 0.3, 0.3), (0, -0.3, 0.85), name="knob"),
+    ]
+    stand = Entity.from_parts("stand", parts, (0.6, 0, 0), mass=mass)
+    table = make_table((0.2, 0.85), height=0.95, thickness=0.2)
+    episode = begin(engine, Scene([*make_room(), stand, *table], "", "", (0, -0.13, 0)))
+    assert episode.scene_state.robot_contacts == ()
+    found = set()
+    for arm, way in (("right", [0.2, 0.05, 0]), ("left", [0, 0.2, 0])):
+        for _ in episode.run(Request.from_fields({"kind": "eef", "arm": arm, "dpos": way})):
+            found |= set(episode.scene_state.robot_contacts)
+    sides = {(it.link.partition("_")[0], it.entity, it.part) for it in found}
+    assert sides == {("right", "stand", "knob"), ("left", "table", "table_top")}
+    assert {it.link for it in found} <= set(engine.description.links)

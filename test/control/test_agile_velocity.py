@@ -91,7 +91,7 @@ def test_it_qualifies(backend):
 def test_a_walk_at_its_top_speed_arrives_however_the_feet_stood(walker):
     for steps in range(10, 18):
         trials = Trials(walker)
-        trials.send(wz=0.1 * (-1) ** steps, duration=steps * walker.robot.step_time)
+        trials.send(wz=0.1 * (-1) ** steps, duration=steps * walker.step_time)
         trials.stand(1)
         assert trials.walk(0.4, 0, 3).passed
 
@@ -116,7 +116,7 @@ def test_feedback_and_manual_give_the_speed_that_it_reaches(walker, asked, told)
     ).feedback
     assert np.linalg.norm(positions[110] - positions[35]) / 3 == pytest.approx(abs(told), abs=0.04)
     assert f"reaches vx = {told:.2f} at most" in feedback.message
-    assert f"{abs(told):.2f}" in manual_for(walker.task, walker.config, walker.robot.policy.gait)
+    assert f"{abs(told):.2f}" in manual_for(walker.task, walker.config, walker.policy.gait)
     assert "at most" not in episode.execute('{"vx": 0.2, "vy": -0.2, "wz": 0.8}').feedback.message
 
 

@@ -26,7 +26,7 @@ def test_a_hip_that_is_caught_under_the_table_top_comes_free(walker):
     scene = replace(scene, robot_start=(x + 0.43, y + 0.12, 0.0), robot_start_yaw=-1.3)
     episode = Episode(walker, replace(setup, scene=scene))
     pushes = []
-    watch(episode, '{"duration": 1}', lambda: pushes.append(walker.robot.push[2]))
+    watch(episode, '{"duration": 1}', lambda: pushes.append(walker.controller.pushes.total[2]))
     assert min(pushes) < -100
     assert get_away(episode, np.array([1.0, 0, 0])) == (True, True)
 

@@ -57,14 +57,14 @@ def test_a_palm_driven_into_the_floor_stops_and_lets_go(trials):
     feedback = trials.send(kind="eef", arm="right", dpos=[-0.08, 0, -0.6])
     assert (feedback.status, feedback.reason) == ("blocked", "hand_contact")
     assert feedback.remaining_translation[2] < -0.2
-    assert np.abs(trials.robot.obstacle_forces).max() < 6
+    assert np.abs(trials.episode.simulation.controller.pushes.on_parts).max() < 6
     assert trials.send(**RAISE_FREELY, arm="right").ok
 
 
 def test_the_move_that_toppled_the_original_is_safe(trials):
     trials.send(kind="squat", level=1)
     assert trials.send(**RAISE_FREELY, arm="left").ok
-    assert not trials.robot.fallen and trials.robot.lean < 0.03
+    assert not trials.robot.fallen and trials.episode.simulation.controller.lean < 0.03
 
 
 @pytest.mark.parametrize(

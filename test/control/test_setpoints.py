@@ -38,11 +38,11 @@ def test_chunks_of_a_tenth_of_a_second_add_up_to_one_walk(walker):
     before, row[0] = episode.robot_state().pelvis, 0.2
     for _ in range(50):
         follow(episode, [row] * 2)
-    assert (episode.commands_used, episode.steps_used) == (0, 100)
+    assert (episode.spent.commands, episode.spent.steps) == (0, 100)
     assert before.to_local(episode.robot_state().pelvis.position)[0] == pytest.approx(0.8, rel=0.1)
     row[0] = 0
     follow(episode, [row] * 90)
-    assert walker.robot.stance
+    assert walker.controller.stance
     assert before.to_local(episode.robot_state().pelvis.position)[0] == pytest.approx(0.8, abs=0.05)
 
 
@@ -52,10 +52,10 @@ def test_chunks_of_a_tenth_of_a_second_add_up_to_one_walk(walker):
 )
 def test_a_sideways_curve_comes_to_rest_where_it_led(walker, velocity, steps):
     episode, row = start(walker)
-    goal = lead_on(walker.robot.ground, np.array(velocity), steps * walker.robot.step_time)
+    goal = lead_on(walker.controller.ground, np.array(velocity), steps * walker.step_time)
     follow(episode, [[*velocity, *row[3:]]] * steps + [row] * 90)
-    assert walker.robot.stance
-    assert norm((walker.robot.ground - goal)[:2]) < 0.06
+    assert walker.controller.stance
+    assert norm((walker.controller.ground - goal)[:2]) < 0.06
 
 
 def test_a_policy_that_repeats_the_state_stays_where_it_is(walker):
@@ -100,7 +100,7 @@ def test_a_palm_that_is_sent_through_the_floor_rests_on_it(simulation):
     row[PALM["right"]][:3] = 0.3, -0.3, -0.3
     follow(episode, [row] * 75)
     assert follow(episode, [row] * 25).reason == "contact"
-    assert np.abs(simulation.robot.obstacle_forces).max() < 60
+    assert np.abs(simulation.controller.pushes.on_parts).max() < 60
 
 
 def test_commands_and_setpoints_mix(simulation):
@@ -113,12 +113,12 @@ def test_commands_and_setpoints_mix(simulation):
     follow(episode, [row] * 75)
     assert simulation.robot.level == 0 and held(episode)[CLOSURE["left"]] > 0.9
     assert episode.execute('{"vx": -0.2, "duration": 2}').feedback.ok
-    assert episode.commands_used == 2
+    assert episode.spent.commands == 2
 
 
 def test_a_chunk_is_cut_to_the_budget(simulation):
     episode, row = start(simulation)
-    episode.steps_used, episode.commands_used = 2997, 200
+    episode.spent.steps, episode.spent.commands = 2997, 200
     feedback = follow(episode, [row] * 10)
     assert (feedback.steps, feedback.clipped) == (3, True)
     assert follow(episode, [row]).reason == "budget"
@@ -145,7 +145,7 @@ GOOD = [0, 0, 0, 0, 0.2, 0.2, 0.8, 1, 0, 0, 0, 0.2, -0.2, 0.8, 1, 0, 0, 0, 0, 0]
 def test_a_bad_chunk_is_rejected_and_moves_nothing(episode, rows, said):
     feedback = episode.execute(json.dumps({"kind": "step", "setpoints": rows})).feedback
     assert feedback.status == "rejected" and said in feedback.message
-    assert (episode.step, episode.commands_used) == (0, 0)
+    assert (episode.step, episode.spent.commands) == (0, 0)
 
 
 def test_the_largest_finite_numbers_are_only_clipped(simulation):

@@ -37,9 +37,9 @@ def test_the_diagram_shows_the_transitions():
 
 
 def test_a_walk_leads_from_standing_back_to_standing(walker):
-    episode, modes = Trials(walker).episode, [walker.robot.mode]
+    episode, modes = Trials(walker).episode, [walker.controller.mode]
     for command in ('{"vx": 0.3, "duration": 2}', '{"kind": "squat", "level": 0}'):
-        watch(episode, command, lambda: modes.append(walker.robot.mode))
+        watch(episode, command, lambda: modes.append(walker.controller.mode))
     assert list(dict.fromkeys(modes))[:3] == [Mode.STANDING, Mode.WALKING, Mode.STOPPING]
     assert modes[-1] is Mode.STANDING
 

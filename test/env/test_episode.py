@@ -25,10 +25,10 @@ def with_budget(simulation, commands, steps):
 @pytest.mark.parametrize(("cases", "counted"), [(REJECTED, 1), (NOT_COUNTED, 0)])
 def test_rejected_commands_move_nothing(episode, cases, counted):
     for text, reason in cases.items():
-        before, feedback = episode.commands_used, episode.execute(text).feedback
+        before, feedback = episode.spent.commands, episode.execute(text).feedback
         outcome = (feedback.status, feedback.reason, feedback.steps)
         assert outcome == ("rejected", reason, 0), text[:50]
-        assert (episode.commands_used - before, episode.step) == (counted, 0)
+        assert (episode.spent.commands - before, episode.step) == (counted, 0)
 
 
 def test_clipped_commands_run_and_say_so(episode):
@@ -64,7 +64,7 @@ def test_beyond_any_reach_is_unreachable_at_once(episode):
 def test_commands_take_the_steps_of_the_rules(episode, command, fewest, most):
     feedback = send(episode, **command)
     assert feedback.ok
-    assert fewest <= feedback.steps == episode.steps_used <= most
+    assert fewest <= feedback.steps == episode.spent.steps <= most
 
 
 def test_walking_while_crouched_is_rejected(episode):
@@ -78,7 +78,7 @@ def test_the_reference_case_ends_at_305_of_300(simulation):
     episode = with_budget(simulation, 20, 300)
     send(episode, kind="hand", side="left")
     cut = send(episode, duration=1e9)
-    assert (cut.status, cut.clipped, cut.steps, episode.steps_used) == ("ok", True, 290, 305)
+    assert (cut.status, cut.clipped, cut.steps, episode.spent.steps) == ("ok", True, 290, 305)
     assert send(episode, kind="hand", side="left").reason == "budget"
     assert not episode.end_reason
 
@@ -99,8 +99,8 @@ def test_rejected_commands_use_up_the_budget(simulation):
 def test_the_last_second_is_simulated_once_and_is_free(episode):
     episode.end("done")
     episode.end("again")
-    assert (episode.step, episode.steps_used, episode.scene_state.end) == (25, 0, True)
-    assert (send(episode).status, episode.commands_used) == ("ended", 0)
+    assert (episode.step, episode.spent.steps, episode.scene_state.end) == (25, 0, True)
+    assert (send(episode).status, episode.spent.commands) == ("ended", 0)
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,7 @@ def test_the_last_second_is_simulated_once_and_is_free(episode):
 def test_a_cancel_stops_safely_and_the_steps_count(episode, command, wind_down):
     record = episode.execute(json.dumps(command), stop_at=7)
     assert (record.feedback.status, record.cancel_step) == ("canceled", 7)
-    assert record.feedback.steps == episode.steps_used == 7 + wind_down
+    assert record.feedback.steps == episode.spent.steps == 7 + wind_down
     assert send(episode, kind="squat", level=0).ok
 
 
@@ -147,7 +147,9 @@ def test_physics_that_blows_up_is_reported_and_judged(simulation):
 def test_noise_is_seeded_by_the_step_and_has_the_set_strength(episode):
     clean, first = episode.simulation.backend.render()["cam_head"], episode.capture()["cam_head"]
     assert np.array_equal(first, episode.capture()["cam_head"])
-    assert not np.array_equal(first, episode.add_noise({"cam_head": clean}, step=1)["cam_head"])
+    assert not np.array_equal(
+        first, episode.cameras.read(replace(episode.truth, step=1))["cam_head"]
+    )
     assert np.std(first.astype(float) - clean) == pytest.approx(3, rel=0.05)
 
 

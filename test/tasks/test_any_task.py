@@ -56,7 +56,7 @@ def test_a_task_has_its_own_budget_which_a_run_can_change(tmp_path, options, tex
 
 def test_the_manual_is_true_for_the_task(simulation):
     task = load(VARIED)
-    manual = manual_for(task, task.config, simulation.robot.policy.gait)
+    manual = manual_for(task, task.config, simulation.policy.gait)
     assert "Stand so that the tray is" in manual and manual.endswith("Hold the can from above.\n")
     assert "the square" not in manual and "ball" not in manual.replace("a ball or can", "")
 
@@ -122,6 +122,8 @@ def test_a_run_with_a_mesh_and_a_joint_needs_nothing_but_its_folder(tmp_path):
     assert (stored.result["score"], stored.setup.steps_max) == (100, 1000)
     assert [it.event for it in diagnose(stored).incidents] == ["empty_grasp"]  # the fist
     way = [state.joints["cabinet_drawer_0"].position for state in stored.states]
+    touched = {(it.entity, it.part) for state in stored.states for it in state.robot_contacts}
+    assert ("cabinet_drawer_0", "handle") in touched
     assert (way[0], way[-1]) == pytest.approx((0.25, 0), abs=0.01)
     assert t09("replay", out, "--task", task, env=env).stdout.startswith("reproduced")
     with leased_domain() as domain:
@@ -130,6 +132,7 @@ def test_a_run_with_a_mesh_and_a_joint_needs_nothing_but_its_folder(tmp_path):
     assert read_json(tmp_path / "again/result.json") == stored.result
     with open_bag(find_bag_files(out)) as bag:
         data = next(it.data for it in bag.messages() if it.topic.endswith("truth/markers"))
+        assert "/t09/truth/scene" in bag.types
     meshes = {it.mesh_resource for it in deserialize_message(data, MarkerArray).markers} - {""}
     assert [address.startswith("package://t09_g1/") for address in meshes] == [True]
     shutil.rmtree(tmp_path / "model")

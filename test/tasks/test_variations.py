@@ -10,7 +10,7 @@ from scipy import ndimage
 
 from t09_sim.common.errors import InputError
 from t09_sim.env.options import SimOptions
-from t09_sim.scene.entities import Scene
+from t09_sim.scene.scene import Scene
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.loading import LoadedTask
 from t09_sim.tasks.pick_ball.task import PickBall

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Iterable
 from contextlib import nullcontext
 from itertools import compress
 from typing import Any
@@ -12,10 +13,11 @@ import torch
 import warp
 from numpy.typing import ArrayLike
 
+from t09_sim.backends.isaaclab.contacts import ContactReader
 from t09_sim.backends.isaaclab.profiles import make_profile
 from t09_sim.backends.isaaclab.rolling import braked_spin
 from t09_sim.backends.isaaclab.runtime import relaxed_timers, start_runtime
-from t09_sim.backends.protocol import EngineSetup, SceneReading
+from t09_sim.backends.protocol import EngineSetup, SceneReading, list_contacts
 from t09_sim.common.errors import T09Error
 from t09_sim.common.geometry import Array, Images, Pose, norm, vector
 from t09_sim.provision.environments import has_nvidia_gpu
@@ -23,9 +25,10 @@ from t09_sim.robot.cameras import Camera
 from t09_sim.robot.joints import FORCE_GROUPS, JOINT_NAMES, force_group
 from t09_sim.robot.reports import DEPTH
 from t09_sim.robot.signals import BodyState, Gains, JointCommand
-from t09_sim.scene.entities import Entity, Light, Scene
+from t09_sim.scene.entities import Entity
 from t09_sim.scene.joints import speed_on_joint, state_on_joint
-from t09_sim.scene.state import JointState, ObjectState
+from t09_sim.scene.scene import Light, Scene
+from t09_sim.scene.state import Contact, JointState, ObjectState, is_robot
 
 _TOUCH_FORCE = 1e-3  # N
 _AT_REST = 1e-3  # rad/s
@@ -71,7 +74,6 @@ class IsaacLabBackend:
         from t09_sim.backends.isaaclab.scene import (
             filter_contacts,
             key_of,
-            list_wholes,
             make_scene_config,
         )
 
@@ -85,7 +87,7 @@ class IsaacLabBackend:
         self._robot = self.scene["robot"]
         self._free = {each.name: (each, self.scene[key_of(each.name)]) for each in scene.free}
         self._jointed = {it.name: (it, self.scene[key_of(it.name)]) for it in scene.jointed}
-        self._wholes = list_wholes(scene)
+        self._contacts = ContactReader(scene) if self.name == "isaaclab" else None
         self._moving = [each.name for each in scene.moving]
         # Isaac Lab can reorder joints itself, but launches a kernel for each read to do so.
         self._our_order = np.array([self._robot.joint_names.index(name) for name in JOINT_NAMES])
@@ -198,7 +200,10 @@ class IsaacLabBackend:
             else:
                 objects[name] = self._read_free(name, touching, pushes)
             numbers += [objects[name].pose.position, objects[name].velocity, objects[name].spin]
-        return SceneReading(objects, forces, bool(np.isfinite(np.concatenate(numbers)).all()))
+        contacts = list_contacts(self._find_robot_contacts(objects))
+        return SceneReading(
+            objects, forces, contacts, bool(np.isfinite(np.concatenate(numbers)).all())
+        )
 
     def _read_free(self, name: str, touching: tuple[str, ...], pushes: Array) -> ObjectState:
         entity, body = self._free[name]
@@ -217,15 +222,12 @@ class IsaacLabBackend:
         position, velocity = _read(body.data.joint_pos).item(), _read(body.data.joint_vel).item()
         return state_on_joint(entity, JointState(position, velocity), touching)
 
-    def read_fixed_contacts(self) -> set[tuple[str, str]]:
-        from t09_sim.backends.isaaclab.scene import FIXED_CONTACTS
-
-        if FIXED_CONTACTS not in self.scene.sensors:
-            return set()
-        forces = _read(self._sense(FIXED_CONTACTS).normal_force_matrix_w)
-        pressed = np.argwhere(np.abs(forces).max(axis=2) > _TOUCH_FORCE)
-        links = self.scene[FIXED_CONTACTS].body_names
-        return {(links[row], self._wholes[column]) for row, column in pressed}
+    def _find_robot_contacts(self, objects: dict[str, ObjectState]) -> Iterable[Contact]:
+        if self._contacts:
+            return self._contacts.read()
+        # With Kit there is no such report, so only moving things are known, and not their parts.
+        touched = ((link, name) for name, each in objects.items() for link in each.contacts)
+        return (Contact(link, name, name) for link, name in touched if is_robot(link))
 
     def _sense(self, sensor: str) -> Any:
         # Left to update lazily, it would fetch its forces twice.

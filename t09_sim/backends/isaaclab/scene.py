@@ -25,10 +25,10 @@ from t09_sim.backends.protocol import EngineSetup
 from t09_sim.robot.cameras import Camera
 from t09_sim.robot.joints import JOINT_NAMES
 from t09_sim.robot.self_collision import may_touch
-from t09_sim.scene.entities import Entity, Scene
+from t09_sim.scene.entities import Entity
+from t09_sim.scene.scene import Scene
 
 ROOT = "{ENV_REGEX_NS}"
-FIXED_CONTACTS = "fixed_contacts"  # a sensor, whose columns are the wholes
 _FOCAL_LENGTH = 24.0  # any will do; the aperture follows from it
 _STRONGEST_SPRING = 1e6  # N, or N m
 
@@ -72,11 +72,6 @@ def make_scene_config(
         **{f"camera_{it.name}": _camera(it, links[it.link], renderer) for it in cameras},
     }
     columns = {it.name: [name for name in touchable if name != it.name] for it in scene.moving}
-    if setup.name == "isaaclab":  # with Kit, only a sensor on one body can have filters
-        parts[FIXED_CONTACTS] = ContactSensorCfg(
-            prim_path=f"{ROOT}/Robot/.*",
-            filter_prim_paths_expr=[touchable[name] for name in list_wholes(scene)],
-        )
     for name, others in columns.items():
         parts[f"contacts_{name}"] = ContactSensorCfg(
             prim_path=touchable[name], filter_prim_paths_expr=[touchable[each] for each in others]

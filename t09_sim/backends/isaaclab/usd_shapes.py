@@ -36,7 +36,8 @@ def add_entity(parent: Usd.Prim, entity: Entity, pose: Pose, folder: Path) -> No
             mesh = _add_mesh(parent.GetStage(), f"{path}_{number}", surface, part)
             _dress(mesh, part, entity)
             if part.visible and surface.picture:
-                surface.picture.save(folder / (name := f"{entity.name}.{index}.{number}.png"))
+                name = f"{entity.name}.{index}.{number}.png"
+                surface.picture.save(folder / name)
                 paint_picture(mesh, surface.uv, name)
     return None
 

@@ -118,9 +118,26 @@ def _add_joint(body: Any, joint: Joint, name: str) -> None:
 
 def _add_parts(spec: mujoco.MjSpec, body: Any, entity: Entity, **settings: Any) -> None:
     """The mass is spread evenly over them."""
-    parts = [part for part in entity.parts if part.solid]
-    geoms = [geom for part in parts for geom in add_solid_part(spec, body, part, **settings)]
-    volumes = [volume for part in parts for volume in list_volumes(part)]
+    geoms, volumes = [], []
+    for index, part in enumerate(entity.parts):
+        if part.solid:
+            for number, geom in enumerate(add_solid_part(spec, body, part, **settings)):
+                geom.name = f"{PREFIX}{entity.name}/{index}/{number}"
+                geoms.append(geom)
+            volumes += list_volumes(part)
     density = entity.mass / sum(volumes)
     for geom, volume in zip(geoms, volumes, strict=True):
         geom.mass = density * volume
+
+
+def name_geoms(model: mujoco.MjModel, entities: list[Entity]) -> list[tuple[str, str]]:
+    """For each geom, its entity's contact name and its part; or its link, and no part."""
+    by_name, names = {entity.name: entity for entity in entities}, []
+    for geom in map(model.geom, range(model.ngeom)):
+        if geom.name.startswith(PREFIX):
+            name, *place = geom.name.removeprefix(PREFIX).split("/")
+            entity, index = by_name[name], int(place[0]) if place else 0
+            names.append((entity.contact_name, entity.name_part(index)))
+        else:
+            names.append((model.body(geom.bodyid[0]).name, ""))
+    return names

@@ -1,21 +1,23 @@
 """The Backend protocol on MuJoCo."""
 
 import math
+from collections.abc import Iterator
 from functools import cached_property
 
 import mujoco
 import numpy as np
 
-from t09_sim.backends.mujoco.model import PREFIX, build_model
+from t09_sim.backends.mujoco.model import PREFIX, build_model, name_geoms
 from t09_sim.backends.mujoco.renderer import SceneRenderer
-from t09_sim.backends.protocol import EngineSetup, SceneReading
+from t09_sim.backends.protocol import EngineSetup, SceneReading, list_contacts
 from t09_sim.common.geometry import Array, Images, Pose
 from t09_sim.robot.cameras import Camera
 from t09_sim.robot.joints import FORCE_GROUPS, JOINT_NAMES, force_group
 from t09_sim.robot.signals import BodyState, Gains, JointCommand
-from t09_sim.scene.entities import Entity, Scene
+from t09_sim.scene.entities import Entity
 from t09_sim.scene.joints import speed_on_joint, state_on_joint
-from t09_sim.scene.state import JointState, ObjectState
+from t09_sim.scene.scene import Scene
+from t09_sim.scene.state import Contact, JointState, ObjectState
 
 
 class MujocoBackend:
@@ -39,13 +41,7 @@ class MujocoBackend:
         self._steady_torques = model.actuator_biasprm[:, 0]
         self._gains: Gains | None = None
         self._link_forces = data.cfrc_ext[:, 3:]
-        names = {PREFIX + entity.name: entity.contact_name for entity in entities}
-        owners = [model.body(body).name for body in model.geom_bodyid]
-        self._contact_names = [
-            names.get(model.geom(geom).name) or names.get(owner, owner)
-            for geom, owner in enumerate(owners)
-        ]
-        self._fixed = {each.contact_name for each in entities if not each.is_moving}
+        self._geom_names = name_geoms(model, entities)
         self._moving = {
             each.name: (each, data.joint(PREFIX + each.name)) for each in entities if each.is_moving
         }
@@ -94,16 +90,18 @@ class MujocoBackend:
 
     def read_scene(self) -> SceneReading:
         mujoco.mj_rnePostConstraint(self.model, self.data)
+        pairs = self.data.contact.geom.tolist()
         return SceneReading(
-            objects=self._read_objects(),
+            objects=self._read_objects(pairs),
+            robot_contacts=list_contacts(self._find_robot_contacts(pairs)),
             contact_forces=self._force_sums @ self._link_forces,
             physics_ok=math.isfinite(sum(self._qpos.tolist())) and not any(self._warnings.tolist()),
         )
 
-    def _read_objects(self) -> dict[str, ObjectState]:
+    def _read_objects(self, pairs: list[list[int]]) -> dict[str, ObjectState]:
         touching = {name: set[str]() for name in self._moving}
-        for geoms in self.data.contact.geom.tolist():
-            one, other = self._contact_names[geoms[0]], self._contact_names[geoms[1]]
+        for geoms in pairs:
+            one, other = self._geom_names[geoms[0]][0], self._geom_names[geoms[1]][0]
             if one in touching:
                 touching[one].add(other)
             if other in touching:
@@ -119,11 +117,13 @@ class MujocoBackend:
                 objects[name] = ObjectState(pose, motion[:3], pose.rotation @ motion[3:], contacts)
         return objects
 
-    def read_fixed_contacts(self) -> set[tuple[str, str]]:
-        links, names = self._setup.robot.links, self._contact_names
-        pairs = [(names[one], names[other]) for one, other in self.data.contact.geom.tolist()]
-        pairs += [(other, one) for one, other in pairs]
-        return {(link, name) for link, name in pairs if link in links and name in self._fixed}
+    def _find_robot_contacts(self, pairs: list[list[int]]) -> Iterator[Contact]:
+        for first, second in pairs:
+            (one, its_part), (other, other_part) = self._geom_names[first], self._geom_names[second]
+            if its_part and not other_part:
+                yield Contact(other, one, its_part)
+            elif other_part and not its_part:
+                yield Contact(one, other, other_part)
 
     def link_pose(self, link: str) -> Pose:
         data = mujoco.MjData(self.model)  # our own data's link poses are one physics step old
@@ -137,7 +137,7 @@ class MujocoBackend:
 
     def render(self) -> Images:
         body = self.read_body()
-        poses = {name: each.pose for name, each in self._read_objects().items()}
+        poses = {name: each.pose for name, each in self._read_objects([]).items()}
         self.renderer.place(self._scene, body.pelvis, body.joint_positions, poses)
         return self.renderer.render_cameras(self._cameras)
 

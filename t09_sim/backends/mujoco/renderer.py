@@ -24,7 +24,8 @@ from t09_sim.robot.cameras import Camera
 from t09_sim.robot.description import RobotDescription, load_description
 from t09_sim.robot.joints import JOINT_NAMES
 from t09_sim.robot.reports import DEPTH
-from t09_sim.scene.entities import FLOOR, TRIM, Entity, Scene
+from t09_sim.scene.entities import FLOOR, TRIM, Entity
+from t09_sim.scene.scene import Scene
 from t09_sim.scene.state import SceneState
 from t09_sim.scene.textures import Texture
 

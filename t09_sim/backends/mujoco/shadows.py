@@ -11,23 +11,13 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from t09_sim.common.geometry import Array, vector
-from t09_sim.scene.entities import FLOOR, TRIM, WALL, Entity, Scene
+from t09_sim.scene.entities import FLOOR, TRIM, WALL, Entity
+from t09_sim.scene.parts import outline_points
+from t09_sim.scene.scene import Scene
 
 _LIFT = 0.0015  # m above the surface, and so above what is painted on it
 _DIRECTIONS = vector([each for each in product((-1, 0, 1), repeat=3) if any(each)])
-_TURNS = np.linspace(0, 2 * np.pi, 16, endpoint=False)
-_CIRCLE = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])
-_UNIT_POINTS = {
-    "box": vector(list(product((-1, 1), repeat=3))),
-    "cylinder": vector([(*point, end) for point in _CIRCLE for end in (-1, 1)]),
-    "sphere": vector(
-        [
-            (*np.cos(up) * point, np.sin(up))
-            for point in _CIRCLE
-            for up in np.radians([-75, -45, -15, 15, 45, 75])
-        ]
-    ),
-}
+_UNIT_POINTS = outline_points(16, range(-75, 76, 30))
 
 
 @dataclass(frozen=True, eq=False)

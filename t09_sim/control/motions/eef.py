@@ -21,19 +21,20 @@ from t09_sim.control.ik import CLEARANCE, PalmGoal
 from t09_sim.control.motions.common import (
     CANCELED,
     NOT_STILL,
-    ContactGuard,
     Job,
     Motion,
+    Phase,
     Progress,
     as_vector,
     ramp_steps,
     wait_for_stance,
     with_detail,
 )
+from t09_sim.control.motions.contact import ContactGuard
 from t09_sim.control.stance import Stance
 from t09_sim.robot.joints import PALM_LINK, SIDES
 from t09_sim.robot.kinematics import blend_poses, pose_error
-from t09_sim.robot.reports import Feedback
+from t09_sim.robot.reports import Feedback, Status
 
 _ACCELERATION = 2.0  # m/s^2
 _METRES_PER_RADIAN = 0.1  # to weigh a turn against a shift
@@ -47,14 +48,14 @@ def move_palm(robot: Controller, command: Eef, job: Job) -> Motion:
     limits, side = robot.config.eef, command.arm
     if math.hypot(*command.dpos) > limits.max_distance or max(map(abs, command.drpy)) > math.pi:
         return Feedback(
-            "unreachable",
+            Status.UNREACHABLE,
             "beyond_any_reach",
             f"a dpos over {limits.max_distance:g} m or a drpy over pi is beyond any reach",
             remaining_translation=command.dpos,
         )
     # Relative to the state that the agent last saw, even if the robot has yet to come to rest.
-    axes = rotation_z(robot.body.pelvis.yaw) if command.frame == "base" else np.eye(3)
-    palm = robot.palm(side)
+    axes = rotation_z(robot.pelvis.yaw) if command.frame == "base" else np.eye(3)
+    palm = robot.sensed.palm(side)
     turn = axes @ rotation_from_rpy(command.drpy) @ axes.T
     target = Pose.from_rotation(palm.position + axes @ vector(command.dpos), turn @ palm.rotation)
 
@@ -65,7 +66,7 @@ def move_palm(robot: Controller, command: Eef, job: Job) -> Motion:
         stopped = yield from reach.follow_path(job)
         stopped = yield from reach.settle(stopped)
 
-    error = pose_error(target, robot.palm(side))
+    error = pose_error(target, robot.sensed.palm(side))
     shift, twist = error[:3], error[3:] if command.orient == "hold" else np.zeros(3)
     missed = norm(shift) > limits.position_tolerance or norm(twist) > limits.angle_tolerance
     if reach and missed and not stopped:
@@ -77,7 +78,7 @@ def move_palm(robot: Controller, command: Eef, job: Job) -> Motion:
     if stopped:
         detail += ", which it has not reached" if missed else ", which it has reached"
     return replace(
-        with_detail(stopped or Feedback("ok"), detail),
+        with_detail(stopped or Feedback(Status.OK), detail),
         remaining_translation=as_vector(shift @ axes),
         remaining_rotation=as_vector(twist @ axes),
     )
@@ -88,7 +89,7 @@ class _Reach:
         self._robot, self._stance, self._target = robot, stance, target
         self._side, self._free = command.arm, command.orient == "free"
         self._guard = ContactGuard(
-            robot, stance, target.position - robot.palm(command.arm).position
+            robot, stance, target.position - robot.sensed.palm(command.arm).position
         )
         self._held = {side: PalmGoal(stance.plan.pose(PALM_LINK[side])) for side in SIDES}
 
@@ -104,7 +105,8 @@ class _Reach:
         )
         step, lag = 0, 0.0
         while step < steps or lag > _MAX_LAG:
-            if stopped := CANCELED if job.canceled else self._guard.check():
+            stopped = CANCELED if job.canceled else self._guard.check()
+            if stopped:
                 return stopped
             waiting = lag > _MAX_LAG
             if not waiting:
@@ -113,7 +115,7 @@ class _Reach:
             self._advance(goal, relax=not waiting)
             error, before = self._error(goal), lag
             lag = norm(error[:3]) + norm(error[3:]) * _METRES_PER_RADIAN
-            yield Progress("moving", step / steps)
+            yield Progress(Phase.MOVING, step / steps)
             if waiting and lag > before - _MIN_CATCH_UP:
                 return self._out_of_reach()
         return None
@@ -123,28 +125,28 @@ class _Reach:
         steps, offset = self._robot.config.eef.settling_steps, np.zeros(3)
         for step in range(steps):
             if blocked := self._guard.check():
-                stopped = stopped if stopped and stopped.status == "blocked" else blocked
+                stopped = stopped if stopped and stopped.status == Status.BLOCKED else blocked
             if stopped:
-                if stopped.status == "blocked":
+                if stopped.status == Status.BLOCKED:
                     self._guard.back_off()
             elif step < 0.8 * steps and not self._guard.is_touching:
-                miss = self._target.position - self._robot.palm(self._side).position
+                miss = self._target.position - self._robot.sensed.palm(self._side).position
                 if step >= 0.2 * steps:
                     offset += _CORRECTION_GAIN * miss
                 offset = offset.clip(-_MAX_CORRECTION, _MAX_CORRECTION)
                 self._advance(Pose(self._target.position + offset, self._target.quat), relax=False)
-            yield Progress("settling", 1.0)
+            yield Progress(Phase.SETTLING, 1.0)
         return stopped
 
     def explain_miss(self) -> Feedback:
         if self._guard.is_touching:
-            return Feedback("blocked", "hand_contact", "the robot rests against something")
+            return Feedback(Status.BLOCKED, "hand_contact", "the robot rests against something")
         return self._out_of_reach()
 
     def _out_of_reach(self) -> Feedback:
         if self._stance.plan.has_gap_under(CLEARANCE + 0.002):
-            return Feedback("unreachable", "own_body", "the robot's own body is in the way")
-        return Feedback("unreachable", "out_of_reach", "out of reach without losing balance")
+            return Feedback(Status.UNREACHABLE, "own_body", "the robot's own body is in the way")
+        return Feedback(Status.UNREACHABLE, "out_of_reach", "out of reach without losing balance")
 
     def _advance(self, pose: Pose, *, relax: bool) -> None:
         goal = PalmGoal(pose, leads=True, free=self._free)

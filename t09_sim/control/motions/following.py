@@ -6,6 +6,7 @@ from t09_sim.common.geometry import Array, Pose, norm, vector
 from t09_sim.control.controller import Controller
 from t09_sim.control.ik import CLEARANCE, PalmGoal
 from t09_sim.control.modes import Event, Mode
+from t09_sim.control.motions.contact import BACK_OFF_CHANGE, TOUCHING_FORCE, ContactGuard
 from t09_sim.control.motions.setpoint_walk import SetpointWalk
 from t09_sim.control.pacing import Pacer
 from t09_sim.control.stance import Stance
@@ -30,8 +31,8 @@ _MAX_LAG, _MAX_TURN_LAG = 0.012, 0.1  # m and rad by which a palm's path may lea
 _SAG_GAIN, _MAX_SAG = 0.1, 0.02
 _NEAR, _NEAR_TURN = 0.015, 0.15  # m and rad from a target, within which nothing is held back
 _BOX_SLACK, _LONGEST_STRAIGHTENING = 0.03, 40  # m, and steps
-_TOUCHING, _GIVE = 3.0, 0.002  # N, and the m by which a palm that presses gives way in a step
-_LEAN_LIMIT, _BACK_OFF, _BRUSHING = 0.04, 0.008, 30.0  # rad, rad in a step, and N over the limit
+_GIVE = 0.002  # m by which a palm that presses gives way in a step
+_LEAN_LIMIT, _JAMMED = 0.04, 30.0  # rad, and N over the limit
 _STUCK_STEPS, _TRAIL_STEPS = 25, 100
 
 
@@ -99,7 +100,7 @@ class Follower:
             self._steps_straightening = 0
         if sets_off and self._is_straight():
             self._walk.set_off()
-        self._held |= self._walk.steer()
+        self._held |= self._walk.walk_on()
         if robot.stance:
             self._move_in_stance(robot.stance, 0.0 if sets_off else level, targets, sets_off)
         else:
@@ -108,11 +109,15 @@ class Follower:
 
     def _move_fingers(self, side: str, target: float) -> None:
         """The measured closure means "stay", so that it keeps a grip that presses further."""
-        robot, actual = self._robot, self._robot.measured_closure(side)
-        grips = robot.closure[side] > actual + _GRIP
+        robot, actual = self._robot, self._robot.sensed.closure(side)
+        grips = robot.planned_closure(side) > actual + _GRIP
         if abs(target - actual) > (_GRIP if grips else _FINGER_SAG) or target in (0, 1):
-            change = target - robot.closure[side]
-            robot.closure[side] += min(max(change, -1 / _CLOSURE_STEPS), 1 / _CLOSURE_STEPS)
+            change = target - robot.planned_closure(side)
+            robot.set_closure(
+                side,
+                robot.planned_closure(side)
+                + min(max(change, -1 / _CLOSURE_STEPS), 1 / _CLOSURE_STEPS),
+            )
 
     def _carried(self, side: str, target: Pose) -> Pose:
         mirror = vector([1, -1 if side == "left" else 1, 1])
@@ -146,21 +151,22 @@ class Follower:
         if stance is not self._stance:
             self._stance, self._steps_straightening = stance, 0
             self._palms = {side: _Palm(robot, planned[side]) for side in SIDES}
-            stance.mark()
-        forces = np.linalg.norm(robot.obstacle_forces, axis=1)
-        if self._backs_off(stance, forces, level):
+            self._guard = ContactGuard(robot, stance)
+        forces = robot.pushes.strengths
+        if self._backs_off(stance, level):
             return
-        if stance.level == 0 and forces.max() < _TOUCHING and self._steps % _TRAIL_STEPS == 0:
+        if stance.level == 0 and forces.max() < TOUCHING_FORCE and self._steps % _TRAIL_STEPS == 0:
             stance.forget_trail()  # it would grow for as long as the stream lasts
-        ground, measured = stance.plan.footprint, robot.measured.footprint
-        goals, presses = {}, forces[:2] > robot.config.eef.blocked_force
+        ground, measured = stance.plan.footprint, robot.sensed.measured.footprint
+        goals, presses = {}, self._guard.pressed()[:2]
         for index, (side, palm) in enumerate(self._palms.items()):
-            actual = seen_from(measured, robot.palm(side))
-            if forces[index] < _TOUCHING and stance.is_centered:
+            actual = seen_from(measured, robot.sensed.palm(side))
+            if forces[index] < TOUCHING_FORCE and stance.is_centered:
                 palm.sag += _SAG_GAIN * (pose_error(planned[side], actual) - palm.sag)
                 palm.sag = palm.sag.clip(-_MAX_SAG, _MAX_SAG)
-            palm.advance(target := moved_pose(targets[side], palm.sag))
-            push = robot.obstacle_forces[index] @ ground.rotation if presses[index] else None
+            target = moved_pose(targets[side], palm.sag)
+            palm.advance(target)
+            push = robot.pushes.on_parts[index] @ ground.rotation if presses[index] else None
             is_behind, miss = palm.wait_for(planned[side], push), pose_error(target, palm.pose)
             if norm(miss[:3]) > _NEAR or norm(miss[3:]) > _NEAR_TURN:
                 self._held.add("contact" if presses[index] else "reach" if is_behind else "speed")
@@ -178,18 +184,18 @@ class Follower:
             self._held.add("speed")
         return level if abs(error[0] - step) < 1e-6 else min(max(stance.level + step, 0.0), 1.0)
 
-    def _backs_off(self, stance: Stance, forces: Array, level: float) -> bool:
+    def _backs_off(self, stance: Stance, level: float) -> bool:
         """Go back the way that the body came, from what a palm's giving way cannot relieve."""
-        robot, limit = self._robot, self._robot.config.eef.blocked_force
+        robot, guard = self._robot, self._guard
         is_tipping = stance.is_centered and robot.lean > _LEAN_LIMIT
-        if not (is_tipping or forces[2] > limit or forces.max() > limit + _BRUSHING):
+        if not (is_tipping or guard.pressed()[2] or guard.pressed(_JAMMED).any()):
             self._steps_stuck = max(self._steps_stuck - 1, 0)
             return False
         self._held.add("balance" if is_tipping else "contact")
         self._steps_stuck += 2
         if self._steps_stuck > 2 * _STUCK_STEPS and level == 0:
             robot.regroup(Event.PRESSED)
-        if not stance.retrace(0, _BACK_OFF):
+        if not stance.retrace(0, BACK_OFF_CHANGE):
             return robot.mode is not Mode.STANDING
         self._crouch.stop()
         for side, pose in robot.planned_palms().items():

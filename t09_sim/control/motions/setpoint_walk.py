@@ -7,10 +7,9 @@ import numpy as np
 from t09_sim.common.geometry import Array, norm, rotation_z, vector, wrap_angle
 from t09_sim.control.controller import Controller
 from t09_sim.control.modes import Mode
-from t09_sim.control.motions.base import ObstacleWatch
+from t09_sim.control.motions.walking import Pilot, Walk, take_step, walk_with
 from t09_sim.control.steering import Steering, arc
 
-_NO_END_IN_SIGHT = 1000.0  # s
 _AT_REST = vector([0.02, 0.02, 0.03])  # slower than this, the point only creeps
 _WORTH_A_WALK = vector([0.07, 0.07, 0.15])  # m and rad that it may creep off
 _LEASH = vector([0.4, 0.4, 0.9])  # it waits for a robot that is this far behind
@@ -26,12 +25,13 @@ def lead_on(point: Array, velocity: Array, time: float) -> Array:
     return vector(point + rotation_z(point[2]) @ arc(velocity, time))
 
 
-class SetpointWalk:
+class SetpointWalk(Pilot):
     """The point is (x, y, heading) in the world. The feet come to stand where it stops."""
 
     def __init__(self, robot: Controller) -> None:
         self._robot, self._point, self._velocity = robot, robot.ground, np.zeros(3)
-        self._rested, self._is_moving, self._is_blocked = 0.0, False, False
+        self._rested, self._is_moving = 0.0, False
+        self._walk: Walk | None = None
 
     @property
     def wants_to_walk(self) -> bool:
@@ -39,7 +39,7 @@ class SetpointWalk:
         return self._robot.mode is not Mode.WALKING and bool(self._is_moving or is_far)
 
     def advance(self, velocity: Array) -> set[str]:
-        """Move the point. Returns what was held back, as `steer` does."""
+        """Move the point. Returns what was held back, as `walk_on` does."""
         robot, top = self._robot, top_velocity(self._robot, velocity)
         if robot.mode is Mode.REGROUPING:  # it steps away from something, and should stay away
             self._point = robot.ground
@@ -48,40 +48,45 @@ class SetpointWalk:
         self._rested = 0.0 if self._is_moving else self._rested + robot.step_time
         self._point = lead_on(self._point, self._velocity, robot.step_time)
         way = self._way()
-        if is_leashed := (np.abs(way) > _LEASH).any():
+        is_leashed = (np.abs(way) > _LEASH).any()
+        if is_leashed:
             self._point = robot.ground + rotation_z(robot.ground[2]) @ way.clip(-_LEASH, _LEASH)
         return {"speed"} if is_leashed or (np.abs(velocity) > top + 1e-6).any() else set()
 
     def set_off(self) -> None:
-        robot, gait, direction = self._robot, self._robot.policy.gait, self._direction()
-        self._obstacles = ObstacleWatch(robot, direction)
-        self._is_blocked = self._obstacles.block(direction)
-        if not self._is_blocked and robot.mode is not Mode.REGROUPING:
-            self._steering = Steering(replace(gait, lag=gait.trailing, last_step=0))
-            self._pressed, self._rested = 0, 0.0
-            robot.begin_walk(_NO_END_IN_SIGHT, direction)
-
-    def steer(self) -> set[str]:
         robot = self._robot
-        if robot.mode is Mode.WALKING:
-            self._pressed = self._pressed + 1 if self._obstacles.block(self._direction()) else 0
-            # One step of contact can be a loose thing, kicked. A stumble never is.
-            self._is_blocked = self._pressed > (0 if robot.stumbles else 1)
-        if self._is_blocked:
-            robot.stop()
-            self._point, self._is_blocked = robot.ground, False
+        if robot.mode is not Mode.REGROUPING:
+            self._steering = Steering(
+                replace(robot.policy.gait, lag=robot.policy.gait.trailing, last_step=0)
+            )
+            self._walk, self._rested = walk_with(robot, self), 0.0
+
+    def walk_on(self) -> set[str]:
+        """One step of the walk, if there is one."""
+        was_blocked = take_step(self._walk) if self._walk else None
+        if was_blocked is not None:
+            self._walk = None
+        if was_blocked:
+            self._point = self._robot.ground
             return {"obstacle"}
-        if robot.mode is not Mode.WALKING:
-            return set()
-        way, pose = self._way(), robot.ground
+        return set()
+
+    @property
+    def direction(self) -> Array:
+        return self._velocity if self._is_moving else self._way()
+
+    @property
+    def final_heading(self) -> float:
+        return float(self._point[2])
+
+    def steer(self) -> Array | None:
+        robot, way, pose = self._robot, self._way(), self._robot.ground
         if self._has_arrived(way):
-            robot.stop(self._point[2])
-            return set()
+            return None
         goal = pose + rotation_z(pose[2]) @ way
         pelvis_share = 1 - robot.policy.gait.setpoint_feet_share
-        pose[:2] += pelvis_share * (robot.body.pelvis.position[:2] - pose[:2])
-        robot.velocity = self._steering.command(pose, goal, self._velocity, robot.step_time)
-        return set()
+        pose[:2] += pelvis_share * (robot.pelvis.position[:2] - pose[:2])
+        return self._steering.command(pose, goal, self._velocity, robot.step_time)
 
     def _has_arrived(self, way: Array) -> bool:
         shift = self._robot.policy.stopping_shift()
@@ -90,9 +95,6 @@ class SetpointWalk:
         slack = 1 + 3 * (self._rested / _LONGEST_ARRIVAL) ** 3
         is_there = norm(way[:2] - shift) < slack * _ARRIVED and abs(way[2]) < _ARRIVED_TURN
         return is_there or self._rested > _LONGEST_ARRIVAL
-
-    def _direction(self) -> Array:
-        return self._velocity if self._is_moving else self._way()
 
     def _way(self) -> Array:
         """From the robot to the point, along the robot's axes."""

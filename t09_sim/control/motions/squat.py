@@ -13,17 +13,18 @@ from t09_sim.control.modes import Event
 from t09_sim.control.motions.common import (
     CANCELED,
     NOT_STILL,
-    ContactGuard,
     Job,
     Motion,
+    Phase,
     Progress,
     ramp_steps,
     wait_for_stance,
     with_detail,
 )
+from t09_sim.control.motions.contact import ContactGuard
 from t09_sim.control.stance import Stance
 from t09_sim.robot.joints import PALM_LINK, SIDES
-from t09_sim.robot.reports import Feedback
+from t09_sim.robot.reports import Feedback, Status
 
 _ACCELERATION = 2.0  # levels / s^2
 _UNDO_CHANGE, _UNDO_RAMP = 0.02, 8  # rad in one action step, and the steps to get up to that
@@ -39,32 +40,34 @@ def squat(robot: Controller, command: Squat, job: Job) -> Motion:
         return CANCELED if job.canceled else NOT_STILL
     guard, rises, note = ContactGuard(robot, stance), command.level < stance.level, ""
     stopped = yield from _change_level(robot, stance, guard, command.level, job, _CENTERED)
-    if rises and stopped and stopped.status == "blocked":
+    if rises and stopped and stopped.status == Status.BLOCKED:
         stopped, guard = yield from _find_way_up(robot, stance, guard, command.level, job)
         note = "" if stopped else _DETOUR
         if stopped and not job.canceled and command.level == 0:
             robot.regroup(Event.PRESSED)
     if robot.stance is not stance and command.level == 0:  # the walking policy has stood it up
-        stopped, note = None if (yield from wait_for_stance(robot, job)) else NOT_STILL, _STEPPED
+        stands = yield from wait_for_stance(robot, job)
+        stopped, note = None if stands else NOT_STILL, _STEPPED
         stance = robot.stance or stance
         guard = ContactGuard(robot, stance)
     for _ in range(robot.config.squat.settling_steps):
         # A robot that has got up stays up, even if it brushes against something.
-        if (stopped := stopped or guard.check()) and not (rises and stance.level == command.level):
+        stopped = stopped or guard.check()
+        if stopped and not (rises and stance.level == command.level):
             guard.back_off()
-        yield Progress("settling", 1.0)
+        yield Progress(Phase.SETTLING, 1.0)
     if stance.level == 0:
         stance.forget_trail()
-    height = robot.body.pelvis.position[2]
+    height = robot.pelvis.position[2]
     detail = f"at crouch level {robot.level:.2f}, with the pelvis {height:.2f} m high"
-    return with_detail(with_detail(stopped or Feedback("ok"), detail), note)
+    return with_detail(with_detail(stopped or Feedback(Status.OK), detail), note)
 
 
 def _find_way_up(
     robot: Controller, stance: Stance, guard: ContactGuard, goal: float, job: Job
 ) -> Generator[Progress, None, tuple[Feedback | None, ContactGuard]]:
     """Rise with the weight shifted away from what is in the way, or the way that led down."""
-    push, ahead = robot.push[:2], rotation_z(stance.plan.pelvis.yaw)[:2, 0]
+    push, ahead = robot.pushes.total[:2], rotation_z(stance.plan.pelvis.yaw)[:2, 0]
     # Under a table, the push is mostly friction, and tells little.
     directions = (push / max(norm(push), 1e-9), ahead, -ahead)
     undone, is_last = 0, False
@@ -77,8 +80,9 @@ def _find_way_up(
                 return stopped, guard
         if is_last:
             return stopped, guard
-        undone = 4 * undone or 4
-        is_last = (mark := stance.earlier_mark(undone)) == 0
+        undone = max(4 * undone, 4)
+        mark = stance.earlier_mark(undone)
+        is_last = mark == 0
         yield from guard.let_go()
         yield from _undo(robot, stance, mark, goal, job)
 
@@ -105,7 +109,8 @@ def _change_level(
     palms = {side: stance.plan.pose(PALM_LINK[side]) for side in SIDES}
     offsets = {side: palms[side].position - shoulder(side) for side in SIDES}
     for step in range(1, steps + 1):
-        if stopped := CANCELED if job.canceled else guard.check():
+        stopped = CANCELED if job.canceled else guard.check()
+        if stopped:
             return stopped
         if travel:
             goals = {
@@ -116,7 +121,7 @@ def _change_level(
             share = smoothstep(step / min(steps, _SHIFT_STEPS))
             stance.shift = first_shift + share * (shift - first_shift)
             stance.advance(goals, level=goal if step == steps else level)
-        yield Progress("moving", step / steps)
+        yield Progress(Phase.MOVING, step / steps)
     return None
 
 
@@ -124,9 +129,9 @@ def _undo(
     robot: Controller, stance: Stance, mark: int, goal: float, job: Job
 ) -> Generator[Progress, None, None]:
     """Retrace to `mark`, or until the level is `goal`. That way may brush past things."""
-    step, limit = 0, _UNDO_FORCE + np.abs(robot.obstacle_forces).max()
-    while not job.canceled and stance.level > goal and np.abs(robot.obstacle_forces).max() < limit:
+    step, limit = 0, _UNDO_FORCE + np.abs(robot.pushes.on_parts).max()
+    while not job.canceled and stance.level > goal and np.abs(robot.pushes.on_parts).max() < limit:
         step += 1
         if not stance.retrace(mark, _UNDO_CHANGE * min(step / _UNDO_RAMP, 1)):
             return
-        yield Progress("moving", 0.0)
+        yield Progress(Phase.MOVING, 0.0)

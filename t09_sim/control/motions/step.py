@@ -6,10 +6,10 @@ from collections.abc import Callable
 from t09_sim.common.geometry import Array, norm
 from t09_sim.control.commands import Step
 from t09_sim.control.controller import Controller
-from t09_sim.control.motions.common import CANCELED, Job, Motion, Progress, as_vector
+from t09_sim.control.motions.common import CANCELED, Job, Motion, Phase, Progress, as_vector
 from t09_sim.control.motions.following import HELD_BACK
 from t09_sim.robot.joints import SIDES
-from t09_sim.robot.reports import Feedback
+from t09_sim.robot.reports import Feedback, Status
 from t09_sim.robot.setpoints import PALM, seen_from
 
 
@@ -21,13 +21,14 @@ def follow_setpoints(
         if job.canceled:
             return CANCELED
         held.update(follow(row))
-        yield Progress("moving", step / len(rows))
-    reasons, ground = [name for name in HELD_BACK if name in held], robot.measured.footprint
+        yield Progress(Phase.MOVING, step / len(rows))
+    reasons, ground = [name for name in HELD_BACK if name in held], robot.sensed.measured.footprint
     misses = (
-        rows[-1][PALM[side]][:3] - seen_from(ground, robot.palm(side)).position for side in SIDES
+        rows[-1][PALM[side]][:3] - seen_from(ground, robot.sensed.palm(side)).position
+        for side in SIDES
     )
     return Feedback(
-        "ok",
+        Status.OK,
         "".join(reasons[:1]),
         "; ".join(f"in {held[it]} of {len(rows)} steps, {HELD_BACK[it]}" for it in reasons),
         remaining_translation=as_vector(max(misses, key=norm)),

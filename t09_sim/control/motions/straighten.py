@@ -6,18 +6,21 @@ from t09_sim.common.geometry import Array, Pose, norm, smoothstep, vector
 from t09_sim.control.carry import DRAW_IN_STEP, shift_into_box
 from t09_sim.control.controller import Controller
 from t09_sim.control.ik import CLEARANCE, PalmGoal
-from t09_sim.control.motions.common import CANCELED, ContactGuard, Job, Progress, may_lead_out
+from t09_sim.control.motions.common import CANCELED, Job, Phase, Progress
+from t09_sim.control.motions.contact import ContactGuard, may_lead_out
 from t09_sim.robot.joints import PALM_LINK, SIDES
-from t09_sim.robot.reports import Feedback
+from t09_sim.robot.reports import Feedback, Status
 
 _SLACK = 0.03  # m that a palm may be outside the carrying box
 _STEPS, _SPARE_STEPS = 14, 25
 _LEAST_GAIN = 2e-4  # rad in one action step
 _TANGLED = Feedback(
-    "blocked", "own_body", "an arm keeps the body from straightening; move it aside"
+    Status.BLOCKED, "own_body", "an arm keeps the body from straightening; move it aside"
 )
 _NOT_READY = Feedback(
-    "blocked", "balance", "the time went on straightening up and drawing the hands in; walk again"
+    Status.BLOCKED,
+    "balance",
+    "the time went on straightening up and drawing the hands in; walk again",
 )
 
 
@@ -61,5 +64,5 @@ def straighten(
             for side, start in starts.items()
         }
         stance.advance(palms if step < steps else {}, relax=2.5)
-        yield Progress("waiting", 0.0)
+        yield Progress(Phase.WAITING, 0.0)
     return steps + _SPARE_STEPS, _TANGLED

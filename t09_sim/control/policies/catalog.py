@@ -58,7 +58,8 @@ def policy_file(name: str, path: str = "") -> Path:
             )
         path = str(folder / asset.key_file)
     file = _existing(path)
-    if (found := _hash(file)) == weights.sha256:
+    found = _hash(file)
+    if found == weights.sha256:
         return file
     expected = f"policy {name} expects {asset.key_file}"
     if owner := _owner_of(found):

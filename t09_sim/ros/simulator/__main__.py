@@ -17,16 +17,19 @@ from t09_sim.common.leases import try_lease
 from t09_sim.common.lifetime import StopRequest
 from t09_sim.env.options import SimulatorOptions
 from t09_sim.provision.variables import MIDDLEWARE_VARIABLES, describe_suspects
-from t09_sim.robot.reports import CommandRecord, Feedback
+from t09_sim.robot.reports import CommandRecord, Feedback, Status
 from t09_sim.ros.flow_control import ReaderLostError
 from t09_sim.ros.node_context import NodeContext, run_node
 from t09_sim.ros.simulator.command_servers import CommandServers, Goal, JobQueue
 from t09_sim.ros.simulator.domain_split import SplitCheck
 from t09_sim.ros.simulator.episode_server import EpisodeServer
 from t09_sim.ros.supervised_run import run_around
+from t09_sim.scene.state import EndReason
 
 _IDLE_POLL = 0.1
-_BUSY = Feedback("busy", "busy", "another command is running; wait for its result, or cancel it")
+_BUSY = Feedback(
+    Status.BUSY, "busy", "another command is running; wait for its result, or cancel it"
+)
 
 
 class Simulator:
@@ -76,15 +79,19 @@ class Simulator:
                 self._jobs.run_next(0 if server.runs_freely else _IDLE_POLL)
                 server.idle()
                 if time.monotonic() - server.active_at > self._idle_timeout:
-                    server.end("idle_timeout")
+                    server.end(EndReason.IDLE_TIMEOUT)
                 server.close_if_over()
             raise KeyboardInterrupt
         except KeyboardInterrupt:
-            server.fail("interrupted", with_cause("the run was stopped before the episode ended"))
+            server.fail(
+                EndReason.INTERRUPTED, with_cause("the run was stopped before the episode ended")
+            )
         except Exception as error:
             trace = "" if isinstance(error, T09Error | OSError) else f"\n{traceback.format_exc()}"
             report_fault(describe_error(error), getattr(error, "exit_status", 1))
-            server.fail("simulator_error", f"the simulator failed: {describe_error(error)}{trace}")
+            server.fail(
+                EndReason.SIMULATOR_ERROR, f"the simulator failed: {describe_error(error)}{trace}"
+            )
             raise
         finally:
             for ros in self._domains:
@@ -150,7 +157,7 @@ class Simulator:
         return response
 
     async def _reset(self, seed: int, layout: int) -> str:
-        self._server.ending_soon = "reset"
+        self._server.ending_soon = EndReason.RESET
         job = partial(self._server.start, seed, layout)
         return await self._jobs.submit(self._truth.executor, job) or ""
 

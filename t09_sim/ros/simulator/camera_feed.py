@@ -3,19 +3,18 @@
 import math
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import replace
 
 from t09_sim.backends.mujoco.renderer import SceneRenderer
 from t09_sim.common.geometry import Images
-from t09_sim.env.episode import ImageSink
+from t09_sim.env.episode import Episode, ImageSink
 from t09_sim.env.options import SimOptions
 from t09_sim.env.simulation import Simulation
 from t09_sim.ros.simulator.episode_topics import EpisodeTopics
+from t09_sim.sensors.cameras import CameraRig
+from t09_sim.sensors.protocol import period_for
 
 _REALTIME_RATE = 5.0  # Hz, unless the user says otherwise
-
-
-def steps_between_frames(rate: float, action_rate: int) -> int:
-    return max(1, math.floor(min(action_rate / rate, 1e9) + 0.5))
 
 
 class CameraFeed:
@@ -29,23 +28,31 @@ class CameraFeed:
         self._orders: deque[Future[None]] = deque()
         rate = options.camera_rate or (_REALTIME_RATE if self._thread else 0.0)
         action_rate = simulation.config.task.timing.action_rate
-        self._period = steps_between_frames(rate, action_rate) if rate else 0
-        if rate and not math.isclose(rate, actual := action_rate / self._period, rel_tol=0.005):
+        self._period = period_for(rate, action_rate)
+        if rate and not math.isclose(rate, action_rate / self._period, rel_tol=0.005):
             topics.logger.warning(
-                f"camera_rate {rate:g} is rounded to {actual:.3g}, so that frames are evenly "
-                f"spaced: one in {self._period} of the {action_rate} steps a second"
+                f"camera_rate {rate:g} is rounded to {action_rate / self._period:.3g}, so that "
+                f"frames are evenly spaced: one in {self._period} of the {action_rate} steps a "
+                "second"
             )
         self._shown: tuple[int, Images] = -1, {}
 
+    def begin(self, episode: Episode) -> None:
+        self._rig = replace(episode.cameras, period=self._period)
+        if self._thread:
+            cameras = episode.simulation.cameras
+            self._rig = CameraRig.drawn_by(self._renderer, episode.setup, cameras, self._period)
+
     def show_if_due(self) -> bool:
-        if due := bool(self._period) and self._topics.episode.step % self._period == 0:
+        is_due = self._rig.is_due(self._topics.episode.step)
+        if is_due:
             self.show(droppable=True)
-        return due
+        return is_due
 
     def show(self, keep: ImageSink | None = None, *, droppable: bool = False) -> None:
         """Publish the present images, once for each stamp, and pass them to `keep`."""
         topics, episode = self._topics, self._topics.episode
-        time_ns, state = topics.time_ns, episode.scene_state
+        time_ns, rig, truth = topics.time_ns, self._rig, episode.truth
 
         def deliver(images: Images) -> None:
             if self._shown[0] != time_ns:
@@ -55,18 +62,13 @@ class CameraFeed:
                 keep(images)
 
         def draw() -> None:
-            self._renderer.show(episode.setup.scene, state)
-            deliver(
-                episode.add_noise(
-                    self._renderer.render_cameras(episode.simulation.cameras), state.step
-                )
-            )
+            deliver(rig.read(truth))
 
         topics.publish_motion()
         while self._orders and self._orders[0].done():
             self._orders.popleft().result()  # a failure has to end the episode
         if not self._thread:
-            deliver(self._shown[1] if self._shown[0] == time_ns else episode.capture())
+            deliver(self._shown[1] if self._shown[0] == time_ns else rig.read(truth))
         elif not (droppable and len(self._orders) > 1):
             self._orders.append(self._thread.submit(draw))
 

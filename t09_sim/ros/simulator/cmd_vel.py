@@ -29,7 +29,8 @@ class VelocityListener:
 
         def watch() -> None:
             for publisher in node.get_publishers_info_by_topic(topic):
-                if (identity := bytes(publisher.endpoint_gid)) not in seen:
+                identity = bytes(publisher.endpoint_gid)
+                if identity not in seen:
                     seen.add(identity)
                     if problem := _why_unheard(publisher.topic_type, kind, is_realtime=is_realtime):
                         node.get_logger().warning(f"Ignoring a publisher of {topic}: {problem}")

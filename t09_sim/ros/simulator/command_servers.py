@@ -19,6 +19,7 @@ from t09_sim.client.interface import ACTIONS
 from t09_sim.client.messages import get_xyz
 from t09_sim.client.rclpy_internals import ShortStatusServer
 from t09_sim.control.motions.common import Progress
+from t09_sim.robot.reports import Status
 from t09_sim.robot.requests import Request
 
 _FEEDBACK_PERIOD = 0.1  # wall seconds
@@ -121,11 +122,11 @@ class CommandServers:
             self._busy = True
             result = await self._jobs.submit(self._node.executor, partial(self._run, goal))
             result = result or CommandResult(
-                status="error", reason="simulator", message="it failed"
+                status=Status.ERROR, reason="simulator", message="it failed"
             )
-        if result.status == "ok":
+        if result.status == Status.OK:
             handle.succeed()
-        elif result.status == "canceled":
+        elif result.status == Status.CANCELED:
             handle.canceled()
         else:
             handle.abort()

@@ -24,8 +24,8 @@ from t09_sim.ros.simulator.cmd_vel import VelocityListener
 from t09_sim.ros.simulator.command_servers import Goal
 from t09_sim.ros.simulator.episode_topics import EpisodeTopics
 from t09_sim.ros.truth_messages import verdict_from_message
-from t09_sim.scene.state import SceneState
-from t09_sim.tasks.judging import Verdict
+from t09_sim.scene.state import EndReason, SceneState
+from t09_sim.tasks.judging import Outcome, Verdict
 from t09_sim.viewers.summary import draw_summary
 
 _VERDICT_WAIT = 2.0  # s after the judge has said that it is done
@@ -52,8 +52,8 @@ class EpisodeServer:
         self._out = Path(options.out) if options.out else None
         self._episodes, self._is_open, self._pause_shown_ns = 0, False, 0
         self.is_realtime, self.is_executing = options.mode == "realtime", False
-        speed = self.is_realtime or options.max_speed
-        self._step_period, self._step_due = speed and simulation.robot.step_time / speed, 0.0
+        speed = 1.0 if self.is_realtime else options.max_speed
+        self._step_period, self._step_due = simulation.step_time / speed if speed else 0.0, 0.0
         self._feed = CameraFeed(self.topics, simulation, options)
         self._cmd_vel = VelocityListener(public[0], options)
         #: Set from any thread, in real-time mode.
@@ -68,7 +68,7 @@ class EpisodeServer:
     def start(self, seed: int, layout: int) -> str:
         """End the present episode, if there is one, and return the id of the next."""
         if self._is_open:
-            self.end("reset")
+            self.end(EndReason.RESET)
             self.close_if_over()
         self._episodes += 1
         options = self._options
@@ -80,6 +80,7 @@ class EpisodeServer:
         )
         episode = Episode(self.simulation, setup, [self._publish_step], self._out, self._feed.show)
         self.topics.announce(episode)
+        self._feed.begin(episode)
         self._is_open, self.ending_soon = True, ""
         self._flow.wait_for_setup(setup.episode_id)
         episode.begin()
@@ -128,7 +129,8 @@ class EpisodeServer:
 
     def end(self, reason: str, error: str = "") -> bool:
         """As `Episode.end`. False if it was over already."""
-        if was_running := not self.episode.is_over:
+        was_running = not self.episode.is_over
+        if was_running:
             self.episode.end(reason, error)
             self._publish_rest(with_info=True)
         return was_running
@@ -152,7 +154,7 @@ class EpisodeServer:
             self._flow.wait_until_done(episode.setup.episode_id)
         finally:
             verdict = self._await_verdict() if "judge" in self._readers else None
-            if self._out and verdict and verdict.outcome == "error":
+            if self._out and verdict and verdict.outcome == Outcome.ERROR:
                 write_result(self._out, episode.setup, verdict, episode.scene_state)
                 RunningTotals(self._out).add(episode.setup.episode_index)
             self._feed.wait()
@@ -162,7 +164,8 @@ class EpisodeServer:
     def _await_verdict(self) -> Verdict:
         deadline, episode_id = time.monotonic() + _VERDICT_WAIT, self.episode.setup.episode_id
         while time.monotonic() < deadline:
-            if (score := self._score) and score.episode_id == episode_id and score.final:
+            score = self._score
+            if score and score.episode_id == episode_id and score.final:
                 return verdict_from_message(score)
             time.sleep(0.005)
         cause = self.episode.scene_state.error

@@ -21,6 +21,7 @@ from t09_sim.ros.simulator.camera_topics import CameraTopics
 from t09_sim.ros.simulator.latched_topic import LatchedTopic, ResendSchedule
 from t09_sim.ros.simulator.motion_topics import MotionTopics
 from t09_sim.ros.truth_messages import (
+    contacts_to_messages,
     fill_scene_state,
     joints_to_message,
     others_to_messages,
@@ -40,6 +41,7 @@ class SceneStream:
     def __init__(self, node: Node) -> None:
         self._topic = LatchedTopic([node], msg.SceneState, "truth/scene_state", QUEUE_DEPTH)
         self._all = LatchedTopic([node], msg.SceneObjects, "truth/scene_objects", QUEUE_DEPTH)
+        self._truth = LatchedTopic([node], msg.SceneTruth, "truth/scene", QUEUE_DEPTH)
         self._joints = LatchedTopic([node], JointState, "truth/joint_states")
         self._message = msg.SceneState()
         self._message.header.frame_id = WORLD_FRAME
@@ -58,8 +60,15 @@ class SceneStream:
             message.episode_id, message.header.stamp = setup.episode_id, to_time(time_ns)
             fill_scene_state(message, state, setup.scene.subject)
             self._topic.publish(message)
-            if others := others_to_messages(state, setup.scene.subject):
+            others = others_to_messages(state, setup.scene.subject)
+            if others:
                 self._all.publish(msg.SceneObjects(state=message, others=others))
+            is_latest = state is unsent[-1][2]  # which is all that an agent asks for
+            if setup.judges_contacts or (setup.privileged and is_latest):
+                contacts = contacts_to_messages(state)
+                self._truth.publish(
+                    msg.SceneTruth(state=message, others=others, robot_contacts=contacts)
+                )
             if state.joints:
                 self._joints.publish(joints_to_message(state, time_ns))
         self._sent_at = time.monotonic()
@@ -135,7 +144,7 @@ class EpisodeTopics:
             episode_id=setup.episode_id,
             instruction=setup.instruction,
             rules=rules_for(simulation.task, setup),
-            manual=manual_for(simulation.task, setup.config, simulation.robot.policy.gait),
+            manual=manual_for(simulation.task, setup.config, simulation.policy.gait),
             mode=setup.mode,
             cameras=[camera.name for camera in self._simulation.cameras],
             ended=bool(episode.end_reason),

@@ -19,16 +19,15 @@ from t09_sim.common.geometry import Array, Pose, vector
 from t09_sim.env.options import SimOptions
 from t09_sim.env.simulation import Simulation
 from t09_sim.robot.joints import JOINT_NAMES
-from t09_sim.robot.kinematics import Kinematics
 from t09_sim.ros.flow_control import QUEUE_DEPTH
 from t09_sim.ros.simulator.camera_topics import streams_frames
 from t09_sim.ros.simulator.latched_topic import LatchedTopic, RecorderCopy
+from t09_sim.sensors import motion
 
 _REPEAT_PERIOD = 0.5  # wall seconds, while paused
 _SPARSE_PERIOD = 0.1  # wall seconds, while lockstep runs much faster than real time
 _ODOM, _BASE, _FOOTPRINT = "odom", "base_link", "base_footprint"
 _SAME = Pose.from_list([0, 0, 0, 1, 0, 0, 0])
-_GRAVITY = vector([0, 0, -9.81])
 _VARIANCE = 1e-6  # the values are exact, but ROS reads a covariance of 0 as unknown
 
 
@@ -54,7 +53,7 @@ class MotionTopics:
         self, nodes: Sequence[Node], truth: Node, simulation: Simulation, options: SimOptions
     ) -> None:
         self._simulation, description = simulation, simulation.description
-        self._kinematics = Kinematics(description)
+        self._imu_sensor, self._odometry = motion.Imu(), motion.Odometry()
         self._static = LatchedTopic(nodes, TFMessage, "/tf_static")
         self._description = LatchedTopic(nodes, String, "robot_description")
         fixed = [_transform(WORLD_FRAME, _ODOM), _transform(_BASE, "pelvis")]
@@ -83,9 +82,7 @@ class MotionTopics:
         self._odom.pose.covariance = self._odom.twist.covariance = _covariance(6)
         self._imu = Imu(
             header=Header(frame_id=_BASE),
-            orientation=self._base.transform.rotation,
             orientation_covariance=_covariance(3),
-            angular_velocity=self._odom.twist.twist.angular,
             angular_velocity_covariance=_covariance(3),
             linear_acceleration_covariance=_covariance(3),
         )
@@ -139,7 +136,8 @@ class MotionTopics:
 
     def _fill(self, time_ns: int) -> None:
         simulation = self._simulation
-        body = simulation.robot.body
+        truth = simulation.truth
+        body, estimate = truth.body, self._odometry.read(truth)
         self._stamp.sec, self._stamp.nanosec = divmod(time_ns, 10**9)
         halves = body.joint_positions[:, None] / 2
         quats = np.cos(halves) * self._at_zero + np.sin(halves) * self._at_half_turn
@@ -147,9 +145,8 @@ class MotionTopics:
             turn = link.transform.rotation
             turn.w, turn.x, turn.y, turn.z = quat
         pelvis, rotation = body.pelvis, body.pelvis.rotation
-        self._kinematics.set(pelvis, body.joint_positions)
-        footprint = self._kinematics.footprint
-        _place(self._base, pelvis)
+        footprint = simulation.robot.measured.footprint
+        _place(self._base, estimate.pelvis)
         _place(
             self._footprint,
             Pose.from_rotation(
@@ -159,13 +156,13 @@ class MotionTopics:
         self._joints.position = array("d", body.joint_positions.tobytes())
         self._joints.velocity = array("d", body.joint_velocities.tobytes())
         self._joints.effort = array("d", simulation.joint_efforts.tobytes())
-        set_pose(self._odom.pose.pose, pelvis)
-        set_xyz(self._odom.twist.twist.linear, body.linear_velocity @ rotation)
-        set_xyz(self._odom.twist.twist.angular, body.angular_velocity)
-        # REP 145: at rest, an accelerometer reads +g upwards.
-        set_xyz(
-            self._imu.linear_acceleration, (simulation.pelvis_acceleration - _GRAVITY) @ rotation
-        )
+        set_pose(self._odom.pose.pose, estimate.pelvis)
+        set_xyz(self._odom.twist.twist.linear, estimate.linear_velocity)
+        set_xyz(self._odom.twist.twist.angular, estimate.angular_velocity)
+        felt, turn = self._imu_sensor.read(truth), self._imu.orientation
+        turn.w, turn.x, turn.y, turn.z = felt.quat.tolist()
+        set_xyz(self._imu.angular_velocity, felt.angular_velocity)
+        set_xyz(self._imu.linear_acceleration, felt.acceleration)
 
     def _send(self) -> None:
         self._sent_at = time.monotonic()

@@ -37,7 +37,8 @@ def _checked(surfaces: Sequence[Surface]) -> Sequence[Surface]:
     vertices = np.concatenate([surface.vertices for surface in surfaces])
     if not np.isfinite(vertices).all():
         raise InputError("a vertex is no finite number; export it again")
-    if (length := np.ptp(vertices, axis=0).max()) > _LONGEST:
+    length = np.ptp(vertices, axis=0).max()
+    if length > _LONGEST:
         raise InputError(
             f"a mesh is {length:.0f} m long, and the limit is {_LONGEST:g}; if it is in "
             "millimetres, add scale=0.001, or for centimetres 0.01"

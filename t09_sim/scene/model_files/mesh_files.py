@@ -65,7 +65,8 @@ def read_mesh_file(file: Path, sources: Sources) -> list[tuple[Surface, Point | 
         faces = mesh.faces[:, ::-1] if np.linalg.det(transform) < 0 else mesh.faces
         uv, picture = getattr(mesh.visual, "uv", None), _picture_of(mesh.visual)
         surface = Surface(vertices, np.array(faces), uv, picture)
-        if (corner_colors := _colors_of_corners(mesh)) is not None and not picture:
+        corner_colors = _colors_of_corners(mesh)
+        if corner_colors is not None and not picture:
             surface = _paint_faces(surface, corner_colors)
         found.append((surface, _color_of(mesh.visual)))
     return found

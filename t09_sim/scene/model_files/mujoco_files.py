@@ -236,7 +236,8 @@ class _Model:
     def _picture_of(self, geom: int) -> Image.Image | None:
         model, material = self._model, self._model.geom_matid[geom]
         role = mujoco.mjtTextureRole.mjTEXROLE_RGB.value
-        if material < 0 or (texture := model.mat_texid[material, role]) < 0:
+        texture = model.mat_texid[material, role] if material >= 0 else -1
+        if texture < 0:
             return None
         shape = model.tex_height[texture], model.tex_width[texture], model.tex_nchannel[texture]
         pixels = model.tex_data[model.tex_adr[texture] :][: np.prod(shape)].reshape(shape)

@@ -19,7 +19,8 @@ class Sources:
         """Raises InputError if it is missing, or too large to be worth parsing."""
         if not file.is_file():
             raise InputError(f"{file} is missing; put it there, or correct the path")
-        if (size := file.stat().st_size) > MOST_BYTES:
+        size = file.stat().st_size
+        if size > MOST_BYTES:
             raise InputError(
                 f"{file} has {size / 2**20:.0f} MB, and the limit is {MOST_BYTES // 2**20}; "
                 "simplify it"

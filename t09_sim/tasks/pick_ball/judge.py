@@ -3,7 +3,7 @@
 from itertools import compress
 
 from t09_sim.common.geometry import norm
-from t09_sim.scene.entities import Scene
+from t09_sim.scene.scene import Scene
 from t09_sim.scene.state import ObjectState, SceneState
 from t09_sim.tasks.judging import START, Failure, Finding, Judge, Milestone
 from t09_sim.tasks.pick_ball.layouts import BALL, GOAL
@@ -92,7 +92,8 @@ class BallJudge(Judge):
             return Failure("dropped", f"the {noun} is on the floor", after="lifted")
         if height > 0 and any(square.outside_by(center) <= 0 for square in self._squares):
             return Failure("wrong_square", f"the {noun} is in another square", after="over_table")
-        if (outside := self._goal.outside_by(center)) > 0:
+        outside = self._goal.outside_by(center)
+        if outside > 0:
             return Failure(
                 "missed_goal", f"the {noun} is {outside * 100:.1f} cm outside the square"
             )

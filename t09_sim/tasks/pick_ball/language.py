@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from t09_sim.scene.entities import Entity, Scene
+from t09_sim.scene.entities import Entity
+from t09_sim.scene.scene import Scene
 from t09_sim.tasks.pick_ball.layouts import BALL, GOAL
 from t09_sim.tasks.variations import Draws
 

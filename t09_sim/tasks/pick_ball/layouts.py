@@ -4,8 +4,9 @@ import math
 import random
 from dataclasses import MISSING, dataclass, fields
 
-from t09_sim.scene.entities import Entity, Friction, Point, Scene, Shape
+from t09_sim.scene.entities import Entity, Friction, Point, Shape
 from t09_sim.scene.room import make_room, make_table, paint_square
+from t09_sim.scene.scene import Scene
 from t09_sim.tasks.task_config import TaskConfig
 
 BALL, GOAL = "ball", "goal"  # the object to pick, whatever its shape, and the square for it

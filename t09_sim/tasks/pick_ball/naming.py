@@ -1,6 +1,6 @@
 """What people call T09's things, milestones and failures."""
 
-from t09_sim.scene.entities import Scene
+from t09_sim.scene.scene import Scene
 from t09_sim.tasks.pick_ball.layouts import BALL, GOAL, SHAPES
 from t09_sim.tasks.traits import own_name, own_words
 

@@ -9,8 +9,9 @@ from dataclasses import asdict, replace
 
 from t09_sim.common.errors import InputError
 from t09_sim.common.geometry import rotation_z, vector
-from t09_sim.scene.entities import Entity, Point, Scene
+from t09_sim.scene.entities import Entity, Point
 from t09_sim.scene.room import paint_square
+from t09_sim.scene.scene import Scene
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.pick_ball.layouts import BALL, SHAPES, Placement, scene_from_placement
 from t09_sim.tasks.variations import Draws, ObjectRanges
@@ -131,10 +132,12 @@ def add_search(config: Config, scene: Scene, draw: Draws) -> Scene:
             return None
         for number in range(1, count + 1):
             tries = (place_box(number, start, fixed) for _ in range(20))
-            if not (box := next(filter(None, tries), None)):
+            box = next(filter(None, tries), None)
+            if not box:
                 return None
             fixed.append(box)
-        moved = {"robot_start": start, "robot_start_yaw": (yaw := draw.angle())}
+        yaw = draw.angle()
+        moved = {"robot_start": start, "robot_start_yaw": yaw}
         found = replace(scene, robot_start=start, robot_start_yaw=yaw, facts=scene.facts | moved)
         return replace(found, entities=(*scene.entities, *fixed[1:]))
 

@@ -21,9 +21,11 @@ def check_start(
     """What was found, and whether that is legal. The last three are the head camera's."""
     task, scene, ball = setup.config.task, setup.scene, state.objects[BALL]
     nearest, farthest = task.layouts[setup.layout].robot_distance
-    distance = norm(offset := (ball.pose.position - state.pelvis.position)[:2])
+    offset = (ball.pose.position - state.pelvis.position)[:2]
+    distance = norm(offset)
     miss = abs(wrap_angle(math.atan2(offset[1], offset[0]) - state.pelvis.yaw))
-    if is_in_view := "search" not in setup.variation:
+    is_in_view = "search" not in setup.variation
+    if is_in_view:
         yield (
             f"the ball is {distance:.2f} m away",
             nearest - _SLACK <= distance <= farthest + _SLACK,

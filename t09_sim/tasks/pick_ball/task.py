@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from t09_sim.scene.entities import Scene
+from t09_sim.scene.scene import Scene
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.pick_ball.judge import JUDGE_RULE, BallJudge
 from t09_sim.tasks.pick_ball.language import plain_instruction, reworded_instruction

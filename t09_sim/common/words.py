@@ -1,0 +1,9 @@
+"""States that travel as text, in messages and files."""
+
+from enum import StrEnum
+
+
+class Word(StrEnum):
+    """It is the plain text to whoever compares, prints or stores it."""
+
+    __repr__ = str.__repr__

@@ -1,0 +1,107 @@
+"""When a contact stops a motion, be it a command's, a setpoint's or that of `cmd_vel`.
+
+A push counts once it passes the motion's limit. One that was there at the start, or that the motion
+is leaving behind, may be stronger: the robot has to be able to get away.
+"""
+
+from collections.abc import Generator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from t09_sim.common.geometry import Array, norm, rotation_z
+from t09_sim.control.controller import Controller
+from t09_sim.control.motions.common import Phase, Progress
+from t09_sim.control.stance import Stance
+from t09_sim.robot.reports import Feedback, Status
+
+TOUCHING_FORCE = 3.0  # N
+BACK_OFF_CHANGE = 0.008  # rad in one action step
+_FORCE_RISE = 5.0  # N over what was there when the motion began
+_LEAVING_FORCE = 50.0  # N more from what is being left behind
+_LEAVING_TIME = 1.5  # s in which a walk has to drag itself free
+_BEHIND = 0.3  # the cosine between a push and a motion, above which it comes from behind
+_LEAN_LIMIT = 0.08  # rad off the plan: something is tipping the robot
+_LET_GO_STEPS = 8
+_NOWHERE = np.zeros(3)
+
+
+class ContactGuard:
+    """Notices when a motion in stance presses on something, and backs out of it."""
+
+    def __init__(self, robot: Controller, stance: Stance, way: Array = _NOWHERE) -> None:
+        """`way` is the motion's direction in the world."""
+        self._robot, self._stance, self._way = robot, stance, way / max(norm(way), 1e-9)
+        limit = robot.config.eef.blocked_force
+        self._limits = np.maximum(limit, robot.pushes.strengths + _FORCE_RISE)
+        self._lean_limit = max(_LEAN_LIMIT, robot.lean + _LEAN_LIMIT / 2)
+        self._mark = stance.mark()
+
+    @property
+    def is_touching(self) -> bool:
+        pushes = self._robot.pushes
+        return pushes.touches and bool(pushes.strengths.max() > TOUCHING_FORCE)
+
+    def pressed(self, margin: float = 0.0) -> NDArray[np.bool_]:
+        """Whether the left arm, the right arm and the trunk are `margin` N past the limit."""
+        pushes = self._robot.pushes
+        if not pushes.touches:
+            return np.zeros(3, bool)
+        is_behind = pushes.on_parts @ self._way > _BEHIND * pushes.strengths
+        return pushes.strengths > self._limits + margin + np.where(is_behind, _LEAVING_FORCE, 0)
+
+    def check(self) -> Feedback | None:
+        left, right, trunk = self.pressed()
+        if left or right:
+            side = "left" if left else "right"
+            return Feedback(Status.BLOCKED, "hand_contact", f"the {side} hand or arm is blocked")
+        if trunk:
+            return Feedback(Status.BLOCKED, "body_contact", "the body is blocked")
+        if self._robot.lean > self._lean_limit or self._robot.stance is not self._stance:
+            return Feedback(Status.BLOCKED, "balance", "stopped to keep balance")
+        return None
+
+    def back_off(self) -> None:
+        if self.is_touching or self._robot.lean > _LEAN_LIMIT:
+            self._stance.retrace(self._mark, BACK_OFF_CHANGE)
+
+    def let_go(self) -> Generator[Progress, None, None]:
+        """Back off for long enough to release a contact."""
+        for _ in range(_LET_GO_STEPS):
+            self.back_off()
+            yield Progress(Phase.SETTLING, 0.0)
+
+
+class ObstacleWatch:
+    """The same for a walk."""
+
+    def __init__(self, robot: Controller, velocity: Array) -> None:
+        self._robot, self._limit = robot, robot.config.base.blocked_force
+        leaves = norm(robot.pushes.total) > TOUCHING_FORCE and may_lead_out(robot, velocity)
+        self._steps_to_leave = _LEAVING_TIME / robot.step_time if leaves else 0.0
+
+    def block(self, velocity: Array) -> bool:
+        """Ask once for each action step."""
+        pushes, limit = self._robot.pushes, self._limit
+        self._steps_to_leave -= 1
+        if self._steps_to_leave > 0:  # on or under a top, friction is as strong as the push
+            limit += _LEAVING_FORCE + abs(pushes.total[2])
+        elif pushes.stumbles:
+            limit = 0.0
+        return norm(pushes.total[:2]) > limit and _push_along(self._robot, velocity) <= _BEHIND
+
+
+def may_lead_out(robot: Controller, velocity: Array) -> bool:
+    """Friction can turn a push any way, so a walk back the way that the robot came counts too."""
+    goes_back = _direction(robot, velocity) @ robot.pushes.way_back > 0
+    return _push_along(robot, velocity) > -_BEHIND or bool(goes_back)
+
+
+def _push_along(robot: Controller, velocity: Array) -> float:
+    """-1 if that velocity leads straight into what pushes the robot, and 1 if straight away."""
+    push, direction = robot.pushes.total[:2], _direction(robot, velocity)
+    return float(push @ direction / max(norm(push) * norm(direction), 1e-9))
+
+
+def _direction(robot: Controller, velocity: Array) -> Array:
+    return rotation_z(robot.pelvis.yaw)[:2, :2] @ velocity[:2]

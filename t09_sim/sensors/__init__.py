@@ -1,0 +1,1 @@
+"""What the robot senses of the true state. They work alike on every engine."""
