@@ -8,10 +8,11 @@ from typing import Protocol
 from t09_sim.agents.skills import Arm, GiveUpError, Grasp, checked
 from t09_sim.agents.stands import Stand, stand_to_pick, stand_to_place
 from t09_sim.agents.walking import take_leg, walk_to
-from t09_sim.agents.world import FloorMap, Outline, Thing
+from t09_sim.agents.world import Outline, Thing
 from t09_sim.client import Robot
 from t09_sim.common.console import say
 from t09_sim.common.geometry import Array, norm, rotation_z, vector
+from t09_sim.scene.floor_map import FloorMap
 
 UP = vector([0, 0, 1])
 

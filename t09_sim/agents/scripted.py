@@ -7,10 +7,11 @@ import numpy as np
 from t09_msgs import msg
 
 from t09_sim.agents.skills import Arm
-from t09_sim.agents.world import FloorMap, Outline, Thing, floor_cells
+from t09_sim.agents.world import Outline, Thing
 from t09_sim.client import Pose
 from t09_sim.client.messages import get_xyz
 from t09_sim.common.geometry import Array, norm, vector
+from t09_sim.scene.floor_map import FloorMap, floor_cells
 
 
 class TruthSenses:

@@ -7,9 +7,10 @@ import numpy as np
 
 from t09_sim.agents.skills import Grasp, mirrored
 from t09_sim.agents.walking import bearing, direction
-from t09_sim.agents.world import FloorMap, Outline, Thing
+from t09_sim.agents.world import Outline, Thing
 from t09_sim.client import Pose
 from t09_sim.common.geometry import Array, norm, rotation_z, vector, wrap_angle
+from t09_sim.scene.floor_map import FloorMap
 
 RUN_UP = 0.35  # m short of a stand, from where the last stretch is straight
 # Points of the base frame, and the room that each needs for a squat: run-up, hips, feet, hands.

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from t09_sim.agents.blobs import BOX, NAMED_COLORS, WOOD, color_masks, split_blobs
 from t09_sim.agents.reading import Brief
 from t09_sim.agents.sightings import SquareSighting, ThingSighting, sight
-from t09_sim.agents.world import CELL, Outline, floor_cells
+from t09_sim.agents.world import Outline
 from t09_sim.client import CameraView
 from t09_sim.common.geometry import Array, norm, rotation_z, vector
+from t09_sim.scene.floor_map import CELL, floor_cells
 
 _HEIGHTS = np.arange(0.4, 1.0, 0.005)  # m: what a table may have
 _USUAL_HEIGHT = 0.7

@@ -15,9 +15,10 @@ from t09_sim.agents.sightings import SquareSighting, ThingSighting, cone_of
 from t09_sim.agents.skills import Arm, GiveUpError, checked
 from t09_sim.agents.survey import Survey
 from t09_sim.agents.walking import bearing, direction, take_leg, turn_to
-from t09_sim.agents.world import FloorMap, Outline, Thing
+from t09_sim.agents.world import Outline, Thing
 from t09_sim.client import Robot
 from t09_sim.common.geometry import Array, norm, vector
+from t09_sim.scene.floor_map import FloorMap
 
 _GLANCE = math.tau / 5  # rad between two looks; the head camera takes in a quarter turn
 _VIEWING_DISTANCE = 1.0  # m from the table's edge

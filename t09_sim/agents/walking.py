@@ -6,9 +6,9 @@ from collections.abc import Callable
 import numpy as np
 
 from t09_sim.agents.skills import checked
-from t09_sim.agents.world import ROOM_TO_PASS, FloorMap
 from t09_sim.client import Robot
 from t09_sim.common.geometry import Array, norm, rotation_z, vector, wrap_angle
+from t09_sim.scene.floor_map import ROOM_TO_PASS, FloorMap
 
 _CRUISE = vector([0.36, 0.16, 0.5])  # vx, vy, wz: what the policies track well
 _TURN_SPEED = 0.8

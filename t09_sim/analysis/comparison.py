@@ -26,7 +26,8 @@ from t09_sim.tasks.variations import name_condition
 COSTS = ("steps", "commands", "wall_time")
 _CLOSE = 0.1  # an interval within this says something, even if no episode differs
 _JUDGING_KEYS = ("task_code", "task.judge.", "task.timing.final_duration")
-_NOT_A_SETTING = ("task_code", "agent_code", "task_sha256", "flags")  # the code is compared apart
+# The code is compared apart, and a suite's values follow from the others.
+_NOT_A_SETTING = ("task_code", "agent_code", "task_sha256", "flags", "suite")
 
 
 class Key(NamedTuple):
@@ -198,12 +199,27 @@ class Comparison:
         differences = weigh_together([_pair_up(a, b) for a, b in couples])
         self.pairs = [Pair(a, b, it) for (a, b), it in zip(couples, differences, strict=True)]
 
+    def by_task(self) -> list[list[str]]:
+        """A table of each side's successes and score, with its head; nothing without a suite."""
+        rows = [["Task", *(side.name for side in self.sides)]]
+        for task in dict.fromkeys(name for side in self.sides for name in side.run.tasks):
+            rows.append([task, *(_describe_task(side, task) for side in self.sides)])
+        return rows if len(rows) > 1 else []
+
     def caveats(self) -> list[str]:
         caveats = [f"{side.name}: {each}" for side in self.sides for each in side.run.caveats()]
         caveats += [each for pair in self.pairs for each in pair.caveats()]
         if any(len(repeats) > 1 for side in self.sides for repeats in side.episodes.values()):
             caveats.append("The repeats of an episode count as one, with their mean.")
         return list(dict.fromkeys(caveats))
+
+
+def _describe_task(side: Side, task: str) -> str:
+    entries = [it for it in side.run.entries if it.result and it.result["task"] == task]
+    totals = Totals.of(task, entries)
+    if totals.mean_score is None:
+        return "-"
+    return f"{totals.successes}/{totals.judged}, score {totals.mean_score:.1f}"
 
 
 def _key_of(entry: Entry, by_bias: bool) -> Key:
@@ -269,6 +285,9 @@ def _describe_protocol(run: StoredRun) -> dict[str, Any]:
     facts["bias"] = sorted({it.bias or (it.result or {}).get("bias", 0.0) for it in run.entries})
     facts["dynamics"] = sorted({entry.dynamics for entry in run.entries if entry.dynamics})
     described: dict[str, Any] = {key: it[0] if len(it) == 1 else it for key, it in facts.items()}
+    used = [result["control"] for result in run.results() if "control" in result]
+    if used:
+        described["control"] = ", ".join(sorted({way for ways in used for way in ways})) or "none"
     with suppress(InputError):  # the caveats name the damage
         if (run.path / "evaluation.json").exists():
             protocol = read_evaluation(run.path)

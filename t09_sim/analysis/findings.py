@@ -14,6 +14,8 @@ def state_findings(run: StoredRun) -> list[str]:
     totals = Totals.of("all", run.entries)
     conditions = compare_conditions(run) or compare_biases(run)
     said = [_state_rate(totals, run, conditions), *_state_differences(conditions)]
+    if len(run.tasks) > 1 and totals.mean_score is not None:
+        said.append(f"Its score, as the mean over the tasks, is {totals.mean_score:.1f}.")
     if totals.failures:
         said.append(f"The failures: {_explain_failures(totals, run)}.")
     missing = {"ended in an error": totals.errors, "did not finish": totals.unfinished}
@@ -30,7 +32,7 @@ def _list_failures(totals: Totals) -> str:
 
 
 def _explain_failures(totals: Totals, run: StoredRun) -> str:
-    task, parts = run.results()[0]["task"], []
+    task, parts = "suite" if run.tasks else run.results()[0]["task"], []
     for name, count in totals.failures.items():
         meaning = explain_failure(task, name)
         parts.append(f"{count} {name} ({meaning})" if meaning else f"{count} {name}")

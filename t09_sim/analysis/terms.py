@@ -15,9 +15,9 @@ _CONDITIONS = {
     "none": "the standard task, with no variation",
     "appearance": "other textures, light and shades",
     "camera": "shifted cameras, with other zoom, exposure, blur and noise",
-    "distractors": "more objects and squares",
+    "distractors": "more things lying about",
     "language": "the instruction in other words",
-    "objects": "a ball, a cube or a can, of any size",
+    "objects": "things of other sizes and masses; in T09, also other shapes",
     "search": "a start anywhere, with boxes in the way",
     "table": "the table at any place and height",
     "all": f"all {len(VARIATIONS)} variations at once",
@@ -34,10 +34,12 @@ def explain_terms(run: StoredRun) -> dict[str, str]:
     """Those that this run's tables use."""
     terms = dict(_COLUMNS)
     for result in run.results():
-        task = result["task"]
+        task = "suite" if run.tasks else result["task"]  # whose classes each task words itself
         terms["Strict"] = f"{traits_of(task).strict}. It never changes a score"
         if meaning := explain_failure(task, result["failure"] or ""):
             terms[result["failure"]] = meaning
+    if run.tasks:
+        terms["Score"] += ". In the last row, each task weighs the same"
     conditions = [entry.condition for entry in run.entries]
     varied = (it["variation"] for it in run.results() if it.get("variation"))
     for condition in (*conditions, *map(name_condition, varied)):

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from statistics import fmean
 
 from t09_sim.analysis.rates import WinsBySeed
+from t09_sim.recording.benchmark_result import mean_over_tasks
 from t09_sim.recording.entries import Entry
 from t09_sim.recording.runs import StoredRun
 from t09_sim.tasks.judging import Outcome
@@ -46,7 +46,7 @@ class Totals:
             judged=len(judged),
             successes=sum(result["success"] for result in judged),
             strict=sum(result["strict"] for result in judged),
-            mean_score=fmean(result["score"] for result in judged) if judged else None,
+            mean_score=mean_over_tasks(judged, "score"),
             errors=len(results) - len(judged),
             unfinished=len(entries) - len(results),
             failures=dict(failures.most_common()),
@@ -69,8 +69,15 @@ class Totals:
         ]
 
 
-def totals_by_layout(run: StoredRun) -> dict[float, list[Totals]]:
-    """For each bias: one row for each layout, and one for all."""
+def totals_by_task(run: StoredRun) -> list[Totals]:
+    """Nothing unless it is a suite."""
+    return [Totals.of(name, [it for it in run.entries if it.task == name]) for name in run.tasks]
+
+
+def list_totals(run: StoredRun) -> dict[float, list[Totals]]:
+    """For each bias: one row for each layout, or for each task of a suite, and one for all."""
+    if run.tasks:
+        return {0.0: [*totals_by_task(run), Totals.of("all", run.entries)]}
     tables = {}
     for bias in dict.fromkeys(entry.bias for entry in run.entries):
         entries = [entry for entry in run.entries if entry.bias == bias]

@@ -17,6 +17,7 @@ from t09_sim.recording.runs import StoredRun
 from t09_sim.recording.wording import describe_ranking
 from t09_sim.tasks.judging import Scorer
 from t09_sim.tasks.loading import task_of
+from t09_sim.tasks.registry import BUILT_IN_TASKS, traits_of
 from t09_sim.viewers.plots import plot_curves, subject_curve
 
 
@@ -57,6 +58,9 @@ def _note_changed_code(entry: Entry, task: str) -> list[str]:
 
 
 def _audit(entry: Entry, task: str) -> bool:
+    name = (entry.result or {}).get("task", "")
+    if name in BUILT_IN_TASKS and not traits_of(name).audit:
+        task = name
     judge_own = partial(_judge_again, entry.folder, task) if task else None
     audit = check_episode(entry.folder, entry.changed, entry.damage, judge_own)
     if task and entry.result:

@@ -35,6 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _check_starts(simulation: Simulation, seed: int) -> bool:
     passed, check_start = True, built_in_task(simulation.task.name).check_start
+    assert check_start
     for index, layout in enumerate(simulation.task.layouts):
         episode = Episode(simulation, make_setup(simulation, seed, index))
         episode.begin()

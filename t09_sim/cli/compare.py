@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from t09_sim.analysis.comparison import COSTS, Comparison
-from t09_sim.analysis.totals import COLUMNS
+from t09_sim.analysis.totals import COLUMNS, totals_by_task
 from t09_sim.cli.output import print_table
 from t09_sim.common.console import say
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import staged
 from t09_sim.viewers.report import write_comparison
+from t09_sim.viewers.tables import as_csv_cell
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _LISTED = 10
 
 
@@ -34,11 +34,15 @@ def run(arguments: argparse.Namespace) -> None:
     comparison = Comparison(arguments.folders)
     if arguments.csv:
         with staged(arguments.csv) as file, file.open("w", newline="", encoding="utf-8") as table:
-            csv.writer(table).writerows(map(_as_text, row) for row in _list_episodes(comparison))
+            csv.writer(table).writerows(map(as_csv_cell, row) for row in _list_episodes(comparison))
     if arguments.out:
         say(f"Page: {write_comparison(comparison, arguments.out)}")
     if arguments.json:
-        runs = [vars(it.totals) | {"title": str(it.run.path)} for it in comparison.sides]
+        runs = [
+            vars(it.totals)
+            | {"title": str(it.run.path), "tasks": list(map(vars, totals_by_task(it.run)))}
+            for it in comparison.sides
+        ]
         pairs = [pair.to_json() for pair in comparison.pairs]
         print(json.dumps({"runs": runs, "pairs": pairs, "caveats": comparison.caveats()}, indent=2))
     else:
@@ -47,6 +51,9 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _print(comparison: Comparison) -> None:
     print_table([("Run", *COLUMNS[1:]), *(side.totals.cells() for side in comparison.sides)])
+    if by_task := comparison.by_task():
+        print()
+        print_table(by_task)
     for pair in comparison.pairs:
         print(f"\n{pair.finding}\n{pair.statistics}\n")
         print_table([["", pair.a.name, pair.b.name], *pair.rows()])
@@ -71,9 +78,3 @@ def _list_episodes(comparison: Comparison) -> Iterator[list[object]]:
                     *key,
                     *(result[it] for it in (*names, *COSTS)),
                 ]
-
-
-def _as_text(cell: object) -> object:
-    """A spreadsheet would run text that begins as a formula does."""
-    is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
-    return f"'{cell}" if is_formula else cell

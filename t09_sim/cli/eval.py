@@ -4,7 +4,7 @@ import argparse
 
 from t09_sim.analysis.findings import state_findings
 from t09_sim.analysis.sweep import SWEEP_COLUMNS, compare_conditions
-from t09_sim.analysis.totals import COLUMNS, totals_by_layout
+from t09_sim.analysis.totals import COLUMNS, list_totals
 from t09_sim.cli.flags import add_flags, read_flags
 from t09_sim.cli.output import print_table
 from t09_sim.common.errors import T09Error
@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _print_results(stored: StoredRun) -> None:
-    tables = totals_by_layout(stored)
+    tables = list_totals(stored)
     for bias, rows in tables.items():
         print(f"\nBias {bias * 1000:g} mm" if bias or len(tables) > 1 else "")
         print_table([COLUMNS, *(row.cells() for row in rows)])

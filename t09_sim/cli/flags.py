@@ -7,7 +7,7 @@ from typing import Any
 
 from t09_sim.env.option_base import Options
 
-SCENE = ("seed", "layout", "variation", "task", "depth")
+SCENE = ("seed", "layout", "variation", "task", "depth", "all_commands")
 ENGINE = ("backend", "device", "renderer", "window", "policy", "policy_path", "config")
 
 
@@ -23,8 +23,9 @@ def add_flags(
             "default": default,
             "help": f"{field.description}{shown}".replace("%", "%%"),
         }
-        if field.annotation is bool or field.json_schema_extra == {"is_switch": True}:
-            settings.update(nargs="?", const=True, metavar="0|1")
+        extra = field.json_schema_extra if isinstance(field.json_schema_extra, dict) else {}
+        if field.annotation is bool or extra.get("is_switch"):
+            settings.update(nargs="?", const=True, metavar=extra.get("metavar", "0|1"))
         parser.add_argument(f"--{name.replace('_', '-')}", **settings)
 
 

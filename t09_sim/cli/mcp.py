@@ -35,17 +35,25 @@ def run(arguments: argparse.Namespace) -> None:
     from t09_sim.evaluation.hosted import connect, hosted_episode
     from t09_sim.gateways.mcp_server import make_server
 
+    all_commands = (options or read_flags(arguments, SimOptions)).offers_all_commands
     reserve_stdout()
     with ExitStack() as stack:
         if options is None:
-            make_server(lambda: stack.enter_context(Robot()), strict=strict).run()
+            make_server(
+                lambda: stack.enter_context(Robot()), strict=strict, all_commands=all_commands
+            ).run()
             return
         options = prepare_run(options)
         out = claim_folder(Path(options.out))
         say(f"This episode goes to {out}")
         episode = stack.enter_context(hosted_episode(options.model_copy(update={"out": str(out)})))
         config = options.load_config().robot
-        make_server(lambda: stack.enter_context(connect(episode)), config, strict=strict).run()
+        make_server(
+            lambda: stack.enter_context(connect(episode)),
+            config,
+            strict=strict,
+            all_commands=all_commands,
+        ).run()
 
 
 def claim_folder(out: Path) -> Path:
@@ -69,7 +77,7 @@ def _episode_options(arguments: argparse.Namespace) -> SimOptions | None:
         return read_flags(arguments, SimOptions).with_output()
     del arguments.seed
     for name, value in read_flags(arguments, SimOptions).changed().items():
-        if (name, value) != ("label", _LABEL):
+        if (name, value) != ("label", _LABEL) and name != "all_commands":
             flag = name.replace("_", "-")
             raise InputError(f"--{flag} needs --seed; without it, a running simulator is joined")
     return None

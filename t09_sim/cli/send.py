@@ -16,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "json", help='such as \'{"kind": "squat", "level": 1}\', or \'{"done": true}\''
     )
     parser.add_argument("--live", type=Path, help="go through this folder of `t09 live`, not ROS")
+    parser.add_argument("--brief", action="store_true", help="print a few lines, not all as JSON")
     parser.add_argument("--namespace", help="the simulator's ROS namespace (default: t09)")
     parser.add_argument(
         "--timeout",
@@ -37,4 +38,4 @@ def run(arguments: argparse.Namespace) -> None:
 
         with Robot(arguments.namespace, timeout=arguments.timeout or 30) as robot:
             answer = answer_to_json(robot.send(arguments.json), robot.state)
-    print(json.dumps(answer, indent=2))
+    print(file_agent.in_brief(answer) if arguments.brief else json.dumps(answer, indent=2))

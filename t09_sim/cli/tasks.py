@@ -2,10 +2,11 @@
 
 import argparse
 import json
+from typing import Any
 
 from t09_sim.cli.output import print_table
 from t09_sim.tasks.config import Config
-from t09_sim.tasks.loading import LoadedTask
+from t09_sim.tasks.loading import LoadedTask, settings_of
 from t09_sim.tasks.registry import BUILT_IN_TASKS, built_in_task
 
 
@@ -14,22 +15,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    config = Config.load()
-    layouts = {name: LoadedTask(config, (), name).layouts for name in BUILT_IN_TASKS}
-    tasks = [
-        {
-            "name": name,
-            "layouts": list(layouts[name]),
-            "steps": config.task.budget.steps,
-            "summary": built_in_task(name).summary,
-        }
-        for name in BUILT_IN_TASKS
-    ]
+    tasks = [_describe(name) for name in BUILT_IN_TASKS]
     if arguments.json:
         print(json.dumps(tasks, indent=2))
         return
-    rows = [
-        (name, ", ".join(layouts[name]), str(task["steps"]), str(task["summary"]))
-        for name, task in zip(BUILT_IN_TASKS, tasks, strict=True)
-    ]
+    rows = [(it["name"], ", ".join(it["layouts"]), str(it["steps"]), it["summary"]) for it in tasks]
     print_table([("Task", "Layouts", "Steps", "The robot has to"), *rows])
+
+
+def _describe(name: str) -> dict[str, Any]:
+    task = LoadedTask(Config.from_dict(own=settings_of(name)), (), name)
+    return {
+        "name": name,
+        "layouts": list(task.layouts),
+        "steps": task.config.task.budget.steps,
+        "commands": task.config.task.budget.commands,
+        "variations": list(task.variations),
+        "summary": built_in_task(name).summary,
+    }

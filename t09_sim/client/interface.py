@@ -14,6 +14,9 @@ ACTIONS: dict[str, Any] = {
     "hand": action.Hand,
     "step": action.Step,
     "command": action.Command,
+    "go_to": action.GoTo,
+    "reach": action.Reach,
+    "look": action.Look,
 }
 
 

@@ -65,6 +65,22 @@ def join_pose(point: Any, quat: geometry.Quaternion) -> Pose:
     return Pose.from_list([*get_xyz(point), quat.w, *get_xyz(quat)])
 
 
+def palm_target_to_message(target: dict[str, Any] | None) -> msg.PalmTarget:
+    message = msg.PalmTarget(move=target is not None)
+    if target:
+        message.keep_orientation = "rpy" not in target
+        for name, values in target.items():
+            set_xyz(getattr(message, name), values)
+    return message
+
+
+def palm_target_from_message(message: msg.PalmTarget) -> dict[str, Any] | None:
+    if not message.move:
+        return None
+    turn = {} if message.keep_orientation else {"rpy": get_xyz(message.rpy)}
+    return {"position": get_xyz(message.position), **turn}
+
+
 def state_to_message(state: RobotState, episode_id: str, time_ns: int) -> msg.RobotState:
     message = msg.RobotState(
         header=to_header(time_ns),

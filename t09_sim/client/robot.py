@@ -98,6 +98,40 @@ class Robot:
         """Set the "left" or "right" hand between 0 (open) and 1 (closed)."""
         return self._run("hand", side=side, close=float(close))
 
+    def go_to(
+        self, x: float, y: float, yaw: float, *, frame: str = "world", force: float = 0
+    ) -> Feedback:
+        """Walk straight to a pose of `base_footprint`, and through contacts of up to `force` N."""
+        place = {"x": float(x), "y": float(y), "yaw": float(yaw)}
+        return self._run("go_to", **place, frame=frame, force=float(force))
+
+    def reach(
+        self,
+        left: Mapping[str, ArrayLike] | None = None,
+        right: Mapping[str, ArrayLike] | None = None,
+        *,
+        frame: str = "base",
+        point: str = "palm",
+        torso: str = "free",
+        force: float = 0,
+        duration: float = 0,
+    ) -> Feedback:
+        """Move palms to absolute poses, each as {"position": ..., "rpy": ...}; rpy is optional."""
+        return self._run(
+            "reach",
+            left=_palm_target("left", left),
+            right=_palm_target("right", right),
+            frame=frame,
+            point=point,
+            torso=torso,
+            force=float(force),
+            duration=float(duration),
+        )
+
+    def look(self, pitch: float = 0, yaw: float = 0) -> Feedback:
+        """Turn the head camera from its usual view, by rad downwards and to the left."""
+        return self._run("look", pitch=float(pitch), yaw=float(yaw))
+
     def step(self, setpoints: ArrayLike) -> Feedback:
         """Follow N x 20 setpoints, one for each action step. It costs steps, and no command."""
         try:
@@ -120,6 +154,15 @@ class Robot:
 
     def _run(self, action: str, **fields: object) -> Feedback:
         return self._transport.run(action, fields, self.on_progress)
+
+
+def _palm_target(side: str, target: Mapping[str, ArrayLike] | None) -> dict[str, Any] | None:
+    if target is None:
+        return None
+    if not isinstance(target, Mapping) or set(target) - {"rpy"} != {"position"}:
+        raise InputError(f'{side} must be {{"position": ...}}, with "rpy" or not, not {target!r}')
+    keys = [key for key in ("position", "rpy") if target.get(key) is not None]
+    return {key: _three_numbers(f"{side}.{key}", target[key]) for key in keys}
 
 
 def _three_numbers(name: str, values: ArrayLike) -> list[float]:

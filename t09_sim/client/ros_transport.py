@@ -21,6 +21,8 @@ from t09_sim.client.transport import ProgressListener
 from t09_sim.client.truth import Truth, TruthListener
 from t09_sim.common.errors import T09Error, describe_error
 from t09_sim.common.faults import report_fault, withdraw_faults
+from t09_sim.robot.joints import SIDES
+from t09_sim.robot.limits import NEWER_COMMANDS
 from t09_sim.robot.reports import DEPTH_NOTICE, Feedback, RobotState
 
 if TYPE_CHECKING:
@@ -51,6 +53,8 @@ def _make_goal(action: str, fields: dict[str, Any]) -> Any:
     for name, value in fields.items():
         if name == "setpoints":
             goal.setpoints = [msg.Setpoint(values=row) for row in value]
+        elif name in SIDES:
+            setattr(goal, name, messages.palm_target_to_message(value))
         elif isinstance(value, list):
             messages.set_xyz(getattr(goal, name), value)
         else:
@@ -80,7 +84,9 @@ class RosTransport:
         self._bodies: deque[msg.RobotBody] = deque(maxlen=_KEPT_BODIES)
         node.create_subscription(msg.RobotBody, "robot_body", self._keep_body, latched())
         node.create_subscription(msg.CommandRecord, "command_log", self._keep_record, latched(20))
-        self._actions = {name: ActionClient(node, kind, name) for name, kind in ACTIONS.items()}
+        # The others are made when first used: each one adds to the time that discovery takes.
+        usual = (name for name in ACTIONS if name not in NEWER_COMMANDS)
+        self._actions = {name: ActionClient(node, ACTIONS[name], name) for name in usual}
         self._finish = node.create_client(Trigger, "finish")
         try:
             if not self._connection.wait(self._is_ready, timeout):
@@ -151,6 +157,9 @@ class RosTransport:
         self, action: str, fields: dict[str, Any], on_progress: ProgressListener | None
     ) -> Feedback:
         self._require_open()
+        if action not in self._actions:
+            self._actions[action] = ActionClient(self._connection.node, ACTIONS[action], action)
+            self._wait(self._actions[action].server_is_ready)
         goal_id, cancel_wanted = uuid.uuid4().bytes, False
 
         def hear_progress(update: Any) -> None:

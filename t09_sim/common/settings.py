@@ -66,10 +66,13 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     @classmethod
-    def from_defaults(cls, name: str, changes: object = None, context: str = "") -> Self:
-        """Read `config/<name>.yaml`, and apply `changes`, which may name any part of it."""
+    def from_defaults(
+        cls, name: str, changes: object = None, context: str = "", own: object = None
+    ) -> Self:
+        """Read `config/<name>.yaml`, and apply a task's `own` changes and then a user's."""
+        defaults = _merge(_read_defaults(name), own, name)
         try:
-            return cls.model_validate(_merge(_read_defaults(name), changes, name), context=context)
+            return cls.model_validate(_merge(defaults, changes, name), context=context)
         except ValidationError as error:
             first = error.errors()[0]
             key = ".".join(map(str, (name, *first["loc"])))

@@ -1,5 +1,6 @@
 """The commands, and the checks that turn a JSON object into one of them."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -11,6 +12,7 @@ from t09_sim.common.errors import describe_unknown, shorten
 from t09_sim.common.geometry import Array, vector
 from t09_sim.robot.config import RobotConfig
 from t09_sim.robot.joints import SIDES
+from t09_sim.robot.limits import LOOK_PITCH, LOOK_YAW, MOST_REACH_FORCE, MOST_WALK_FORCE
 from t09_sim.robot.reports import ZERO, Vector
 from t09_sim.robot.requests import JsonObject, RejectedError, read_number, read_setpoints
 from t09_sim.robot.setpoints import PALM, SETPOINT_NAMES, setpoint_bounds
@@ -63,21 +65,61 @@ class Step:
     setpoints: Array
 
 
-Command = Base | Squat | Eef | Hand | Step
+@dataclass(frozen=True)
+class GoTo:
+    """Walk straight to a pose of `base_footprint`, given in `frame`."""
+
+    x: float
+    y: float
+    yaw: float
+    frame: str
+    force: float  # N; 0 leaves the task's limit
+
+
+@dataclass(frozen=True)
+class PalmTarget:
+    """Without `rpy`, the palm keeps its orientation."""
+
+    position: Vector
+    rpy: Vector | None
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Move one palm or both to poses in `frame`."""
+
+    left: PalmTarget | None
+    right: PalmTarget | None
+    frame: str
+    point: str
+    torso: str
+    force: float
+    duration: float
+
+
+@dataclass(frozen=True)
+class Look:
+    """Turn the head camera from its usual view, in rad downwards and to the left."""
+
+    pitch: float
+    yaw: float
+
+
+Command = Base | Squat | Eef | Hand | Step | GoTo | Reach | Look
 KINDS: dict[str, type[Command]] = {
     "base": Base,
     "squat": Squat,
     "eef": Eef,
     "hand": Hand,
     "step": Step,
+    "go_to": GoTo,
+    "reach": Reach,
+    "look": Look,
 }
 
 
 def check_command(request: Mapping[str, Any], config: RobotConfig) -> tuple[Command, list[str]]:
     """The command, and a note for each value that was clipped. Raises RejectedError."""
-    if isinstance(request, JsonObject) and len(request.pairs) > len(request):
-        [(key, _)] = Counter(key for key, _ in request.pairs).most_common(1)
-        raise RejectedError("repeated_key", f"the key {shorten(key)} is given twice")
     read = _Reader(request)
     kind = read.choice("kind", tuple(KINDS), "base")
     keys = ["kind", *(field.name for field in fields(KINDS[kind]))]
@@ -103,13 +145,40 @@ def check_command(request: Mapping[str, Any], config: RobotConfig) -> tuple[Comm
         )
     elif kind == "step":
         command = Step(read.setpoints(vector(config.base.max_speed)))
+    elif kind == "go_to":
+        x, y, yaw = (read.clipped(key, -math.inf, math.inf) for key in ("x", "y", "yaw"))
+        frame = read.choice("frame", ("world", "base"), "world")
+        command = GoTo(x, y, yaw, frame, read.clipped("force", 0, MOST_WALK_FORCE))
+    elif kind == "reach":
+        command = _read_reach(read)
+    elif kind == "look":
+        command = Look(read.clipped("pitch", *LOOK_PITCH), read.clipped("yaw", *LOOK_YAW))
     else:
         command = Hand(read.choice("side", SIDES), read.clipped("close", 0, 1))
     return command, read.notes
 
 
+def _read_reach(read: "_Reader") -> Reach:
+    left, right = (read.palm_target(side) for side in SIDES)
+    if not left and not right:
+        example = '"right": {"position": [0.3, -0.2, 0.9]}'
+        raise RejectedError("no_target", f"give left, right or both, such as {example}")
+    return Reach(
+        left=left,
+        right=right,
+        frame=read.choice("frame", ("base", "world"), "base"),
+        point=read.choice("point", ("palm", "grasp"), "palm"),
+        torso=read.choice("torso", ("free", "still"), "free"),
+        force=read.clipped("force", 0, MOST_REACH_FORCE),
+        duration=read.duration(),
+    )
+
+
 class _Reader:
     def __init__(self, request: Mapping[str, Any]) -> None:
+        if isinstance(request, JsonObject) and len(request.pairs) > len(request):
+            [(key, _)] = Counter(key for key, _ in request.pairs).most_common(1)
+            raise RejectedError("repeated_key", f"the key {shorten(key)} is given twice")
         self._request = request
         self.notes: list[str] = []
 
@@ -140,6 +209,22 @@ class _Reader:
             raise RejectedError("not_a_vector", f"{key} must be 3 numbers, not {shorten(value)}")
         x, y, z = (read_number(f"{key}[{index}]", part) for index, part in enumerate(value))
         return x, y, z
+
+    def palm_target(self, side: str) -> PalmTarget | None:
+        value, keys = self._request.get(side), ("position", "rpy")
+        if value is None:
+            return None
+        if not isinstance(value, Mapping):
+            wanted = "an object with position and, if it should turn, rpy"
+            raise RejectedError("not_a_target", f"{side} must be {wanted}, not {shorten(value)}")
+        for key in value:
+            if key not in keys:
+                raise RejectedError("unknown_key", describe_unknown(f"{side} key", key, keys))
+        if "position" not in value:
+            raise RejectedError("not_a_target", f"{side} needs a position")
+        read = _Reader(value)
+        rpy = None if value.get("rpy") is None else read.vector("rpy")
+        return PalmTarget(read.vector("position"), rpy)
 
     def setpoints(self, max_speed: Array) -> Array:
         rows = read_setpoints(self._request.get("setpoints"))

@@ -1,6 +1,5 @@
 """Our controller: it hands the legs over between a walking policy and stance."""
 
-from collections.abc import Container
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from t09_sim.common.geometry import Array, Pose, norm, rotation_z, vector
 from t09_sim.control.carry import Carry
 from t09_sim.control.ducking import Ducking
+from t09_sim.control.handling import Handling
 from t09_sim.control.modes import Event, Mode, ModeMachine
 from t09_sim.control.policies.protocol import WalkingPolicy
 from t09_sim.control.pushes import Pushes
@@ -34,6 +34,7 @@ from t09_sim.robot.signals import BodyState, JointCommand
 
 _REGROUP_AFTER, _REGROUP_TIME = 0.8, 1.08  # s
 _LEANING_FORCE, _RETREAT_SPEED = 5.0, 0.2
+_SHOVING_FORCE = 18.0  # N against a loose thing, such as a cart, with which it can still stand
 _WEDGING_FORCE = 150.0  # N: more than it takes to push a loose object aside
 _TIPPING_LEAN = 0.07  # rad off the plan; by 0.12, the weight is over the edge of the feet
 _STEPPING_LEVEL = 0.35  # the deepest crouch from which a policy can take over
@@ -184,16 +185,17 @@ class Controller:
         targets = self.policy.step(shown, self._velocity) + self._trim[LOWER_BODY]
         return self._servo.command_in_walk(targets, fraction)
 
-    def sense(self, on_loose: Container[str]) -> None:
-        """Once `sensed` is new. `on_loose` are the links that touch a loose thing."""
-        self.pushes.update(self.sensed, on_loose, walks=self.stance is None)
+    def sense(self, handling: Handling) -> None:
+        """Once `sensed` is new."""
+        self.pushes.update(self.sensed, handling, walks=self.stance is None)
         self._modes.steps += 1
         if self.sensed.fallen:
             self._take(Event.FALL)
         if self.mode is Mode.REGROUPING and self._modes.time >= _REGROUP_TIME:
             self._take(Event.REGROUPED)
         if self.mode is Mode.STOPPING:
-            leans = np.abs(self.pushes.total).max() > _LEANING_FORCE
+            most = _SHOVING_FORCE if self.pushes.handling.on_loose else _LEANING_FORCE
+            leans = np.abs(self.pushes.total).max() > most
             is_still = not leans and could_stop_here(self.sensed, self.policy.gait)
             self._still_steps = self._still_steps + 1 if is_still else 0
             if self._still_steps >= 2:

@@ -42,6 +42,7 @@ class Gait:
     max_lean: float = 0.2  # rad that a joint may be off `standing_pose`
     assumed_arm: Array | None = None  # the right arm's pose, if it cannot cope with another
 
+    arrival: tuple[float, float] = (0.05, 3.0)  # m and degrees within which `go_to` ends
     # For the agent's manual.
     foot_room: tuple[float, float] = (0, 0)  # m ahead and aside, beyond the manual's usual stand
     habits: str = "A walk of less than 2 s tends to fall short. Its feedback says by how much."

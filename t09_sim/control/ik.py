@@ -59,6 +59,7 @@ class BodyGoal:
     lower: Array  # joint bounds
     upper: Array
     clearance: float = CLEARANCE
+    looks_up: float = 0.0  # rad by which the torso may tilt further, any way
 
 
 def solve_step(plan: Kinematics, goal: BodyGoal) -> Array:
@@ -78,7 +79,9 @@ def solve_step(plan: Kinematics, goal: BodyGoal) -> Array:
     gaps, widening = plan.clearances(within=goal.clearance + _WATCHED_GAP)
     if goal.balance:
         # The waist is the one joint that a lean can overload. These reserves count as gaps too.
-        reserves, rows = zip(plan.waist_reserve(), *_list_tilt_reserves(plan), strict=True)
+        reserves, rows = zip(
+            plan.waist_reserve(), *_list_tilt_reserves(plan, goal.looks_up), strict=True
+        )
         gaps = np.concatenate([gaps, goal.clearance + vector(reserves)])
         widening = np.concatenate([widening, rows])
     widening = np.ascontiguousarray(widening[:, moving])
@@ -93,15 +96,15 @@ def solve_step(plan: Kinematics, goal: BodyGoal) -> Array:
     return np.zeros(len(_DAMPING))
 
 
-def _list_tilt_reserves(plan: Kinematics) -> Iterator[tuple[float, Array]]:
+def _list_tilt_reserves(plan: Kinematics, looks_up: float) -> Iterator[tuple[float, Array]]:
     """Where the body is near a limit of its tilt: how much is left, and the Jacobian of that."""
     forwards, left, _ = rotation_z(plan.pelvis.yaw).T
     limits = (-forwards, _BACKWARD_TILT), (left, _SIDE_TILT), (-left, _SIDE_TILT)
-    for link in ("pelvis", "torso_link"):
+    for link, extra in (("pelvis", 0.0), ("torso_link", looks_up)):
         pose = plan.pose(link)
         up = pose.rotation[:, 2]
         for towards, most in limits:
-            reserve = most - float(up @ towards)
+            reserve = most + extra - float(up @ towards)
             if reserve < _WATCHED_TILT:
                 yield reserve, np.cross(towards, up) @ plan.jacobian(link, pose.position)[3:]
 

@@ -10,7 +10,11 @@ from t09_sim.control.motions.common import Job, Motion
 from t09_sim.control.motions.drive import drive
 from t09_sim.control.motions.eef import move_palm
 from t09_sim.control.motions.following import Follower
+from t09_sim.control.motions.go_to import go_to
 from t09_sim.control.motions.hand import move_hand
+from t09_sim.control.motions.look import look
+from t09_sim.control.motions.reach import reach
+from t09_sim.control.motions.setpoint_walk import SetpointWalk
 from t09_sim.control.motions.squat import squat
 from t09_sim.control.motions.step import follow_setpoints
 from t09_sim.control.motions.walking import Walk, take_step
@@ -22,6 +26,8 @@ _MOTIONS: dict[type, Callable[..., Motion]] = {
     commands.Squat: squat,
     commands.Eef: move_palm,
     commands.Hand: move_hand,
+    commands.Reach: reach,
+    commands.Look: look,
 }
 _CHUNK_GAP = 15  # steps for which the last setpoint holds in real time
 
@@ -36,6 +42,8 @@ class Mover:
         self._follower: Follower | None = None
         self._setpoint: Array | None = None  # that the next step follows
         self._steps_since_setpoint = 0
+        # It lasts from one `go_to` to the next, or their stored setpoints would drift.
+        self._lead, self._is_leading = SetpointWalk(robot), False
 
     @property
     def is_driving(self) -> bool:
@@ -43,9 +51,14 @@ class Mover:
 
     def start(self, command: commands.Command, job: Job) -> Motion:
         """Call `stop` after it, unless a walk by setpoints is to go on into the next chunk."""
+        if not isinstance(command, commands.Look | commands.Hand):
+            self._look_ahead()
         if isinstance(command, commands.Step):
             return follow_setpoints(self._robot, command, job, self._follow)
         self.stop()
+        if isinstance(command, commands.GoTo):
+            self._is_leading = True
+            return go_to(self._robot, command, job, self._lead)
         return _MOTIONS[type(command)](self._robot, command, job)
 
     def drive(self, velocity: Array | None) -> bool:
@@ -57,6 +70,7 @@ class Mover:
         elif self._follower or self._robot.sensed.fallen or self._robot.level > 0:
             self.stop()
         elif self._driving or velocity is not None:
+            self._look_ahead()
             self._driving = self._driving or drive(self._robot, lambda: self._velocity)
             was_blocked = take_step(self._driving)
             if was_blocked is not None:
@@ -66,7 +80,8 @@ class Mover:
 
     def stop(self) -> None:
         self._follower = self._driving = None
-        self._robot.stop()
+        self._is_leading = False
+        self._lead.halt()
 
     def stop_driving(self) -> None:
         if self._driving:
@@ -75,7 +90,8 @@ class Mover:
     def note_step(self) -> None:
         """Before each step is simulated."""
         if self._trace:
-            self._trace.add(self._setpoint, self._velocity if self._driving else None)
+            velocity = self._velocity if self._driving else None
+            self._trace.add(self._setpoint, self._lead.velocity if self._is_leading else velocity)
         self._setpoint = None
         self._steps_since_setpoint += 1
 
@@ -84,6 +100,10 @@ class Mover:
         self.stop_driving()
         if self._trace:
             self._trace.flush()
+
+    def _look_ahead(self) -> None:
+        if self._robot.stance:
+            self._robot.stance.look_ahead()
 
     def _follow(self, setpoint: Array) -> set[str]:
         self._follower = self._follower or Follower(self._robot)

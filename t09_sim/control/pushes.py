@@ -1,14 +1,15 @@
-"""What pushes on the robot, apart from the floor. Newtons, along the world's axes."""
-
-from collections.abc import Container
+"""What pushes on the robot, apart from the floor and its load. Newtons, along the world's axes."""
 
 import numpy as np
 
 from t09_sim.common.geometry import Array, norm
+from t09_sim.control.handling import Handling
 from t09_sim.control.stumbling import stumbling_force
 from t09_sim.robot.sensed import SensedRobot
 
 _TRAIL_LENGTH = 0.3  # m
+_LOAD = 15.0  # N of weight on an arm, which are no obstacle
+_FEET = {0, 1}
 
 
 class Pushes:
@@ -18,15 +19,21 @@ class Pushes:
         self.on_parts = np.zeros((3, 3))  # the left arm, the right arm and the trunk
         self.total = np.zeros(3)  # in which a thing that is held against the body cancels out
         self.touches = self.stumbles = False
+        self.handling = Handling()
         self._position = self._came_from = start[:2]
 
-    def update(self, robot: SensedRobot, on_loose: Container[str], *, walks: bool) -> None:
-        """`on_loose` are the links that touch a loose thing."""
-        on_feet, self.on_parts = robot.contact_forces[:2], robot.contact_forces[2:]
+    def update(self, robot: SensedRobot, handling: Handling, *, walks: bool) -> None:
+        forces = robot.contact_forces.copy()
+        on_feet, self.on_parts, self.handling = forces[:2], forces[2:], handling
+        for group in handling.on_loose - _FEET:
+            if group in handling.carrying:
+                forces[group] = 0
+            else:  # it may be about to lift that thing
+                forces[group, 2] += min(max(-forces[group, 2], 0), _LOAD)
         self.touches, self.total = bool(self.on_parts.any()), self.on_parts.sum(axis=0)
         self.stumbles = False
         if walks:
-            on_foot = stumbling_force(robot.measured, on_feet, on_loose)
+            on_foot = stumbling_force(robot.measured, on_feet, handling.on_movable)
             self.stumbles, self.total = bool(on_foot.any()), self.total + on_foot
         self._position = robot.body.pelvis.position[:2]
         behind = norm(self.way_back)

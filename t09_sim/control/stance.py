@@ -15,6 +15,7 @@ from t09_sim.robot.joints import (
     BODY,
     FOOT_LINK,
     HANDS,
+    JOINT_NAMES,
     LOWER_BODY,
     SIDES,
     arm_for,
@@ -42,6 +43,7 @@ _LEEWAY = np.abs(
         }
     )
 )
+_GAZE_JOINTS = [JOINT_NAMES.index(f"waist_{axis}_joint") for axis in ("pitch", "yaw")]
 _NO_YAW = lower_body_pose({"hip_yaw": 1}) == 0
 # Feet carry the load as vertical force, if they can, rather than as shear or torque.
 _WRENCH_EASE = np.tile([0.05, 0.05, 1.0, 0.0002, 0.002, 0.0002], 2)
@@ -64,6 +66,7 @@ class Stance:
     ) -> None:
         """Take over in configuration `start`, then centre the weight and turn to `heading`."""
         self.level = 0.0
+        self.gaze = np.zeros(2)  # the pitch and yaw that the waist adds to the posture
         self.is_untouched = True  # whether no motion has moved the plan yet
         self.shift = np.zeros(2)  # of the weight from between the feet, m along the world's x and y
         self.plan = start
@@ -102,25 +105,37 @@ class Stance:
         """The same without the hips' yaw, which stays for as long as the feet stand askew."""
         return float(np.abs(self.plan.joint_positions[LOWER_BODY] - self._posture())[_NO_YAW].max())
 
+    def look_ahead(self) -> None:
+        """From now on, moves bring the waist back from a `gaze`."""
+        self.gaze = np.zeros(2)
+
     def set_fingers(self, angles: Array) -> None:
         self.plan.joint_positions[HANDS] = angles
 
     def advance(
-        self, palms: dict[str, PalmGoal], *, level: float | None = None, relax: float = 1.0
+        self,
+        palms: dict[str, PalmGoal],
+        *,
+        level: float | None = None,
+        gaze: Array | None = None,
+        relax: float = 1.0,
     ) -> None:
         """Move the plan by one action step. `relax` is how fast spare joints return to rest."""
         self.is_untouched = False
-        self._move(palms, level, relax)
+        self._move(palms, level, gaze, relax)
 
     def settle(self, palms: dict[str, PalmGoal]) -> None:
         """One action step of centring the weight, while no motion acts."""
-        self._move(palms if self.is_untouched else {}, None, 1.0)
+        self._move(palms if self.is_untouched else {}, None, None, 1.0)
 
-    def _move(self, palms: dict[str, PalmGoal], level: float | None, relax: float) -> None:
+    def _move(
+        self, palms: dict[str, PalmGoal], level: float | None, gaze: Array | None, relax: float
+    ) -> None:
         self._remember()
         self._steps += 1
         before = self._posture()
         self.level = self.level if level is None else level
+        self.gaze = self.gaze if gaze is None else gaze
         posture = self._posture()
         joints = self.plan.joint_positions[BODY]
         change = _POSTURE_GAIN * (np.concatenate([before, self._arms_at_rest]) - joints)
@@ -141,6 +156,7 @@ class Stance:
             posture_change=change,
             lower=lower,
             upper=upper,
+            looks_up=max(-float(self.gaze[0]), 0.0),
         )
         self.plan.move(solve_step(self.plan, goal))
 
@@ -188,7 +204,9 @@ class Stance:
         return load[6:] + through_feet @ load[:6], through_feet[:, :2]
 
     def _posture(self) -> Array:
-        return self._standing + self.level * (self._deepest - self._standing)
+        posture = self._standing + self.level * (self._deepest - self._standing)
+        posture[_GAZE_JOINTS] += self.gaze
+        return posture
 
     def _remember(self) -> None:
         joints = self.plan.joint_positions

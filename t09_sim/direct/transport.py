@@ -92,4 +92,6 @@ class DirectTransport:
     def _rules_and_manual(self) -> tuple[str, str]:
         simulation, setup = self._episode.simulation, self._episode.setup
         gait = simulation.policy.gait
-        return rules_for(simulation.task, setup), manual_for(simulation.task, setup.config, gait)
+        return rules_for(simulation.task, setup), manual_for(
+            simulation.task, setup.config, gait, simulation.offers_all_commands
+        )

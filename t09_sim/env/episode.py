@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from t09_sim.analysis.incidents import IncidentFinder
+from t09_sim.analysis.incidents import CMD_VEL, IncidentFinder
 from t09_sim.common.geometry import Array, Images, Pose
 from t09_sim.control import commands
 from t09_sim.control.motions.common import CANCELED, Job, Phase, Progress, with_detail
@@ -80,6 +80,7 @@ class Episode:
         self._photograph = photograph or self._keep_images
         self._start_pose, self.feedback = self._robot.body.pelvis, Feedback()
         self.step, self.spent, self.end_reason = 0, Spending(setup), ""
+        self.control: set[str] = set()  # the ways in which the agent has moved the robot
         self.cameras = CameraRig(setup, lambda _truth: simulation.render())
         self._interruption: Feedback | None = None  # what the running command will answer
         self.is_over = False  # whether every listener has had the last state
@@ -141,6 +142,8 @@ class Episode:
         """One step at (vx, vy, wz), or with None at rest. Returns whether the robot is driven."""
         if self._mover.drive(velocity):
             self._incidents.note_driving_into(self.step)
+        if self._mover.is_driving:
+            self.control.add(CMD_VEL)
         self._simulate_step()
         if self.is_over:
             self._take_pictures()
@@ -199,8 +202,9 @@ class Episode:
         if self.simulation.source is not self.simulation.controller:
             raise RejectedError("other_controller", "another controller drives the joints")
         command, notes = commands.check_command(request.fields, self.setup.config.robot)
-        if isinstance(command, commands.Base) and self._robot.level > 0:
+        if isinstance(command, commands.Base | commands.GoTo) and self._robot.level > 0:
             raise RejectedError("crouched", "cannot walk while crouched; squat to level 0 first")
+        self.control.add(request.fields.get("kind", "base"))
         return command, notes
 
     def _move(

@@ -26,6 +26,7 @@ from t09_sim.robot.requests import RejectedError, Request, has_zero_quaternion, 
 from t09_sim.robot.setpoints import PALM, STATE_NAMES, setpoint_bounds
 from t09_sim.scene.state import EndReason
 from t09_sim.tasks.config import Config
+from t09_sim.tasks.loading import settings_of
 
 Observation = dict[str, Any]
 _LARGEST_STATE = 10.0  # m or rad
@@ -71,8 +72,11 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
                 f"backend {backend} needs Isaac Lab, which this Python does not have. In a "
                 "checkout, `./t09 --prepare isaaclab` prints one that does."
             )
-        is_given = isinstance(config, Mapping)
-        settings = Config.checked(config, "config") if is_given else Config.load(str(config or ""))
+        own = settings_of(self._options.task)
+        if isinstance(config, Mapping):
+            settings = Config.checked(config, "config", own)
+        else:
+            settings = Config.load(str(config or ""), own)
         mounts = settings.robot.cameras.mounts
         chosen = [cameras] if isinstance(cameras, str) else cameras
         self._cameras = list(mounts if chosen is None else chosen)
@@ -114,6 +118,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
         self._judge = judge = LoggedJudge(self._simulation.task, setup, self._totals)
         photograph = None if self._cameras else lambda _keep: None
         self._episode = Episode(self._simulation, setup, [judge.observe], self._out, photograph)
+        judge.control = self._episode.control
         self._episode.begin()
         self._is_open, self._score = True, 0.0
         return self._observe(self._episode), self._describe(self._episode, judge)

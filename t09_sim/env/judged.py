@@ -19,6 +19,7 @@ def judged_episode(
     """The block has to end it. If an exception does, it has no score. Its files are sealed."""
     judge = LoggedJudge(simulation.task, setup, RunningTotals(out) if out else None)
     episode = Episode(simulation, setup, [judge.observe], out)
+    judge.control = episode.control
     try:
         episode.begin()
         yield episode, judge

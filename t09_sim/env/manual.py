@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from t09_sim.control.gait import Gait
-from t09_sim.robot.config import CameraMount
+from t09_sim.robot.config import CameraMount, RobotConfig
+from t09_sim.robot.limits import LOOK_PITCH, LOOK_YAW, MOST_REACH_FORCE, MOST_WALK_FORCE
 from t09_sim.robot.reports import DEPTH_NOTICE
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.loading import LoadedTask
@@ -64,7 +65,34 @@ def rules_for(task: LoadedTask, setup: EpisodeSetup) -> str:
     return f"{rules}\n\nInstruction for this episode: {setup.instruction}"
 
 
-def manual_for(task: LoadedTask, settings: Config, gait: Gait) -> str:
+def _describe_newer_commands(config: RobotConfig, gait: Gait) -> str:
+    distance, degrees = gait.arrival
+    return f"""\
+{{"kind": "go_to", "x": 1.5, "y": 0, "yaw": 0, "frame": "world", "force": 0}}
+  Walks the point between the ankles in a straight line to (x, y), turns to yaw as early as it \
+can, and comes to rest within {distance:g} m and {degrees:g} degrees. It plans no path, so go round \
+things in several legs, and back away from furniture before you turn. It is fastest forwards: about \
+60 steps a metre, and 50 more to start and stop. With frame "base", the pose is relative to where \
+it stands. Rejected unless the crouch level is 0.
+{{"kind": "reach", "right": {{"position": [0.35, -0.2, 0.85], "rpy": [0, 0, 0]}}, "frame": "base", \
+"point": "palm", "torso": "free", "force": 0, "duration": 0}}
+  As eef, but to an absolute pose, and for "left", "right" or both at once. rpy is the palm's \
+orientation, about the frame's fixed x, then y, then z axis: (0, 0, 0) has the fingers forwards and \
+the palm facing inwards. Without rpy, the palm stays turned as it is. frame is "world", or "base", \
+whose origin is here on the floor between the ankles. With point "grasp", the position is that of \
+the spot in which the hand holds a thing. With torso "still", the body does not lean to help.
+  force is the contact, in N, up to which go_to or reach goes on: at most {MOST_WALK_FORCE:g} and \
+{MOST_REACH_FORCE:g}. With 0 it is {config.base.blocked_force:g} and {config.eef.blocked_force:g}. \
+Standing, a push or pull of over 25 N is stopped all the same, since it would tip the robot. The \
+weight of what a hand carries, up to 1 kg, is no contact.
+{{"kind": "look", "pitch": -0.4, "yaw": 0}}
+  Turns the head camera with the waist: pitch from {LOOK_PITCH[0]:g} (up) to {LOOK_PITCH[1]:g} \
+(down), and yaw from {LOOK_YAW[0]:g} (right) to {LOOK_YAW[1]:g} (left). The arms turn along. The next \
+walk or reach undoes it.
+"""
+
+
+def manual_for(task: LoadedTask, settings: Config, gait: Gait, all_commands: bool = False) -> str:
     config, action_rate, thing = settings.robot, settings.task.timing.action_rate, task.noun
     base, squat, eef, grasp = config.base, config.squat, config.eef, config.grasp
     x, y, z = grasp.ball_in_palm
@@ -82,6 +110,7 @@ def manual_for(task: LoadedTask, settings: Config, gait: Gait) -> str:
     depth = "There is no depth: meet that ray with a known height."
     if config.cameras.depth:
         depth = f"{DEPTH_NOTICE}: for each pixel, the metres along the camera's z to what it shows."
+    newer = _describe_newer_commands(config, gait) if all_commands else ""
     other_shapes = "" if thing == "ball" else _OTHER_SHAPES
     hints = f"\nHINTS FOR THIS TASK\n{task.hints().strip()}\n" if task.hints() else ""
     return f"""\
@@ -128,7 +157,7 @@ near as it could get.
 {{"kind": "hand", "side": "right", "close": 1}}
   0 is open and 1 is closed. Takes {config.hand.steps} steps. The closure that you get back is \
 measured: it stays below {grasp.empty_closure:g} with the {thing} in the hand.
-{{"kind": "step", "setpoints": [[20 numbers], ...]}}
+{newer}{{"kind": "step", "setpoints": [[20 numbers], ...]}}
   For programs that steer continuously: one row for each action step. A row is vx, vy, wz, the \
 crouch level, the left and then the right palm (x, y, z, qw, qx, qy, qz, from the floor between \
 the ankles, x forwards), and the left and right closure. It costs steps, and no command.

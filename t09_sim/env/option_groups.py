@@ -12,6 +12,7 @@ from t09_sim.control.policies.catalog import POLICIES
 from t09_sim.env.option_base import Options, Text, one_of
 from t09_sim.robot.policy_inputs import USUAL_IMAGE_SIZE
 from t09_sim.tasks.protocol import DEFAULT_TASK
+from t09_sim.tasks.registry import BUILT_IN_TASKS
 from t09_sim.tasks.variations import VARIATIONS, parse_variation
 
 
@@ -24,7 +25,10 @@ def _device(value: object) -> str:
 
 def _task(value: object) -> str:
     """The default task has one spelling, so that runs with and without its name are alike."""
-    return "" if str(value).strip().lower() == DEFAULT_TASK else str(value)
+    name = str(value).strip().lower().replace("-", "_")
+    if name == DEFAULT_TASK:
+        return ""
+    return name if name in BUILT_IN_TASKS else str(value)
 
 
 def _switch_or_auto(value: object) -> str:
@@ -80,7 +84,12 @@ class TaskOptions(Options):
         "", description=f"make the scene harder: all, or any of {', '.join(VARIATIONS)}"
     )
     depth: bool = Field(
-        False, description="add a depth image to each camera; this makes the run unranked"
+        False, description="add a depth image to each camera; this makes a run of T09 unranked"
+    )
+    all_commands: bool = Field(
+        False,
+        description="offer go_to, reach and look in T09's manual and MCP tools too, as in other "
+        "tasks; using one makes a run of T09 unranked",
     )
     scale: Positive = Field(
         1.0, description="multiply the commands and steps that an agent may use"
@@ -91,6 +100,10 @@ class TaskOptions(Options):
     idle_timeout: NonNegative = Field(
         0.0, description="end it after so many real seconds with no command; by default 7200"
     )
+
+    @property
+    def offers_all_commands(self) -> bool:
+        return self.all_commands or bool(self.task)
 
 
 class AgentOptions(Options):

@@ -1,6 +1,6 @@
 """The options of a run. Launch arguments, node parameters and flags all come from here."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field
@@ -17,7 +17,7 @@ from t09_sim.env.option_groups import (
 )
 from t09_sim.recording.folder import default_output
 from t09_sim.tasks.config import Config
-from t09_sim.tasks.loading import LoadedTask
+from t09_sim.tasks.loading import LoadedTask, settings_of
 from t09_sim.tasks.repeatability import require_repeatable
 from t09_sim.tasks.variations import parse_variation
 
@@ -56,10 +56,7 @@ class SimOptions(RunOptions):
         return self.model_copy(update={"out": out})
 
     def load_config(self) -> Config:
-        own = LoadedTask(Config.from_dict(), (), self.task).budget if self.task else None
-        config = Config.load(self.config, asdict(own) if own else None).with_budget_scale(
-            self.scale
-        )
+        config = Config.load(self.config, settings_of(self.task)).with_budget_scale(self.scale)
         if self.depth:
             cameras = config.robot.cameras.model_copy(update={"depth": True})
             config = replace(config, robot=config.robot.model_copy(update={"cameras": cameras}))
@@ -79,7 +76,9 @@ class SimOptions(RunOptions):
         task = self.load_task(config)
         if not self.prepared_python:
             require_repeatable(task)
-        return Simulation(config, task, policy, engine, has_opengl=self.renderer == "opengl")
+        simulation = Simulation(config, task, policy, engine, has_opengl=self.renderer == "opengl")
+        simulation.offers_all_commands = self.offers_all_commands
+        return simulation
 
 
 class SimulatorOptions(SimOptions):

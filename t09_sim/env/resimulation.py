@@ -126,7 +126,7 @@ class _SecondRun:
                 f"{found} by judge rule {self._rule}, but {present.score:g} by the present "
                 f"rule {self._present_rule}: {present.detail}"
             )
-        return f"{found} {describe_ranking(changes_of(self._stored.setup))}".rstrip()
+        return f"{found} {describe_ranking(changes_of(self._stored.setup, self._episode.control))}".rstrip()
 
     def _repeat(self, record: CommandRecord) -> None:
         ending = record.feedback.reason if record.feedback.status == Status.ENDED else ""

@@ -12,6 +12,7 @@ from t09_sim.backends.protocol import EngineSetup
 from t09_sim.common.errors import InputError
 from t09_sim.common.geometry import Array, Images, vector
 from t09_sim.control.controller import Controller
+from t09_sim.control.handling import Handling
 from t09_sim.control.policies.protocol import WalkingPolicy
 from t09_sim.control.servo import joint_armature
 from t09_sim.control.source import JointSource
@@ -20,6 +21,7 @@ from t09_sim.robot.description import load_description
 from t09_sim.robot.joints import LOWER_BODY
 from t09_sim.robot.sensed import SensedRobot
 from t09_sim.scene.scene import Scene
+from t09_sim.scene.state import is_robot
 from t09_sim.sensors.protocol import TrueState
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.loading import LoadedTask
@@ -50,6 +52,7 @@ class Simulation:
         self.assets = {"robot": robot.urdf_path, "policy": policy.file}
         self.cameras = make_cameras(config.robot.cameras, robot.links, {})
         self.drawn_cameras = list(config.robot.cameras.mounts)  # from the next reset on
+        self.offers_all_commands = False  # in the manual; they work either way
         self.policy, self.step_time = policy, 1 / timing.action_rate
         self.robot = SensedRobot(config.robot, robot, policy.gait.standing_pose)
         self.controller = Controller(
@@ -109,8 +112,14 @@ class Simulation:
             return
         self.robot.update(self._body, reading.contact_forces, source.level)
         if source is self.controller:
-            on_loose = {it.link for it in reading.robot_contacts if it.entity in self._loose}
-            self.controller.sense(on_loose)
+            self.controller.sense(self._read_handling())
+
+    def _read_handling(self) -> Handling:
+        objects, contacts = self.reading.objects, self.reading.robot_contacts
+        if not contacts:
+            return Handling()
+        borne = {name: all(map(is_robot, objects[name].contacts)) for name in self._loose}
+        return Handling.of(((it.link, it.entity) for it in contacts), borne, objects)
 
     @property
     def truth(self) -> TrueState:

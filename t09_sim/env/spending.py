@@ -37,6 +37,8 @@ class Spending:
         wanted = getattr(command, "duration", 0) / self._step_time
         if isinstance(command, commands.Step):
             wanted = len(command.setpoints)
+        if isinstance(command, commands.GoTo):  # it takes as long as it needs
+            return self.steps_left
         if wanted >= self.steps_left + 0.5:
             notes.append(f"duration cut to the {self.steps_left} steps left")
             return self.steps_left

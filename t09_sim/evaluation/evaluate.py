@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -15,16 +16,15 @@ from t09_sim.common.errors import InputError, T09Error
 from t09_sim.env.options import SimOptions
 from t09_sim.evaluation.plan import EvalOptions, PlannedEpisode, plan_episodes
 from t09_sim.evaluation.resuming import why_run_again
-from t09_sim.evaluation.store import make_protocol, open_evaluation, set_aside
+from t09_sim.evaluation.store import make_protocol, make_suite_protocol, open_evaluation, set_aside
 from t09_sim.evaluation.workers import LocalWorkers, RayWorkers, Workers, usual_capacity
 from t09_sim.launching.preparation import prepare_run
 from t09_sim.launching.watching import watching
 from t09_sim.recording.dependencies import Dependencies
 from t09_sim.recording.entries import Entry
 from t09_sim.recording.folder import StoredEpisode, default_output
-from t09_sim.recording.ranking import list_changes
 from t09_sim.recording.results import write_lost_result
-from t09_sim.recording.runs import StoredRun, planned_facts
+from t09_sim.recording.runs import StoredRun, planned_changes, planned_facts
 from t09_sim.recording.stored_json import read_evaluation
 from t09_sim.recording.wording import describe_result, printable
 from t09_sim.scene.fingerprint import scene_sha256
@@ -47,18 +47,27 @@ def evaluate(
     if options.truth_domain_id >= 0 and (options.workers > 1 or options.ray):
         raise InputError("a fixed truth_domain_id takes one episode at a time, on this machine")
     plan, out = plan_episodes(options), Path(options.out or default_output("eval"))
-    # This fixes the walking policy for all episodes.
-    sample = prepare_run(plan[0].sim_options(options, out), tries_server=False)
+    samples = _prepare_tasks(options, plan, out)
+    sample = samples[plan[0].task]
     try_server = _plan_server_trial(sample, plan)
     try_server()
     task = sample.load_task(sample.load_config())
-    protocol = make_protocol(sample, task, plan)
-    scenes = _check_episodes(sample, plan)
+    if options.suite:
+        protocol = make_suite_protocol(options, samples, plan)
+    else:
+        protocol = make_protocol(sample, task, plan)
+    scenes = _check_episodes(samples, plan)
     with (
         open_evaluation(out, protocol, resume=options.resume) as lock,
         watching(sample) as launched,
     ):
-        batch = _Batch(protocol, scenes, launched, out, try_server)
+        batch = _Batch(
+            protocol,
+            scenes,
+            launched.model_copy(update={"variation": protocol["variation"]}),
+            out,
+            try_server,
+        )
         waiting = [episode for episode in plan if batch.is_waiting(episode)]
         say(
             f"{len(waiting)} of {len(plan)} episodes to run ({sample.backend}, "
@@ -86,6 +95,19 @@ def evaluate(
     return run
 
 
+def _prepare_tasks(
+    options: EvalOptions, plan: list[PlannedEpisode], out: Path
+) -> dict[str, SimOptions]:
+    """One episode's options for each task. This fixes the walking policy for all episodes."""
+    samples: dict[str, SimOptions] = {}
+    for episode in plan:
+        if episode.task not in samples:
+            samples[episode.task] = prepare_run(
+                episode.sim_options(options, out), tries_server=False
+            )
+    return samples
+
+
 def _plan_server_trial(sample: SimOptions, plan: list[PlannedEpisode]) -> Callable[[], None]:
     if not sample.has_policy_server:
         return lambda: None
@@ -94,19 +116,22 @@ def _plan_server_trial(sample: SimOptions, plan: list[PlannedEpisode]) -> Callab
     return ServerTrial(sample, {episode.seed for episode in plan}).attempt
 
 
-def _check_episodes(sample: SimOptions, plan: list[PlannedEpisode]) -> dict[PlannedEpisode, str]:
+def _check_episodes(
+    samples: dict[str, SimOptions], plan: list[PlannedEpisode]
+) -> dict[PlannedEpisode, str]:
     """Raises InputError unless all of them can start. Returns the hashes of their scenes."""
-    config = sample.load_config()
 
     @cache
-    def load(variation: str) -> LoadedTask:
-        return LoadedTask(config, parse_variation(variation), sample.task)
+    def load(task: str, condition: str) -> LoadedTask:
+        sample = samples[task]
+        variation = parse_variation(condition or sample.variation)
+        return LoadedTask(sample.load_config(), variation, sample.task)
 
     @cache
-    def check(variation: str, seed: int, layout: int) -> str:
-        return scene_sha256(load(variation).check_episode(seed, layout))
+    def check(task: str, condition: str, seed: int, layout: int) -> str:
+        return scene_sha256(load(task, condition).check_episode(seed, layout))
 
-    return {it: check(it.condition or sample.variation, it.seed, it.layout) for it in plan}
+    return {it: check(it.task, it.condition, it.seed, it.layout) for it in plan}
 
 
 class _Batch:
@@ -121,7 +146,7 @@ class _Batch:
         self._try_server = try_server
         self._protocol, self._scenes, self._sample, self._out = protocol, scenes, sample, out
         self._stored = read_evaluation(out)  # an earlier release's says less of the code
-        self._changed = list_changes(protocol["config"], task=protocol["task"])
+        self._changed = planned_changes(protocol)
         self._stop = threading.Event()
 
     def is_waiting(self, episode: PlannedEpisode) -> bool:
@@ -159,7 +184,9 @@ class _Batch:
             except T09Error as error:
                 if self._stop.is_set():
                     return
-                write_lost_result(folder, self._facts(episode), self._changed, str(error))
+                write_lost_result(
+                    folder, self._facts(episode), self._changed[episode.task], str(error)
+                )
             entry = self._read(episode)
             self._require_as_planned(episode, entry)
             again = (not entry.is_judged or bool(entry.damage)) and attempt < _ATTEMPTS
@@ -191,11 +218,17 @@ class _Batch:
         return Dependencies.from_json(self._protocol | {"scene_sha256": self._scenes[episode]})
 
     def _facts(self, episode: PlannedEpisode) -> dict[str, Any]:
-        return planned_facts(self._stored, episode.seed, episode.layout, episode.condition)
+        return planned_facts(self._stored, asdict(episode))
 
     def _read(self, episode: PlannedEpisode) -> Entry:
-        entry = Entry(episode.folder, self._out / episode.folder, episode.bias, episode.condition)
-        return entry.read(self._facts(episode), self._changed)
+        entry = Entry(
+            episode.folder,
+            self._out / episode.folder,
+            episode.bias,
+            episode.condition,
+            episode.task,
+        )
+        return entry.read(self._facts(episode), self._changed[episode.task])
 
 
 def _explain(entry: Entry) -> str:

@@ -3,30 +3,48 @@
 import math
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from t09_sim.common.errors import InputError, shorten
+from t09_sim.common.errors import InputError, describe_unknown, shorten
 from t09_sim.common.settings import Count, NonNegative
 from t09_sim.env.option_base import Text
 from t09_sim.env.options import RunOptions, SimOptions
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.loading import LoadedTask
-from t09_sim.tasks.variations import name_condition
+from t09_sim.tasks.registry import BUILT_IN_TASKS
+from t09_sim.tasks.variations import name_condition, parse_variation
 
 _MOST_EPISODES = 100_000
 _RANGE = re.compile(r"(\d{1,19})(?:\s*(?:-|\N{EN DASH}|\.\.)\s*(\d{1,19}))?", re.ASCII)
+
+
+def _suite(value: object) -> str:
+    """The names, in the order of the registry."""
+    names = [name.replace("-", "_") for name in _split(str(value).lower())]
+    if names in ([""], ["false"], ["0"]):
+        return ""
+    if names in (["true"], ["all"], ["1"]):
+        return ",".join(BUILT_IN_TASKS)
+    for name in names:
+        if name not in BUILT_IN_TASKS:
+            raise InputError(describe_unknown("task", name, BUILT_IN_TASKS))
+    return ",".join(name for name in BUILT_IN_TASKS if name in names)
 
 
 class EvalOptions(RunOptions):
     """The options of an evaluation."""
 
     seeds: Text = Field("0-19", description="the seeds to run, such as 0-4,7")
-    layouts: Text = Field(
-        "", description="the layouts to run; by default 0,1,2, or all of your task's"
+    layouts: Text = Field("", description="the layouts to run; by default all of the task's")
+    suite: Annotated[str, BeforeValidator(_suite)] = Field(
+        "",
+        description="run all built-in tasks, or those that are listed, such as tidy_up,open_door",
+        json_schema_extra={"is_switch": True, "metavar": "TASK,TASK"},
     )
     sweep: bool = Field(
         False, description="run the same seeds with no variation, with each alone, and with all"
@@ -56,11 +74,17 @@ class PlannedEpisode:
     layout: int
     bias: float
     condition: str = ""  # in a sweep
+    task: str = ""  # in a suite
 
     def sim_options(self, options: RunOptions, out: Path) -> SimOptions:
         shared = {name: getattr(options, name) for name in RunOptions.model_fields}
         own = {"seed": self.seed, "layout": self.layout, "bias": self.bias, "out": str(out)}
-        return SimOptions.parse(shared | own | {"variation": self.condition or options.variation})
+        own["variation"] = self.condition or options.variation
+        if self.task:  # each takes those of the variations that it has
+            offered = LoadedTask(Config.from_dict(), (), self.task).variations
+            wanted = parse_variation(options.variation)
+            own |= {"task": self.task, "variation": ",".join(it for it in offered if it in wanted)}
+        return SimOptions.parse(shared | own)
 
 
 def parse_numbers(text: str, what: str) -> list[int]:
@@ -93,6 +117,22 @@ def parse_biases(text: str) -> list[float]:
 
 
 def plan_episodes(options: EvalOptions) -> list[PlannedEpisode]:
+    if not options.suite:
+        return _plan_task(options)
+    if options.task or options.sweep or any(parse_biases(options.bias)):
+        raise InputError("--suite names its own tasks, and takes no --task, --sweep or --bias")
+    plan = []
+    for name in options.suite.split(","):
+        episodes = _plan_task(options.model_copy(update={"task": name}))
+        plan += [replace(it, folder=f"{name}/{it.folder}", task=name) for it in episodes]
+        if len(plan) > _MOST_EPISODES:
+            raise InputError(f"that is more than {_MOST_EPISODES} episodes")
+    # Tasks take turns, so that any part of the evaluation has them all.
+    seeds = {seed: place for place, seed in enumerate(parse_numbers(options.seeds, "seeds"))}
+    return sorted(plan, key=lambda episode: seeds[episode.seed])
+
+
+def _plan_task(options: EvalOptions) -> list[PlannedEpisode]:
     seeds = parse_numbers(options.seeds, "seeds")
     task = LoadedTask(Config.from_dict(), (), options.task)
     layouts = parse_numbers(options.layouts or f"0-{len(task.layouts) - 1}", "layouts")

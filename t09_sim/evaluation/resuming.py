@@ -62,5 +62,5 @@ def _find_change(stored: Any, wanted: Any, where: str) -> str | None:
         changes = (_find_change(stored.get(key), wanted[key], f"{where}.{key}") for key in wanted)
         return next(filter(None, changes), None)
     if where == ".episodes":
-        return "seeds, layouts, biases, repeats or the sweep differ"
+        return "tasks, seeds, layouts, biases, repeats or the sweep differ"
     return f"{where[1:]} was {shorten(stored)}, and is now {shorten(wanted)}"

@@ -13,7 +13,7 @@ from typing import Any
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import sha256_of, write_json
 from t09_sim.control.policies.catalog import policy_file
-from t09_sim.env.options import SimOptions
+from t09_sim.env.options import RunOptions, SimOptions
 from t09_sim.evaluation.plan import PlannedEpisode
 from t09_sim.evaluation.resuming import require_same_protocol
 from t09_sim.launching.agent_command import agent_code, agent_label, anchored_agent
@@ -26,6 +26,7 @@ _DECISIVE = (
     "agent",
     "interface",
     "privileged",
+    "all_commands",
     "backend",
     "device",
     "renderer",
@@ -50,6 +51,7 @@ def make_protocol(
         "label": agent_label(sample),
         **{name: getattr(sample, name) for name in _DECISIVE},
         "task": task.name,
+        "suite": {},
         "task_code": task.code,
         "agent_code": agent_code(sample),
         # For the commands in the report, which have to work from any folder.
@@ -64,6 +66,21 @@ def make_protocol(
         "episodes": [asdict(episode) for episode in plan],
         "config": sample.load_config().to_dict(),
     }
+
+
+def make_suite_protocol(
+    options: RunOptions, samples: dict[str, SimOptions], plan: list[PlannedEpisode]
+) -> dict[str, Any]:
+    """`samples` are one episode's options for each task."""
+    first = next(iter(samples.values()))
+    shared = first.model_copy(update={"task": "", "variation": options.variation})
+    protocol = make_protocol(shared, shared.load_task(shared.load_config()), plan)
+    del protocol["flags"]["task"]
+    suite = {
+        name: {"variation": sample.variation, "config": sample.load_config().to_dict()}
+        for name, sample in samples.items()
+    }
+    return protocol | {"task": "suite", "suite": suite}
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 It needs only the standard library, so that a user who cannot read the package can run a copy:
 
-    python3 file_agent.py send LIVE '{"kind": "squat", "level": 1}'
+    python3 file_agent.py send [--brief] LIVE '{"kind": "squat", "level": 1}'
     python3 file_agent.py access LIVE PRIVATE [PRIVATE ...]
 """
 
@@ -92,6 +92,29 @@ def send(live: Path, command: str, timeout: float = 600.0) -> dict[str, Any]:
     return {**state.pop("feedback"), "observation": str(answer), "state": state}
 
 
+def in_brief(answer: dict[str, Any]) -> str:
+    """How the command ended, where the robot is, and what is left, in a few lines."""
+
+    def place(pose: dict[str, Any]) -> str:
+        return "({:.3f}, {:.3f}, {:.3f})".format(*pose["pos_w"])
+
+    state, budget = answer["state"], answer["state"]["budget"]
+    reason = f" ({answer['reason']})" if answer["reason"] else ""
+    lines = [
+        f"{answer['status']}{reason}, {answer['steps']} steps: {answer['message']}".rstrip(": "),
+        f"pelvis {place(state['pelvis'])}, yaw {state['pelvis']['yaw']:.3f}, "
+        f"crouch level {state['crouch_level']:.2f}{', fallen' if state['fallen'] else ''}",
+    ]
+    for side, palm in state["palms"].items():
+        lines.append(f"{side} palm {place(palm)}, closure {state['closures'][side]:.2f}")
+    if budget["steps_max"]:
+        used = "used {commands_used} of {commands_max} commands, {steps_used} of {steps_max} steps"
+        lines.append(used.format_map(budget))
+    if "observation" in answer:
+        lines.append(f"images in {answer['observation']}")
+    return "\n".join(lines)
+
+
 def check_access(live: Path, private: list[Path]) -> list[str]:
     """What is wrong with this user's rights; nothing, for a run that counts."""
     problems = []
@@ -116,8 +139,11 @@ def check_access(live: Path, private: list[Path]) -> list[str]:
 
 def main(words: list[str]) -> int:
     try:
-        if words[:1] == ["send"] and len(words) == 3:
+        if words[:1] == ["send"] and len(words) == 3 and words[1] != "--brief":
             print(json.dumps(send(Path(words[1]), words[2]), indent=2))
+            return 0
+        if words[:2] == ["send", "--brief"] and len(words) == 4:
+            print(in_brief(send(Path(words[2]), words[3])))
             return 0
         if words[:1] == ["access"] and len(words) >= 3:
             problems = check_access(Path(words[1]), [Path(word) for word in words[2:]])

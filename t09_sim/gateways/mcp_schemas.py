@@ -4,18 +4,19 @@ That leaves out `prefixItems`, `$ref`, `anyOf`, `default` and `title`. No one fo
 strict modes demand `additionalProperties`, which Gemini's `parameters` refuse. So there are two.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from t09_sim.robot.config import RobotConfig
 from t09_sim.robot.joints import SIDES
+from t09_sim.robot.limits import LOOK_PITCH, LOOK_YAW, MOST_REACH_FORCE, MOST_WALK_FORCE
 
 Schema = dict[str, Any]
 ALL_CAMERAS = "all"
 _BOUNDS = ("minimum", "maximum", "minItems", "maxItems")
 
 
-def input_schemas(config: RobotConfig | None) -> dict[str, Schema]:
+def input_schemas(config: RobotConfig | None, *, all_commands: bool = False) -> dict[str, Schema]:
     """By tool name. `config` is None if only the simulator knows it."""
     standard = config or RobotConfig.from_defaults("robot")
     cameras, walk = list(standard.cameras.mounts), standard.base
@@ -91,8 +92,71 @@ def input_schemas(config: RobotConfig | None) -> dict[str, Schema]:
             side=_choice("The hand to move.", SIDES),
             close=_number("From 0 (open) to 1 (closed). Default 0.", minimum=0, maximum=1),
         ),
+        **(_newer_schemas(least_time) if all_commands else {}),
         "finish": _object(),
     }
+
+
+def _newer_schemas(least_time: Schema) -> dict[str, Schema]:
+    def force(most: float) -> Schema:
+        text = f"The contact, in N, up to which it goes on, from 0 to {most:g}."
+        return _number(f"{text} Default 0, which is the task's limit.", minimum=0, maximum=most)
+
+    def angle(meaning: str, low: float, high: float) -> Schema:
+        text = f"{meaning}, in rad, from {low:g} to {high:g}. Default 0."
+        return _number(text, minimum=low, maximum=high)
+
+    # Flat, with [] for what is left out: strict modes have no optional object.
+    targets = {}
+    for side in SIDES:
+        targets[f"{side}_position"] = _array(
+            f"[x, y, z] of the {side} palm, in m. Default [], which leaves it.",
+            "number",
+            maxItems=3,
+        )
+        targets[f"{side}_rpy"] = _array(
+            f"[roll, pitch, yaw] of the {side} palm about the frame's fixed axes, in rad. "
+            "Default [], which keeps its orientation.",
+            "number",
+            maxItems=3,
+        )
+    frames = "base: from the floor between the ankles, x forwards. world: the room's."
+    return {
+        "go_to": _object(
+            ("x", "y", "yaw"),
+            x=_number("Where to stand, in m."),
+            y=_number("Where to stand, in m."),
+            yaw=_number("The heading, anticlockwise, in rad."),
+            frame=_choice(f"{frames} Default world.", ("world", "base")),
+            force=force(MOST_WALK_FORCE),
+        ),
+        "reach": _object(
+            (),
+            **targets,
+            frame=_choice(f"{frames} Default base.", ("base", "world")),
+            point=_choice(
+                "What goes there: the palm, or the spot that holds a thing. Default palm.",
+                ("palm", "grasp"),
+            ),
+            torso=_choice(
+                "free: it leans to help. still: it does not. Default free.", ("free", "still")
+            ),
+            force=force(MOST_REACH_FORCE),
+            duration=least_time,
+        ),
+        "look": _object(pitch=angle("Downwards", *LOOK_PITCH), yaw=angle("To the left", *LOOK_YAW)),
+    }
+
+
+def nest_palm_targets(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The tool `reach`'s arguments as that command's fields."""
+    fields = dict(arguments)
+    for side in SIDES:
+        given = {key: fields.pop(f"{side}_{key}", None) for key in ("position", "rpy")}
+        target = {key: value for key, value in given.items() if value not in (None, [])}
+        if target:
+            fields[side] = target
+    return fields
 
 
 def make_strict(schema: Schema) -> Schema:

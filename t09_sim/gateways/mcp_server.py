@@ -16,7 +16,13 @@ from pydantic import FiniteFloat
 import t09_sim
 from t09_sim.client import Robot, T09Error
 from t09_sim.common.errors import describe_unknown
-from t09_sim.gateways.mcp_schemas import ALL_CAMERAS, Schema, input_schemas, make_strict
+from t09_sim.gateways.mcp_schemas import (
+    ALL_CAMERAS,
+    Schema,
+    input_schemas,
+    make_strict,
+    nest_palm_targets,
+)
 from t09_sim.gateways.mcp_views import locate_pixel, pick_view, project_point, show
 from t09_sim.robot.config import RobotConfig
 from t09_sim.robot.reports import answer_to_json
@@ -27,6 +33,9 @@ _COMMANDS = {
     "squat": "Go to a crouch level. At level 1 a hand reaches the floor; walking needs level 0.",
     "eef": "Shift and turn a palm from where it is now. The feet stay.",
     "hand": "Open or close a hand.",
+    "go_to": "Walk in a straight line to a pose. It plans no path, and needs crouch level 0.",
+    "reach": "Move one palm or both to absolute poses. The feet stay.",
+    "look": "Turn the head camera with the waist, until the next walk or reach.",
 }
 _NOT_RUN = ("rejected", "busy", "ended", "error")  # a blocked move, say, did run
 
@@ -66,8 +75,9 @@ class _Server(MCPServer):
         ]
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
-        if name in _COMMANDS:
-            return await self._call_command(name, arguments)
+        if name in _COMMANDS and name in self._schemas:
+            fields = nest_palm_targets(arguments) if name == "reach" else arguments
+            return await self._call_command(name, fields)
         # Some hosts send null for what is left out, and a dummy to a tool that takes nothing.
         given = {key: value for key, value in arguments.items() if value is not None}
         known = self._schemas.get(name, {}).get("properties")
@@ -99,14 +109,18 @@ class _Server(MCPServer):
 
 
 def make_server(
-    connect: Callable[[], Robot], config: RobotConfig | None = None, *, strict: bool = False
+    connect: Callable[[], Robot],
+    config: RobotConfig | None = None,
+    *,
+    strict: bool = False,
+    all_commands: bool = False,
 ) -> MCPServer:
     """`connect` is called at the first use, so that the handshake does not wait for a simulator.
 
     `config` is the simulator's, if that is known beforehand. `strict` schemas are for hosts that
     hand them unchanged to an API's strict mode.
     """
-    schemas = input_schemas(config)
+    schemas = input_schemas(config, all_commands=all_commands)
     if strict:
         schemas = {name: make_strict(schema) for name, schema in schemas.items()}
     server = _Server(connect, schemas)

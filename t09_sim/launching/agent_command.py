@@ -27,9 +27,10 @@ def agent_command(options: SimOptions, ros_arguments: Sequence[str] = ()) -> lis
 
     `ros_arguments` are added only for a ROS node: another program might refuse them.
     """
-    if options.agent == "scripted" and not is_built_in(options.task):
-        task = ":".join(split_task(options.task))
-        return [sys.executable, "-P", "-m", "t09_sim.launching.solver", task, str(Path.cwd())]
+    if options.agent == "scripted" and options.task:  # the default task has its own agent
+        task = options.task if is_built_in(options.task) else ":".join(split_task(options.task))
+        solver = [sys.executable, "-P", "-m", "t09_sim.launching.solver"]
+        return [*solver, task, str(Path.cwd()), str(options.noise)]
     if options.agent in BUILT_IN:
         command = [sys.executable, "-m", "t09_sim.agents", options.agent]
         if options.agent == "scripted":

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from t09_sim.common.lifetime import owned_environment
 from t09_sim.common.paths import PACKAGE_DIR, share_dir
+from t09_sim.env.options import SimOptions
 
 _FOR_MCP_SERVER = (
     "ROS_",
@@ -35,10 +36,9 @@ class AgentSetup:
         return self.ready_file is None or self.ready_file.exists()
 
 
-def set_up_interface(
-    interface: str, folder: Path, out: Path, environment: dict[str, str]
-) -> AgentSetup:
+def set_up_interface(options: SimOptions, folder: Path, environment: dict[str, str]) -> AgentSetup:
     """`environment` is that of a ROS agent."""
+    interface, out = options.interface, options.out
     if interface == "files":
         live, script = folder / "live", folder / "file_agent.py"
         script.write_bytes((PACKAGE_DIR / "gateways/file_agent.py").read_bytes())
@@ -51,9 +51,10 @@ def set_up_interface(
         )
         return AgentSetup(environment | {"T09_LIVE": str(live)}, gateway, live / "ready.json")
     if interface == "mcp":
+        flags = ["--all-commands"] if options.offers_all_commands else []
         server = {
             "command": sys.executable,
-            "args": ["-P", "-m", "t09_sim", "mcp"],
+            "args": ["-P", "-m", "t09_sim", "mcp", *flags],
             # MCP clients pass on almost none of their own environment.
             "env": {
                 name: value

@@ -17,7 +17,7 @@ TIME_TO_WRITE = 20  # s that a node gets to finish its files, before it is kille
 _FIXED = {
     *("agent", "interface", "backend", "policy", "policy_path", "namespace", "truth_domain_id"),
     *("record", "record_images", "rviz", "device", "renderer", "window"),
-    *("task", "depth", "end_on_success", "privileged"),
+    *("task", "depth", "all_commands", "end_on_success", "privileged"),
 }
 
 

@@ -24,14 +24,14 @@ def prepare_run(options: SimOptions, *, tries_server: bool = True) -> SimOptions
         return options
     task = options.load_task(options.load_config())
     task.check_episode(options.seed, options.layout)
-    if task.is_users and options.agent == "vision":
-        raise InputError("the agent vision knows only T09; give your task an agent of its own")
+    if options.task and options.agent == "vision":
+        raise InputError("the agent vision knows only T09; name another agent for this task")
     if options.agent == "scripted" and not task.has_solver:
         raise InputError(
             f"{task.name} has no method solve for the agent scripted. Name another agent with "
             "--agent; `null` only shows the scene"
         )
-    if task.is_users and options.agent == "scripted" and options.bias:
+    if options.task and options.agent == "scripted" and options.bias:
         raise InputError("only T09's solver takes a bias")
     require_repeatable(task, [(options.seed, options.layout)])
     options = prepare_machine(options).model_copy(update={"variation": ",".join(task.variation)})

@@ -86,9 +86,7 @@ class Supervisor:
 
     def _supervise(self, folder: Path) -> None:
         options = self._options
-        setup = set_up_interface(
-            options.interface, folder, Path(options.out), self._environment(folder)
-        )
+        setup = set_up_interface(options, folder, self._environment(folder))
         gateway = setup.gateway
 
         def gateway_has_ended() -> bool:

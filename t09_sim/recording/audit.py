@@ -1,6 +1,7 @@
 """Checks a stored episode from its files alone."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -76,11 +77,13 @@ def check_totals(top: Path, results: list[Row], planned: int | None = None) -> l
 def _compare_totals(
     totals: Row, judged: list[Row], results: list[Row], planned: int | None
 ) -> list[str]:
-    expected = {
-        "eval_time": len(judged),
-        "success_rate": sum(result["success"] for result in judged) / len(judged),
-        "score": sum(result["score"] for result in judged) / len(judged),
-    }
+    episodes = Counter(result.get("task") for result in judged)
+
+    def mean(key: str) -> float:
+        """Over the tasks."""
+        return float(sum(it[key] / episodes[it.get("task")] for it in judged) / len(episodes))
+
+    expected = {"eval_time": len(judged), "success_rate": mean("success"), "score": mean("score")}
     problems = [
         f"_result.json has {key} {totals.get(key)}, but its episodes give {value:g}"
         for key, value in expected.items()

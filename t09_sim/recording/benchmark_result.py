@@ -2,6 +2,7 @@
 
 import atexit
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -16,8 +17,16 @@ from t09_sim.recording.stored_json import read_result
 from t09_sim.tasks.judging import Outcome
 from t09_sim.tasks.variations import name_condition
 
-_KEPT = ("seed", "layout", "variation", "outcome", "success", "score", "ranked", "changed")
+_KEPT = ("task", "seed", "layout", "variation", "outcome", "success", "score", "ranked", "changed")
 _GROWTH = 1.01  # of the number of episodes, from one writing of the totals to the next
+
+
+def mean_over_tasks(judged: Sequence[dict[str, Any]], key: str) -> float | None:
+    """Each task weighs the same, however many episodes it has."""
+    values = defaultdict(list)
+    for result in judged:
+        values[result.get("task")].append(result[key])
+    return fmean(map(fmean, values.values())) if values else None
 
 
 def write_totals(folder: Path, results: Sequence[dict[str, Any]], planned: int) -> None:
@@ -32,13 +41,17 @@ def write_totals(folder: Path, results: Sequence[dict[str, Any]], planned: int) 
         }
         for result in judged
     ]
+    if len({result.get("task") for result in results}) > 1:
+        details = [
+            it | {"task": result["task"]} for it, result in zip(details, judged, strict=True)
+        ]
     conditions = dict.fromkeys(name_condition(it.get("variation", ())) for it in results)
     changed = [name for result in results for name in result["changed"]]
     is_complete = len(judged) == planned
     totals = {
-        "success_rate": fmean(result["success"] for result in judged) if judged else None,
+        "success_rate": mean_over_tasks(judged, "success"),
         "eval_time": len(judged),
-        "score": fmean(result["score"] for result in judged) if judged else None,
+        "score": mean_over_tasks(judged, "score"),
         "details": {str(index): each for index, each in enumerate(details)},
         "errors": len(results) - len(judged),
         "planned": planned,
@@ -70,7 +83,7 @@ class RunningTotals:
         for index in range(self._read_up_to + 1, episode_index + 1):
             with suppress(InputError):  # an earlier episode's damage must not stop this one
                 result = read_result(numbered_folder(self.out, index))
-                self._results.append({key: result[key] for key in _KEPT})
+                self._results.append({key: result.get(key) for key in _KEPT})
         self._read_up_to, self._is_current = episode_index, False
         atexit.unregister(self.close)
         count = len(self._results)

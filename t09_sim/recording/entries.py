@@ -38,6 +38,7 @@ class Entry:
     folder: Path
     bias: float = 0.0
     condition: str = ""  # in a sweep: "none", a variation's name, or "all"
+    task: str = ""  # in a suite
     result: dict[str, Any] | None = None  # None if it has not run to its end; an error if damaged
     changed: list[str] = field(default_factory=list)
     is_overturned: bool = False  # a success by an earlier judge rule, and none by the present one
@@ -102,6 +103,8 @@ class Entry:
     def _inspect(self, result: dict[str, Any], planned: dict[str, Any]) -> None:
         if any(result[key] != planned.get(key, result[key]) for key in ("seed", "layout")):
             self.damage.append(f"{self.folder} holds the episode of another seed or layout")
+        if self.task not in ("", result.get("task")):
+            self.damage.append(f"{self.folder} holds the episode of another task")
         with self._noting_damage("manifest.json"):
             manifest = read_manifest(self.folder)
             self.wall_time, self.dynamics = manifest.get("wall_time"), dynamics_of(manifest)

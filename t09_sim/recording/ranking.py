@@ -1,12 +1,14 @@
 """What counts as the standard task. A run is ranked only if nothing was changed."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from typing import Any
 
+from t09_sim.robot.limits import NEWER_COMMANDS
 from t09_sim.tasks.config import Config
+from t09_sim.tasks.loading import settings_of
 from t09_sim.tasks.protocol import DEFAULT_TASK, EpisodeSetup
-from t09_sim.tasks.registry import is_built_in
+from t09_sim.tasks.registry import is_built_in, traits_of
 
 # A changed value is listed under the name of the first of these parts that holds it.
 _NAMES = {
@@ -30,7 +32,7 @@ def list_changes(
 
     A key that `config` lacks is newer than the run, and has its standard value.
     """
-    standard = _standard_values()
+    standard = _standard_values(task if is_built_in(task) else DEFAULT_TASK)
     changed = set() if mode == "lockstep" else {"budget", mode}
     if not is_built_in(task):
         changed.add("task")
@@ -38,11 +40,17 @@ def list_changes(
         if value != standard.get(key) and not (key in _MAY_BE_SHORTER and value < standard[key]):
             parts = (name for part, name in _NAMES.items() if f"{key}.".startswith(f"{part}."))
             changed.add(next(parts, key.partition(".")[0]))
+    if is_built_in(task) and not traits_of(task).has_rule_book:
+        changed.discard("depth")
     return sorted(changed)
 
 
-def changes_of(setup: EpisodeSetup) -> list[str]:
-    return list_changes(setup.config.to_dict(), setup.mode, setup.task)
+def changes_of(setup: EpisodeSetup, control: Collection[str] = ()) -> list[str]:
+    """`control` are the ways in which the agent moved the robot."""
+    changed = list_changes(setup.config.to_dict(), setup.mode, setup.task)
+    if traits_of(setup.task).has_rule_book and set(control) & set(NEWER_COMMANDS):
+        changed.append("control")
+    return sorted(changed)
 
 
 def ranking(changed: list[str]) -> dict[str, Any]:
@@ -51,8 +59,8 @@ def ranking(changed: list[str]) -> dict[str, Any]:
 
 
 @cache
-def _standard_values() -> dict[str, Any]:
-    return dict(flatten(Config.from_dict().to_dict()))
+def _standard_values(task: str) -> dict[str, Any]:
+    return dict(flatten(Config.from_dict(own=settings_of(task)).to_dict()))
 
 
 def flatten(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

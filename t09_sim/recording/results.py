@@ -1,7 +1,7 @@
 """The files that the judge writes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -26,13 +26,13 @@ _LOST = "lost"
 
 
 def result_to_json(
-    setup: EpisodeSetup, verdict: Verdict, last: SceneState | None
+    setup: EpisodeSetup, verdict: Verdict, last: SceneState | None, control: Collection[str] = ()
 ) -> dict[str, Any]:
     names: tuple[str, ...] = ("seed", "layout", "task", "agent", "privileged", "backend", "policy")
     names += ("renderer", "end_on_success", "bias")
     facts = {name: getattr(setup, name) for name in names} | {"variation": list(setup.variation)}
-    facts |= Dependencies.of(setup).to_json()
-    return _result(facts | ranking(changes_of(setup)), verdict, last)
+    facts |= Dependencies.of(setup).to_json() | {"control": sorted(control)}
+    return _result(facts | ranking(changes_of(setup, control)), verdict, last)
 
 
 def _result(facts: dict[str, Any], verdict: Verdict, last: SceneState | None) -> dict[str, Any]:
@@ -73,13 +73,18 @@ def write_lost_result(folder: Path, facts: dict[str, Any], changed: list[str], c
 
 
 def write_result(
-    out: Path, setup: EpisodeSetup, verdict: Verdict, last: SceneState | None, end_reason: str = ""
+    out: Path,
+    setup: EpisodeSetup,
+    verdict: Verdict,
+    last: SceneState | None,
+    end_reason: str = "",
+    control: Collection[str] = (),
 ) -> None:
     """Write the final verdict, unless there is one: others only stand in for a judge that died.
 
     `end_reason` is for an episode whose states give none.
     """
-    folder, result = episode_folder(out, setup), result_to_json(setup, verdict, last)
+    folder, result = episode_folder(out, setup), result_to_json(setup, verdict, last, control)
     if end_reason and result["end_reason"] == _LOST:
         result["end_reason"] = end_reason
     with suppress(FileExistsError):
@@ -110,6 +115,7 @@ class LoggedJudge:
     def __init__(self, task: LoadedTask, setup: EpisodeSetup, totals: RunningTotals | None) -> None:
         """Without `totals`, which has the run's folder, it writes nothing."""
         self.setup = replace(setup, task_code=task.code)  # a bag can be judged by newer code
+        self.control: Collection[str] = ()  # whoever knows the ways that the agent used sets this
         self._totals = totals
         self._judge = Scorer(task.judge(setup), setup.final_steps)
         self._logged: tuple[object, ...] | None = None
@@ -138,7 +144,9 @@ class LoggedJudge:
         if self._totals:
             out = self._totals.out
             if verdict.final:
-                write_result(out, self.setup, verdict, self._judge.last_state, end_reason)
+                write_result(
+                    out, self.setup, verdict, self._judge.last_state, end_reason, self.control
+                )
                 self._totals.add(self.setup.episode_index)
             with closing(RowLog(episode_folder(out, self.setup) / "judge_log.jsonl")) as log:
                 log.add_json(asdict(verdict))

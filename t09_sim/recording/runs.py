@@ -13,22 +13,22 @@ from t09_sim.recording.dependencies import Dependencies
 from t09_sim.recording.entries import Entry
 from t09_sim.recording.ranking import list_changes
 from t09_sim.recording.stored_json import naming_damage, read_evaluation
+from t09_sim.tasks.registry import BUILT_IN_TASKS
 from t09_sim.tasks.variations import name_condition, parse_variation
 
 _EPISODE_NAME = re.compile(
-    r"((?P<condition>[a-z]+)/)?(bias_(?P<bias>-?\d+(\.\d+)?(e-\d+)?)/)?(repeat_\d+/)?s\d+_l\d+"
+    r"((?P<group>[a-z_]+)/)?(bias_(?P<bias>-?\d+(\.\d+)?(e-\d+)?)/)?(repeat_\d+/)?s\d+_l\d+"
 )
 
 
-def planned_facts(
-    evaluation: dict[str, Any], seed: int, layout: int, condition: str
-) -> dict[str, Any]:
+def planned_facts(evaluation: dict[str, Any], episode: dict[str, Any]) -> dict[str, Any]:
     """What an evaluation's protocol says of an episode that left no result."""
+    variation = evaluation["suite"].get(episode["task"], evaluation)["variation"]
     return {
-        "seed": seed,
-        "layout": layout,
-        "task": evaluation["task"],
-        "variation": list(parse_variation(condition or evaluation["variation"])),
+        "seed": episode["seed"],
+        "layout": episode["layout"],
+        "task": episode["task"] or evaluation["task"],
+        "variation": list(parse_variation(episode["condition"] or variation)),
         "agent": evaluation["label"],
         "privileged": evaluation["privileged"] or evaluation["agent"] == "scripted",
         "backend": evaluation["backend"],
@@ -36,6 +36,14 @@ def planned_facts(
         "task_code": evaluation["task_code"],
         "agent_code": evaluation["agent_code"],
     }
+
+
+def planned_changes(evaluation: dict[str, Any]) -> dict[str, list[str]]:
+    """From the standard task: by each task of a suite, and otherwise under no name."""
+    if evaluation["suite"]:
+        tasks = evaluation["suite"].items()
+        return {name: list_changes(it["config"], task=name) for name, it in tasks}
+    return {"": list_changes(evaluation["config"], task=evaluation["task"])}
 
 
 class StoredRun:
@@ -61,23 +69,31 @@ class StoredRun:
     def _read_planned(self) -> list[Entry]:
         protocol = read_evaluation(self.path)
         with naming_damage(self.path / "evaluation.json"):
-            changed = list_changes(protocol["config"], task=protocol["task"])
-        return [
-            Entry(each["folder"], self.path / each["folder"], each["bias"], each["condition"]).read(
-                planned_facts(protocol, each["seed"], each["layout"], each["condition"]), changed
-            )
-            for each in protocol["episodes"]
-        ]
+            changed = planned_changes(protocol)
+            plan = [(it, changed[it["task"]]) for it in protocol["episodes"]]
+        entries = []
+        for each, changes in plan:
+            kind = each["bias"], each["condition"], each["task"]
+            entry = Entry(each["folder"], self.path / each["folder"], *kind)
+            entries.append(entry.read(planned_facts(protocol, each), changes))
+        return entries
 
     def _read_found(self) -> list[Entry]:
-        names = sorted(str(each.relative_to(self.path)) for each in self.path.glob("**/s*_l*/"))
-        return [
-            Entry(name, self.path / name, float(match["bias"] or 0), match["condition"] or "").read(
-                {}
-            )
-            for name in names
-            if (match := _EPISODE_NAME.fullmatch(name)) and match["condition"] != "attempts"
-        ]
+        entries = []
+        for name in sorted(str(it.relative_to(self.path)) for it in self.path.glob("**/s*_l*/")):
+            match = _EPISODE_NAME.fullmatch(name)
+            if match and match["group"] != "attempts":
+                group = match["group"] or ""
+                condition, task = ("", group) if group in BUILT_IN_TASKS else (group, "")
+                bias = float(match["bias"] or 0)
+                entries.append(Entry(name, self.path / name, bias, condition, task).read({}))
+        return entries
+
+    @property
+    def tasks(self) -> list[str]:
+        """Those of a suite."""
+        named = {entry.task for entry in self.entries}
+        return [name for name in BUILT_IN_TASKS if name in named]
 
     def results(self) -> list[dict[str, Any]]:
         return [each.result for each in self.entries if each.result]
@@ -95,7 +111,10 @@ class StoredRun:
                 f"{len(unranked)} unranked episodes (changed: {changed})."
             )
         varied = {name_condition(it.get("variation", ())) for it in results} - {"none"}
-        if varied:
+        if varied and self.tasks:
+            names = sorted({name for result in results for name in result["variation"]})
+            caveats.append(f"Variation: {name_condition(names)}, as far as each task has them.")
+        elif varied:
             caveats.append(
                 "Sweep: the totals by layout mix all conditions."
                 if any(entry.condition for entry in self.entries)
@@ -124,10 +143,10 @@ class StoredRun:
         return caveats
 
     def write_totals(self) -> None:
-        """At the top, and in the folder of each condition or bias."""
+        """At the top, and in the folder of each task, condition or bias."""
         groups = defaultdict(list)
         for entry in self.entries:
-            for name in {".", entry.condition or ".", f"bias_{entry.bias}"}:
+            for name in {".", entry.condition or ".", entry.task or ".", f"bias_{entry.bias}"}:
                 groups[self.path / name].append(entry)
         for folder, entries in groups.items():
             if folder.is_dir():

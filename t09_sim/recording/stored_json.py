@@ -19,6 +19,8 @@ _NEWER_KEYS: dict[str, Any] = {
     "task_sha256": None,
     "variation": "",
     "privileged": False,
+    "all_commands": False,
+    "suite": {},
     "renderer": "engine",
     "end_on_success": "auto",
     "image_size": 224,
@@ -41,6 +43,7 @@ class _Result(_Shape):
     changed: list[str] = []
     judge_rule: int = 1
     variation: list[str] = []
+    control: list[str] = []
     scene_sha256: str = ""
     task_code: dict[str, str] = {}
     agent_code: dict[str, str] = {}
@@ -75,6 +78,12 @@ class _PlannedEpisode(_Shape):
     layout: int
     bias: float
     condition: str = ""
+    task: str = ""
+
+
+class _SuiteTask(_Shape):
+    variation: str
+    config: dict[str, dict[str, Any]]
 
 
 class _Evaluation(_Shape):
@@ -87,6 +96,7 @@ class _Evaluation(_Shape):
     task_code: dict[str, str] = {}
     agent_code: dict[str, str] = {}
     flags: dict[str, str | bool | float | None] = {}
+    suite: dict[str, _SuiteTask] = {}
     episodes: list[_PlannedEpisode]
     config: dict[str, dict[str, Any]]
 
@@ -134,7 +144,7 @@ def read_evaluation(folder: Path) -> dict[str, Any]:
         timing = protocol["config"]["task"]["timing"]
         for name in ("episode_timeout", "idle_timeout"):
             timing[name] = protocol[name] or timing[name]
-    protocol["episodes"] = [{"condition": ""} | each for each in protocol["episodes"]]
+    protocol["episodes"] = [{"condition": "", "task": ""} | each for each in protocol["episodes"]]
     if protocol.get("task_sha256"):
         protocol.setdefault("task_code", {MAIN_FILE_ONLY: protocol["task_sha256"]})
     return _NEWER_KEYS | protocol

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 _LINE_LENGTH = 200
+_USUAL = (None, 0, [0, 0, 0], "hold", "base")
 _STEP = re.compile(r'"kind"\s*:\s*"step"')
 
 
@@ -20,9 +21,10 @@ def describe_command(command_json: str) -> str:
         fields = json.loads(command_json, parse_float=lambda text: round(float(text), 2) + 0.0)
         words = [str(fields.pop("kind", "base"))]
         words += [
-            f"{name}={value}".replace(" ", "")
+            f"{name}={value}".replace(" ", "").replace("'", "")
             for name, value in fields.items()
-            if value not in (0, [0, 0, 0], "hold", "base") or name in ("level", "close")
+            if value not in _USUAL or name in ("level", "close", "x", "y", "yaw")
+            if (name, value) not in (("point", "palm"), ("torso", "free"))
         ]
     except (ValueError, TypeError, AttributeError, RecursionError):
         words = [command_json]
@@ -47,5 +49,6 @@ def describe_verdict(result: dict[str, Any]) -> str:
     if result["outcome"] != "judged":
         return f"ERROR, no score: {result['detail']}"
     if result["success"]:
-        return f"EndReason.SUCCESS{' (strict)' * result['strict']}, score {result['score']:g}"
+        strict = " (strict)" if result["strict"] else ""
+        return f"SUCCESS{strict}, score {result['score']:g}"
     return f"FAILURE ({result['failure']}), score {result['score']:g}: {result['detail']}"

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from t09_sim.common.plausibility import sensible
 from t09_sim.common.settings import Count, NonNegative, Number, Positive, Settings
@@ -100,10 +100,22 @@ class FallLimits(Settings):
     tilt: Annotated[Positive, sensible(0.1, 3.2, "rad", "so that a fall is told from a step")]
 
 
+InHand = Annotated[Number, sensible(-0.3, 0.3, "m", "for a spot in the hand")]
+InReach = Annotated[Number, sensible(-1, 1, "m", "for a hand to reach it")]
+
+
+class Grasp(Settings):
+    """A grasp that works, for the right hand."""
+
+    ball_in_palm: tuple[InHand, InHand, InHand]
+    palm_rpy: tuple[Angle, Angle, Angle]
+    empty_closure: Annotated[Positive, sensible(0, 1, "", "like any closure")]
+    ball_from_pelvis: tuple[InReach, InReach]
+    goal_from_pelvis: tuple[InReach, InReach]
+
+
 class RobotConfig(Settings):
     """The cameras, the commands' limits and the controllers' values."""
-
-    model_config = ConfigDict(extra="ignore")  # the file also has advice for the manual
 
     cameras: Cameras
     base: BaseLimits
@@ -113,3 +125,4 @@ class RobotConfig(Settings):
     arm_rest: SevenAngles
     gains: dict[str, tuple[Stiffness, Damping]]
     fall: FallLimits
+    grasp: Grasp

@@ -1,5 +1,7 @@
 """Names and order of the G1's joints. Every joint array in the project has this order."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -59,6 +61,7 @@ def limb_of(link: str) -> str:
     return TRUNK
 
 
+@cache
 def force_group(link: str) -> int:
     side = link.partition("_")[0]
     if "ankle" in link:

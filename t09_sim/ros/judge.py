@@ -49,6 +49,8 @@ class JudgeNode:
         self._markers = SceneMarkers(node)
         self._progress = ProgressReporter(node, "judge")
         node.create_subscription(msg.EpisodeSetup, "truth/episode", self._on_setup, latched())
+        self._control = msg.ControlUsed()
+        node.create_subscription(msg.ControlUsed, "truth/control", self._keep_control, latched())
         self._sequences = {each: StateSequence(node, each, self._on_state) for each in STREAMS}
         self._states = self._sequences[ONE_OBJECT]
         node.create_timer(1.0, self._watch_publisher)
@@ -80,11 +82,16 @@ class JudgeNode:
         self._states = self._sequences[stream_for(setup)]
         self._states.begin(message.episode_id)
 
+    def _keep_control(self, message: msg.ControlUsed) -> None:
+        self._control = message
+
     def _on_state(self, whole: Step) -> None:
         judge, message = self._judge, whole.state
         assert judge is not None
         self._time_ns = nanoseconds(message.header.stamp)
         state = read_scene_state(whole, judge.setup.scene)
+        if self._control.episode_id == message.episode_id:
+            judge.control = list(self._control.ways)
         changed = judge.observe(state)
         self._markers.update(state, judge.verdict, force=changed)
         if changed:
@@ -100,7 +107,7 @@ class JudgeNode:
         self._progress.report(episode_id, verdict.step, done=verdict.final)
         if verdict.final:
             self._node.get_logger().info(
-                describe_result(result_to_json(judge.setup, verdict, None))
+                describe_result(result_to_json(judge.setup, verdict, None, judge.control))
             )
 
     def _watch_publisher(self) -> None:

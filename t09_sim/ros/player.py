@@ -90,7 +90,7 @@ class Player:
                         time.sleep(min(left, 0.1))
             if item.type in (_SETUP, *_STATES):
                 self._feed_judge(item)
-            elif position >= 0 or item.topic.endswith("/tf_static"):
+            elif position >= 0 or item.topic.endswith(("/tf_static", "/truth/control")):
                 self._show(item)
             else:
                 skipped[item.topic] = item

@@ -55,6 +55,7 @@ _TYPES = {
     "truth/scene_state": "t09_msgs/msg/SceneState",
     "truth/scene_objects": "t09_msgs/msg/SceneObjects",
     "truth/scene": "t09_msgs/msg/SceneTruth",
+    "truth/control": "t09_msgs/msg/ControlUsed",
     "truth/score": "t09_msgs/msg/Score",
     "truth/markers": "visualization_msgs/msg/MarkerArray",
 }

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import product
 
 from t09_sim.scene.entities import FLOOR, TRIM, WALL, Entity, Point
+from t09_sim.scene.parts import as_point
 from t09_sim.scene.textures import Texture
 
 _WALL_THICKNESS = 0.2
@@ -47,6 +48,41 @@ def make_table(
         post, spot = (leg, leg, clearance), (foot[0], foot[1], clearance / 2)
         parts.append(replace(top, name=f"{name}_leg_{index}", size=post, position=spot))
     return parts
+
+
+def spot_on(top: Entity, inset: float, left: float) -> Point:
+    """On a top: so far from its front edge, and to the left of its middle."""
+    return as_point(top.pose.apply((inset - top.size[0] / 2, left, top.size[2] / 2)))
+
+
+def make_partition(room: Point, doorway: float, width: float = 1.2) -> list[Entity]:
+    """A wall across the room at x = 0, with an opening of that width around y = `doorway`."""
+    (_, span, height), thickness, opening = room, 0.1, 2.05
+    left, right = doorway + width / 2, doorway - width / 2
+    pieces = {
+        "left": (left, span / 2, 0.0),
+        "right": (-span / 2, right, 0.0),
+        "lintel": (right, left, opening),
+    }
+    return [
+        Entity(
+            f"partition_{name}",
+            "box",
+            (thickness, end - start, height - bottom),
+            (0.0, (start + end) / 2, (height + bottom) / 2),
+            _PLASTER,
+            part_of="partition",
+        )
+        for name, (start, end, bottom) in pieces.items()
+    ]
+
+
+def paint_area(
+    name: str, center: tuple[float, ...], size: tuple[float, float], color: Point, yaw: float = 0.0
+) -> Entity:
+    """On the floor."""
+    square = paint_square(name, (center[0], center[1], 0.0), 1.0, color, yaw)
+    return replace(square, size=(*size, _PAINT_THICKNESS))
 
 
 def paint_square(name: str, center: Point, edge: float, color: Point, yaw: float = 0.0) -> Entity:

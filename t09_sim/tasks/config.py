@@ -5,37 +5,19 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 from t09_sim.common.console import say
 from t09_sim.common.errors import InputError
-from t09_sim.common.plausibility import FROM_A_USER, sensible
-from t09_sim.common.settings import Number, Positive, Settings, known_keys
-from t09_sim.robot.config import Angle, RobotConfig
+from t09_sim.common.plausibility import FROM_A_USER
+from t09_sim.common.settings import known_keys
+from t09_sim.robot.config import RobotConfig
 from t09_sim.robot.config_checks import find_robot_doubts, find_robot_problems
 from t09_sim.tasks.task_checks import find_task_doubts, find_task_problems
 from t09_sim.tasks.task_config import BudgetLimits, TaskConfig
 from t09_sim.tasks.variations import VariationRanges
 
 _warn_once = cache(say)
-InHand = Annotated[Number, sensible(-0.3, 0.3, "m", "for a spot in the hand")]
-InReach = Annotated[Number, sensible(-1, 1, "m", "for a hand to reach it")]
-
-
-class Grasp(Settings):
-    """A grasp that works, for the right hand."""
-
-    ball_in_palm: tuple[InHand, InHand, InHand]
-    palm_rpy: tuple[Angle, Angle, Angle]
-    empty_closure: Annotated[Positive, sensible(0, 1, "", "like any closure")]
-    ball_from_pelvis: tuple[InReach, InReach]
-    goal_from_pelvis: tuple[InReach, InReach]
-
-
-class RobotSettings(RobotConfig):
-    """The contents of `config/robot.yaml`: the robot's own values, and the manual's grasp."""
-
-    grasp: Grasp
 
 
 @dataclass(frozen=True)
@@ -43,43 +25,40 @@ class Config:
     """Every value of a run's task, robot and variations."""
 
     task: TaskConfig
-    robot: RobotSettings
+    robot: RobotConfig
     variations: VariationRanges
 
     @classmethod
-    def from_dict(cls, changes: object = None, context: str = "") -> "Config":
+    def from_dict(
+        cls, changes: object = None, context: str = "", own: Mapping[str, Any] | None = None
+    ) -> "Config":
         """Without a `context` it checks no sense, so that whatever a run has stored opens."""
         sections = known_keys(
             {} if changes is None else changes,
             {"task": 0, "robot": 0, "variations": 0},
             "top level",
         )
+        own = own or {}
         return cls(
-            TaskConfig.resolve(sections.get("task"), context),
-            RobotSettings.from_defaults("robot", sections.get("robot"), context),
+            TaskConfig.resolve(sections.get("task"), context, own.get("task")),
+            RobotConfig.from_defaults("robot", sections.get("robot"), context, own.get("robot")),
             VariationRanges.from_defaults("variations", sections.get("variations")),
         )
 
     @classmethod
-    def load(cls, path: str | Path = "", budget: Mapping[str, int] | None = None) -> "Config":
-        """A user's file, which has to make sense as a whole. It can overrule a task's `budget`."""
+    def load(cls, path: str | Path = "", own: Mapping[str, Any] | None = None) -> "Config":
+        """A user's file, which has to make sense as a whole. It overrules a task's `own` values."""
         if not path:
-            return cls.from_dict({"task": {"budget": budget}} if budget else None)
+            return cls.from_dict(own=own)
         from t09_sim.common.user_yaml import read_yaml  # slow to import, and rarely needed
 
-        changes: Any = read_yaml(Path(path))
-        config = cls.checked(changes, str(path))
-        if not budget:
-            return config
-        in_file = ((changes or {}).get("task") or {}).get("budget") or {}
-        overruled = config.task.budget.model_dump(include=set(in_file))
-        return config._with_budget(BudgetLimits(**{**budget, **overruled}))
+        return cls.checked(read_yaml(Path(path)), str(path), own)
 
     @classmethod
-    def checked(cls, changes: object, path: str) -> "Config":
+    def checked(cls, changes: object, path: str, own: Mapping[str, Any] | None = None) -> "Config":
         """The same from its contents. Messages begin with `path`."""
         try:
-            config = cls.from_dict(changes, FROM_A_USER)
+            config = cls.from_dict(changes, FROM_A_USER, own)
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
         problems = chain(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from t09_sim.scene.scene import Scene
 from t09_sim.scene.state import SceneState
 from t09_sim.tasks.judging import START, Failure, Finding, Judge, Milestone
-from t09_sim.tasks.predicates import Predicate
+from t09_sim.tasks.predicates import Predicate, all_of
 
 
 class Stage(NamedTuple):
@@ -18,11 +18,21 @@ class Stage(NamedTuple):
 
 
 class Goal(Judge):
-    """Success needs every stage to have been reached, in order, and `done` to hold in the end."""
+    """Success needs every stage to have been reached, in order, and `done` to hold in the end.
+
+    Once one of `always` does not hold, the episode is lost, and the score stays where it is.
+    """
 
     reads_contacts = True
 
-    def __init__(self, scene: Scene, done: Predicate, stages: Sequence[Stage] = ()) -> None:
+    def __init__(
+        self,
+        scene: Scene,
+        done: Predicate,
+        stages: Sequence[Stage] = (),
+        always: Sequence[Predicate] = (),
+    ) -> None:
+        self._rules = all_of(*always).start(scene)
         self._done = done.start(scene)
         self._waiting = [(stage.name, stage.condition.start(scene)) for stage in stages]
         self._reached: list[str] = []
@@ -30,6 +40,8 @@ class Goal(Judge):
         self.milestones = [Milestone(stage.name, stage.points, "") for stage in stages]
 
     def observe(self, state: SceneState) -> Finding:
+        if breach := self._rules(state):
+            return Finding(breach, is_final=True)
         failure = self._advance(state)
         unfinished = self._done(state)
         failure = failure or unfinished

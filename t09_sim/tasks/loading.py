@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from t09_sim.common.errors import InputError, describe_unknown
 from t09_sim.common.own_code import hash_files
@@ -17,7 +18,14 @@ from t09_sim.scene.scene import Scene
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.judging import Judge
 from t09_sim.tasks.may_vary import MayVary, Varier
-from t09_sim.tasks.protocol import DEFAULT_TASK, MAX_SEED, Budget, EpisodeSetup, Task
+from t09_sim.tasks.protocol import (
+    DEFAULT_TASK,
+    MAX_SEED,
+    EpisodeSetup,
+    Task,
+    declared,
+    own_settings,
+)
 from t09_sim.tasks.registry import built_in_task, is_built_in
 from t09_sim.tasks.scene_checks import find_scene_problems, find_start_problems
 from t09_sim.tasks.user_code import import_task, place_of, running_user_code
@@ -44,6 +52,7 @@ class LoadedTask:
         self.is_users = not is_built_in(spec)
         self.files: dict[str, Path] = {}
         self._construct: Callable[[], Task]
+        kind: type[Task] | None
         if self.is_users:
             kind, self.files = import_task(spec)
             self.name, self._construct = kind.__name__, kind
@@ -51,10 +60,10 @@ class LoadedTask:
             self.name = spec or DEFAULT_TASK
             entry = built_in_task(self.name)
             self._construct = partial(entry.make, config, variation, entry.traits.judge_rule)
+            kind = entry.task_class
         self.code = hash_files(self.files)
-        self.budget = _declared(self._construct, "budget", Budget)
-        self._may_vary = _declared(self._construct, "may_vary", MayVary)
-        self.variations = (self._may_vary or MayVary()).variations if self.is_users else VARIATIONS
+        self._may_vary = declared(kind, "may_vary", MayVary)
+        self.variations = (self._may_vary or MayVary()).variations if kind else VARIATIONS
         self.variation = self._narrow(self.variation)
         self._task = self._new_instance()
         self.layouts = getattr(self._task, "layouts", Task.layouts)
@@ -125,7 +134,8 @@ class LoadedTask:
             raise InputError(f"the seed must be from 0 to {MAX_SEED}, not {seed}")
         if not 0 <= layout < len(self.layouts):
             choices = [f"{index} ({name})" for index, name in enumerate(self.layouts)]
-            raise InputError(describe_unknown("layout", layout, choices))
+            task = "" if self.name == DEFAULT_TASK else f"{self.name}: "
+            raise InputError(task + describe_unknown("layout", layout, choices))
 
     def check_episode(self, seed: int, layout: int) -> Scene:
         """Raises InputError unless the task can make all that this episode starts with."""
@@ -156,10 +166,8 @@ class LoadedTask:
             return self.variations
         if others := sorted(set(variation) - set(self.variations)):
             usable = f"{', '.join(self.variations[:-1])} and {self.variations[-1]}"
-            raise InputError(
-                f"{self.name} takes the variations {usable}; for {others[0]}, add that to its "
-                "may_vary"
-            )
+            cure = f"; for {others[0]}, add that to its may_vary" if self.is_users else ""
+            raise InputError(f"{self.name} takes the variations {usable}{cure}")
         return variation
 
     def _vary(self, scene: Scene, seed: int, layout: int) -> Scene:
@@ -214,7 +222,8 @@ def task_of(setup: EpisodeSetup, spec: str) -> LoadedTask:
     return task
 
 
-def _declared[T](task_class: object, name: str, kind: type[T]) -> T | None:
-    """A class may use the same name for something of its own."""
-    value = getattr(task_class, name, None)
-    return value if isinstance(value, kind) else None
+def settings_of(spec: str) -> dict[str, Any]:
+    """What that task changes in the configuration."""
+    if is_built_in(spec):
+        return own_settings(built_in_task(spec or DEFAULT_TASK).task_class)
+    return own_settings(import_task(spec)[0])

@@ -1,10 +1,11 @@
 """What a task has to provide, and what stays fixed through one of its episodes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Protocol
+from dataclasses import asdict, dataclass, field
+from typing import Any, Protocol
 
 from t09_sim.common.own_code import Code
+from t09_sim.robot.limits import MOST_REACH_FORCE, MOST_WALK_FORCE
 from t09_sim.scene.scene import Scene
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.judging import Judge
@@ -26,11 +27,43 @@ class Budget:
             raise ValueError(f"{self} needs whole numbers from 1 up")
 
 
+@dataclass(frozen=True)
+class Forces:
+    """The contact forces, N, up to which palms and walks go on, unless a command names its own."""
+
+    reach: float = 12.0
+    walk: float = 25.0
+
+    def __post_init__(self) -> None:
+        if not (1 <= self.reach <= MOST_REACH_FORCE and 1 <= self.walk <= MOST_WALK_FORCE):
+            most = f"{MOST_REACH_FORCE:g} N for a reach, and {MOST_WALK_FORCE:g} for a walk"
+            raise ValueError(f"{self} needs forces from 1 N up to {most}")
+
+
+def declared[T](task_class: object, name: str, kind: type[T]) -> T | None:
+    """A class may use the same name for something of its own."""
+    value = getattr(task_class, name, None)
+    return value if isinstance(value, kind) else None
+
+
+def own_settings(task_class: object) -> dict[str, Any]:
+    """What a task changes in the configuration."""
+    settings: dict[str, Any] = {}
+    if budget := declared(task_class, "budget", Budget):
+        settings["task"] = {"budget": asdict(budget)}
+    if forces := declared(task_class, "forces", Forces):
+        settings["robot"] = {
+            "eef": {"blocked_force": forces.reach},
+            "base": {"blocked_force": forces.walk},
+        }
+    return settings
+
+
 class Task(Protocol):
     """Gives the scene for a seed and layout, what the agent is told, and the judge.
 
     It may also have `hints()`, a text for the robot's manual, and `solve(robot)`, which the agent
-    `scripted` runs; and in its class, a `budget` and a `may_vary`.
+    `scripted` runs; and in its class, a `budget`, `forces` and a `may_vary`.
     """
 
     layouts: Sequence[str] = ("standard",)  # the names of layout 0, 1, ...

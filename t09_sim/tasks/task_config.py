@@ -148,9 +148,9 @@ class TaskConfig(Settings):
     judge: JudgeRules
 
     @classmethod
-    def resolve(cls, changes: object = None, context: str = "") -> Self:
+    def resolve(cls, changes: object = None, context: str = "", own: object = None) -> Self:
         """The defaults with `changes`. A rest height that is not given follows the ball's size."""
-        task, standard = cls.from_defaults("task", changes, context), cls.from_defaults("task")
+        task, standard = cls.from_defaults("task", changes, context, own), cls.from_defaults("task")
         if task.ball.radius == standard.ball.radius:
             return task
         judge_changes = known_keys(changes, cls.model_fields, "task").get("judge") or {}

@@ -27,6 +27,7 @@ class Traits:
     strict: str = "the successes that the task's judge calls clean"
     moves_only_subject: bool = False  # so that picking up anything else is a mistake
 
+    has_rule_book: bool = False  # so that only its own sensors and ways to move are ranked
     judge_rule: int = 2  # the version of its judge, as results name it
     judge_rules: Mapping[int, str] = field(default_factory=dict)  # what each version asks
     # The verdict from protocol, states and rule, worked out without the judge's code.

@@ -31,6 +31,19 @@ def _span(low: float, high: float) -> AfterValidator:
 
 Span = tuple[Number, Number]
 Counts = tuple[int, int]
+# Hue in degrees, saturation and value.
+_COLORS: dict[str, tuple[Span, Span, Span]] = {
+    "red": ((-6, 4), (0.8, 1), (0.65, 0.95)),
+    "orange": ((24, 32), (0.85, 1), (0.92, 1)),
+    "yellow": ((52, 60), (0.75, 1), (0.88, 1)),
+    "green": ((100, 140), (0.6, 1), (0.45, 0.85)),
+    "turquoise": ((170, 184), (0.6, 0.9), (0.75, 0.9)),
+    "blue": ((212, 232), (0.7, 1), (0.6, 1)),
+    "purple": ((272, 288), (0.65, 0.95), (0.5, 0.8)),
+    "pink": ((320, 335), (0.35, 0.55), (0.95, 1)),
+    "black": ((0, 360), (0, 0.2), (0.05, 0.13)),
+    "white": ((0, 360), (0, 0.03), (0.94, 1)),
+}
 
 
 class DistractorRanges(Settings):
@@ -114,7 +127,7 @@ def name_condition(variation: Collection[str]) -> str:
 
 
 class Draws:
-    """One variation's own random stream, for one seed and layout."""
+    """A random stream of its own for each name, such as a variation's, and seed and layout."""
 
     def __init__(self, variation: str, seed: int, layout: int) -> None:
         # Of all generators' methods, only Random.random() is promised to repeat in later versions.
@@ -129,6 +142,22 @@ class Draws:
 
     def one_of[T](self, choices: Sequence[T]) -> T:
         return choices[self.whole(0, len(choices) - 1)]
+
+    def some_of[T](self, choices: Sequence[T], count: int) -> list[T]:
+        """Different ones, in any order."""
+        left = list(choices)
+        return [left.pop(self.whole(0, len(left) - 1)) for _ in range(count)]
+
+    def around(self, middle: float, spread: float) -> float:
+        return self.between(middle - spread, middle + spread)
+
+    def colors(self, count: int) -> list[tuple[str, Point]]:
+        """Different names, each with a shade that people would call so."""
+        return [(name, self._shade(*_COLORS[name])) for name in self.some_of(list(_COLORS), count)]
+
+    def _shade(self, hues: Span, saturations: Span, values: Span) -> Point:
+        hue, saturation, value = (self.between(*it) for it in (hues, saturations, values))
+        return colorsys.hsv_to_rgb(hue / 360 % 1, saturation, value)
 
     def angle(self) -> float:
         return self.between(-math.pi, math.pi)

@@ -35,6 +35,7 @@ def describe_episode(run: StoredRun, entry: Entry, flags: dict[str, Any]) -> dic
     episode: dict[str, Any] = {
         "name": entry.name,
         "condition": entry.condition or f"bias {entry.bias * 1000:g} mm",
+        "task": entry.task,
         "layout": str(entry.layout),
         "outcome": (result["failure"] or "success") if result else "unfinished",
         "result": result,

@@ -31,6 +31,7 @@ _USUAL_FLAGS = {
     "idle_timeout": 0,
     "policy_path": "",
     "task": "",
+    "all_commands": False,
 }
 
 
@@ -72,6 +73,8 @@ def _list_values(setup: EpisodeSetup, flags: dict[str, Any]) -> dict[str, Any]:
         values["end_on_success"] = 1
     if setup.task != DEFAULT_TASK:
         values["task"] = setup.task if is_built_in(setup.task) else f"YOUR_FILE.py:{setup.task}"
+    if setup.config.robot.cameras.depth and "depth" not in changes_of(setup):
+        values["depth"] = 1
     if setup.privileged and setup.agent != "scripted":
         values["privileged"] = 1
     values |= flags

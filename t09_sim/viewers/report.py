@@ -10,7 +10,7 @@ from t09_sim.analysis.comparison import Comparison, Key, Side
 from t09_sim.analysis.findings import state_findings
 from t09_sim.analysis.sweep import SWEEP_COLUMNS, compare_conditions
 from t09_sim.analysis.terms import explain_terms
-from t09_sim.analysis.totals import COLUMNS, totals_by_layout
+from t09_sim.analysis.totals import COLUMNS, list_totals
 from t09_sim.common.files import write_bytes
 from t09_sim.recording.runs import StoredRun
 from t09_sim.tasks.judging import Outcome
@@ -39,7 +39,7 @@ def write_report(run: StoredRun) -> Path:
     episodes = [describe_episode(run, entry, flags) for entry in run.entries]
     filters = {
         name: list(dict.fromkeys(episode[name] for episode in episodes))
-        for name in ("condition", "layout", "outcome")
+        for name in ("task", "condition", "layout", "outcome")
     }
     return _write_page(
         "report.html",
@@ -48,7 +48,7 @@ def write_report(run: StoredRun) -> Path:
         first=results[0] if results else None,
         findings=state_findings(run),
         caveats=run.caveats(),
-        tables=totals_by_layout(run),
+        tables=list_totals(run),
         sweep_columns=SWEEP_COLUMNS,
         conditions=compare_conditions(run),
         terms=explain_terms(run),

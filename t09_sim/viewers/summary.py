@@ -28,7 +28,7 @@ def draw_summary(run: Episode, verdict: Verdict | None) -> None:
     moments = _choose_moments(setup, verdict, last.step)
     states = episode.states_at({step for step, _ in moments})
     width = _COLUMNS * (_TILE[0] + _GAP) + _GAP
-    unranked = describe_ranking(changes_of(setup))
+    unranked = describe_ranking(changes_of(setup, run.control))
     header = _HEADER + 24 if unranked else _HEADER
     picture = Image.new("RGB", (width, header + 2 * (_TILE[1] + _CAPTION)), views.BACKGROUND)
     draw = ImageDraw.Draw(picture)

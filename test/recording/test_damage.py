@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from support.processes import T09, read_json, run, t09
-from t09_sim.analysis.totals import totals_by_layout
+from t09_sim.analysis.totals import list_totals
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import write_json
 from t09_sim.evaluation.resuming import why_run_again
@@ -49,7 +49,7 @@ def test_a_damaged_episode_is_run_again_and_the_rest_shows(released, name, how):
     assert read_json(released / "evaluation/s1_l0/protocol.json")["instruction"] in page
     if name in ("result.json", "protocol.json", "manifest.json"):
         assert "the files of 1 of 2 episodes" in page and f"s0_l0/{name}" in page
-    totals = totals_by_layout(stored)[0][-1]
+    totals = list_totals(stored)[0][-1]
     assert (totals.judged, totals.errors) == ((1, 1) if name == "result.json" else (2, 0))
 
 
@@ -77,7 +77,7 @@ def test_without_its_protocol_an_evaluation_shows_but_does_not_resume(released, 
     protocol = read_json(folder / "evaluation.json")
     spoil(folder / "evaluation.json", how)
     stored = StoredRun(folder)
-    assert totals_by_layout(stored)[0][-1].judged == 2
+    assert list_totals(stored)[0][-1].judged == 2
     assert "evaluation.json" in write_report(stored).read_text()
     with (
         pytest.raises(InputError, match="protocol is lost"),

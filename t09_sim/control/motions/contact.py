@@ -13,6 +13,7 @@ from t09_sim.common.geometry import Array, norm, rotation_z
 from t09_sim.control.controller import Controller
 from t09_sim.control.motions.common import Phase, Progress
 from t09_sim.control.stance import Stance
+from t09_sim.robot.joints import SIDES
 from t09_sim.robot.reports import Feedback, Status
 
 TOUCHING_FORCE = 3.0  # N
@@ -22,6 +23,9 @@ _LEAVING_FORCE = 50.0  # N more from what is being left behind
 _LEAVING_TIME = 1.5  # s in which a walk has to drag itself free
 _BEHIND = 0.3  # the cosine between a push and a motion, above which it comes from behind
 _LEAN_LIMIT = 0.08  # rad off the plan: something is tipping the robot
+_HARMLESS_FORCE = 15.0  # N: up to this, the feet can hold any push
+_OVERTURNING = 21.0  # N m about the feet; the robot's weight can answer about 28
+_WALKING_LEAN = 0.3  # rad, at which a walk gives up pushing
 _LET_GO_STEPS = 8
 _NOWHERE = np.zeros(3)
 
@@ -29,10 +33,14 @@ _NOWHERE = np.zeros(3)
 class ContactGuard:
     """Notices when a motion in stance presses on something, and backs out of it."""
 
-    def __init__(self, robot: Controller, stance: Stance, way: Array = _NOWHERE) -> None:
-        """`way` is the motion's direction in the world."""
+    def __init__(
+        self, robot: Controller, stance: Stance, way: Array = _NOWHERE, force: float = 0.0
+    ) -> None:
+        """`way` is the motion's direction in the world. A `force` replaces the task's limit."""
         self._robot, self._stance, self._way = robot, stance, way / max(norm(way), 1e-9)
-        limit = robot.config.eef.blocked_force
+        limit = force or robot.config.eef.blocked_force
+        self._may_overturn = limit > _HARMLESS_FORCE
+        self._most_moment = max(_OVERTURNING, self._moment() + _FORCE_RISE)
         self._limits = np.maximum(limit, robot.pushes.strengths + _FORCE_RISE)
         self._lean_limit = max(_LEAN_LIMIT, robot.lean + _LEAN_LIMIT / 2)
         self._mark = stance.mark()
@@ -50,6 +58,19 @@ class ContactGuard:
         is_behind = pushes.on_parts @ self._way > _BEHIND * pushes.strengths
         return pushes.strengths > self._limits + margin + np.where(is_behind, _LEAVING_FORCE, 0)
 
+    @property
+    def overturns(self) -> bool:
+        """Whether a push that its limit allows is about to tip the robot."""
+        return self._may_overturn and self._moment() > self._most_moment
+
+    def _moment(self) -> float:
+        robot = self._robot
+        if not robot.pushes.touches:
+            return 0.0
+        places = [*(robot.sensed.palm(side).position for side in SIDES), robot.pelvis.position]
+        levers = np.array(places) - [*self._stance.center, 0]
+        return norm(np.cross(levers, robot.pushes.on_parts).sum(axis=0)[:2])
+
     def check(self) -> Feedback | None:
         left, right, trunk = self.pressed()
         if left or right:
@@ -57,7 +78,11 @@ class ContactGuard:
             return Feedback(Status.BLOCKED, "hand_contact", f"the {side} hand or arm is blocked")
         if trunk:
             return Feedback(Status.BLOCKED, "body_contact", "the body is blocked")
-        if self._robot.lean > self._lean_limit or self._robot.stance is not self._stance:
+        if (
+            self.overturns
+            or self._robot.lean > self._lean_limit
+            or self._robot.stance is not self._stance
+        ):
             return Feedback(Status.BLOCKED, "balance", "stopped to keep balance")
         return None
 
@@ -75,8 +100,8 @@ class ContactGuard:
 class ObstacleWatch:
     """The same for a walk."""
 
-    def __init__(self, robot: Controller, velocity: Array) -> None:
-        self._robot, self._limit = robot, robot.config.base.blocked_force
+    def __init__(self, robot: Controller, velocity: Array, force: float = 0.0) -> None:
+        self._robot, self._limit = robot, force or robot.config.base.blocked_force
         leaves = norm(robot.pushes.total) > TOUCHING_FORCE and may_lead_out(robot, velocity)
         self._steps_to_leave = _LEAVING_TIME / robot.step_time if leaves else 0.0
 
@@ -86,7 +111,7 @@ class ObstacleWatch:
         self._steps_to_leave -= 1
         if self._steps_to_leave > 0:  # on or under a top, friction is as strong as the push
             limit += _LEAVING_FORCE + abs(pushes.total[2])
-        elif pushes.stumbles:
+        elif pushes.stumbles or (pushes.touches and self._robot.lean > _WALKING_LEAN):
             limit = 0.0
         return norm(pushes.total[:2]) > limit and _push_along(self._robot, velocity) <= _BEHIND
 

@@ -161,7 +161,8 @@ class Follower:
         goals, presses = {}, self._guard.pressed()[:2]
         for index, (side, palm) in enumerate(self._palms.items()):
             actual = seen_from(measured, robot.sensed.palm(side))
-            if forces[index] < TOUCHING_FORCE and stance.is_centered:
+            is_free = forces[index] < TOUCHING_FORCE and not robot.pushes.handling.squeezes
+            if is_free and stance.is_centered:
                 palm.sag += _SAG_GAIN * (pose_error(planned[side], actual) - palm.sag)
                 palm.sag = palm.sag.clip(-_MAX_SAG, _MAX_SAG)
             target = moved_pose(targets[side], palm.sag)
@@ -187,7 +188,7 @@ class Follower:
     def _backs_off(self, stance: Stance, level: float) -> bool:
         """Go back the way that the body came, from what a palm's giving way cannot relieve."""
         robot, guard = self._robot, self._guard
-        is_tipping = stance.is_centered and robot.lean > _LEAN_LIMIT
+        is_tipping = guard.overturns or (stance.is_centered and robot.lean > _LEAN_LIMIT)
         if not (is_tipping or guard.pressed()[2] or guard.pressed(_JAMMED).any()):
             self._steps_stuck = max(self._steps_stuck - 1, 0)
             return False

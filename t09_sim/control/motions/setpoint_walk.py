@@ -29,7 +29,7 @@ class SetpointWalk(Pilot):
     """The point is (x, y, heading) in the world. The feet come to stand where it stops."""
 
     def __init__(self, robot: Controller) -> None:
-        self._robot, self._point, self._velocity = robot, robot.ground, np.zeros(3)
+        self._robot, self.point, self.velocity = robot, robot.ground, np.zeros(3)
         self._rested, self._is_moving = 0.0, False
         self._walk: Walk | None = None
 
@@ -42,16 +42,29 @@ class SetpointWalk(Pilot):
         """Move the point. Returns what was held back, as `walk_on` does."""
         robot, top = self._robot, top_velocity(self._robot, velocity)
         if robot.mode is Mode.REGROUPING:  # it steps away from something, and should stay away
-            self._point = robot.ground
-        self._velocity = velocity.clip(-top, top)
+            self.point = robot.ground
+        self.velocity = velocity.clip(-top, top)
         self._is_moving = bool((np.abs(velocity) > _AT_REST).any())
         self._rested = 0.0 if self._is_moving else self._rested + robot.step_time
-        self._point = lead_on(self._point, self._velocity, robot.step_time)
+        self.point = lead_on(self.point, self.velocity, robot.step_time)
         way = self._way()
         is_leashed = (np.abs(way) > _LEASH).any()
         if is_leashed:
-            self._point = robot.ground + rotation_z(robot.ground[2]) @ way.clip(-_LEASH, _LEASH)
+            self.point = robot.ground + rotation_z(robot.ground[2]) @ way.clip(-_LEASH, _LEASH)
         return {"speed"} if is_leashed or (np.abs(velocity) > top + 1e-6).any() else set()
+
+    @property
+    def is_walking(self) -> bool:
+        return self._walk is not None
+
+    def catch_up(self) -> None:
+        """Bring the point to a robot that something else has moved."""
+        if (np.abs(self._way()) > _WORTH_A_WALK).any():
+            self.point = self._robot.ground
+
+    def halt(self) -> None:
+        self._walk, self.velocity = None, np.zeros(3)
+        self._robot.stop()
 
     def set_off(self) -> None:
         robot = self._robot
@@ -67,17 +80,17 @@ class SetpointWalk(Pilot):
         if was_blocked is not None:
             self._walk = None
         if was_blocked:
-            self._point = self._robot.ground
+            self.point = self._robot.ground
             return {"obstacle"}
         return set()
 
     @property
     def direction(self) -> Array:
-        return self._velocity if self._is_moving else self._way()
+        return self.velocity if self._is_moving else self._way()
 
     @property
     def final_heading(self) -> float:
-        return float(self._point[2])
+        return float(self.point[2])
 
     def steer(self) -> Array | None:
         robot, way, pose = self._robot, self._way(), self._robot.ground
@@ -86,7 +99,7 @@ class SetpointWalk(Pilot):
         goal = pose + rotation_z(pose[2]) @ way
         pelvis_share = 1 - robot.policy.gait.setpoint_feet_share
         pose[:2] += pelvis_share * (robot.pelvis.position[:2] - pose[:2])
-        return self._steering.command(pose, goal, self._velocity, robot.step_time)
+        return self._steering.command(pose, goal, self.velocity, robot.step_time)
 
     def _has_arrived(self, way: Array) -> bool:
         shift = self._robot.policy.stopping_shift()
@@ -99,6 +112,6 @@ class SetpointWalk(Pilot):
     def _way(self) -> Array:
         """From the robot to the point, along the robot's axes."""
         ground = self._robot.ground
-        way = rotation_z(-ground[2]) @ (self._point - ground)
+        way = rotation_z(-ground[2]) @ (self.point - ground)
         way[2] = wrap_angle(way[2])
         return way

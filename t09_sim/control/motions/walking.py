@@ -16,6 +16,7 @@ class Pilot(Protocol):
 
     duration: float = 1000.0  # s, for the gait to time its steps; by default no end is in sight
     progress: float = 0.0
+    force: float = 0.0  # N, in place of the task's limit
 
     @property
     def direction(self) -> Array:
@@ -32,7 +33,7 @@ class Pilot(Protocol):
 
 def walk_with(robot: Controller, pilot: Pilot) -> Walk:
     """Whoever leaves it before its end has to `stop` the robot."""
-    obstacles = ObstacleWatch(robot, pilot.direction)
+    obstacles = ObstacleWatch(robot, pilot.direction, pilot.force)
     if obstacles.block(pilot.direction):
         return True
     robot.begin_walk(pilot.duration, pilot.direction)

@@ -38,6 +38,7 @@ class AgilePolicy:
         command_range=vector([0.9, 0.8, 1.0]),
         tracking=vector([0.85, 0.85, 0.85]),
         turns_on_the_spot=False,
+        arrival=(0.08, 5.0),
     )
     gains = Gains(
         stiffness=vector([100, 100, 100, 200, 20, 20] * 2 + [5000] * 3),

@@ -58,6 +58,7 @@ class AgileVelocityPolicy:
         widest_stance=0.46,
         flat_foot=0.16,
         max_lean=0.35,
+        arrival=(0.08, 5.0),
         foot_room=(0.07, 0.03),
         habits="A walk of 2 s or more, at 0.15 to 0.3 m/s, mostly ends within 3 cm + 10 %, and a "
         "pure turn within 3 degrees. The robot takes no tiny steps, so a walk of less than 0.1 m "

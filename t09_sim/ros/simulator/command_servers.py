@@ -16,9 +16,10 @@ from rclpy.task import Future
 from t09_msgs.msg import CommandResult
 
 from t09_sim.client.interface import ACTIONS
-from t09_sim.client.messages import get_xyz
+from t09_sim.client.messages import get_xyz, palm_target_from_message
 from t09_sim.client.rclpy_internals import ShortStatusServer
 from t09_sim.control.motions.common import Progress
+from t09_sim.robot.joints import SIDES
 from t09_sim.robot.reports import Status
 from t09_sim.robot.requests import Request
 
@@ -64,6 +65,8 @@ class Goal:
         values |= {field: get_xyz(each) for field, each in values.items() if hasattr(each, "x")}
         if name == "step":
             values["setpoints"] = [each.values.tolist() for each in goal.setpoints]
+        if name == "reach":
+            values |= {side: palm_target_from_message(values[side]) for side in SIDES}
         is_text = name == "command"
         fields = {"kind": name, **values}
         self.request = Request.from_text(goal.json) if is_text else Request.from_fields(fields)

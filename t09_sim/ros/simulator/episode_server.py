@@ -155,7 +155,9 @@ class EpisodeServer:
         finally:
             verdict = self._await_verdict() if "judge" in self._readers else None
             if self._out and verdict and verdict.outcome == Outcome.ERROR:
-                write_result(self._out, episode.setup, verdict, episode.scene_state)
+                write_result(
+                    self._out, episode.setup, verdict, episode.scene_state, control=episode.control
+                )
                 RunningTotals(self._out).add(episode.setup.episode_index)
             self._feed.wait()
             episode.close(verdict)

@@ -93,6 +93,7 @@ class EpisodeTopics:
         self._log = LatchedTopic(public, msg.CommandRecord, "command_log", QUEUE_DEPTH)
         self._setup = LatchedTopic([truth], msg.EpisodeSetup, "truth/episode")
         self._scene = SceneStream(truth)
+        self._control = LatchedTopic([truth], msg.ControlUsed, "truth/control")
         self._episode: Episode | None = None
         self._start_ns = _SECOND  # tf2 reads a stamp of 0 as "the latest"
 
@@ -111,12 +112,18 @@ class EpisodeTopics:
     def announce(self, episode: Episode) -> None:
         if self._episode:
             self._start_ns = (self.time_ns // _SECOND + 2) * _SECOND
-        self._episode = episode
+        self._episode, self._ways_told = episode, 0
         self._motion.publish_static()
         self._setup.publish(setup_to_message(episode.setup, self._start_ns))
 
     def publish_scene(self, state: SceneState) -> None:
         setup = self.episode.setup
+        if len(self.episode.control) != self._ways_told:
+            self._ways_told, ways = len(self.episode.control), sorted(self.episode.control)
+            header = messages.to_header(self.time_ns)
+            self._control.publish(
+                msg.ControlUsed(header=header, episode_id=setup.episode_id, ways=ways)
+            )
         urgent = bool(state.end or state.error or setup.mode == "realtime")
         self._scene.add(setup, self.time_ns, state, urgent=urgent)
 
@@ -144,7 +151,12 @@ class EpisodeTopics:
             episode_id=setup.episode_id,
             instruction=setup.instruction,
             rules=rules_for(simulation.task, setup),
-            manual=manual_for(simulation.task, setup.config, simulation.policy.gait),
+            manual=manual_for(
+                simulation.task,
+                setup.config,
+                simulation.policy.gait,
+                simulation.offers_all_commands,
+            ),
             mode=setup.mode,
             cameras=[camera.name for camera in self._simulation.cameras],
             ended=bool(episode.end_reason),

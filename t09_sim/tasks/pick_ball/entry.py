@@ -9,7 +9,7 @@ from t09_sim.tasks.registry import BuiltInTask
 from t09_sim.tasks.traits import Traits
 
 TASK = BuiltInTask(
-    summary="T09: pick a ball up from the floor, and put it in a square on the table",
+    summary="Do T09: pick a ball up from the floor, and put it in a square on the table",
     make=PickBall,
     check_start=check_start,
     traits=Traits(
@@ -18,6 +18,7 @@ TASK = BuiltInTask(
         failures=FAILURES,
         strict="the successes in which the object was lifted, and no hand touches it in the end",
         moves_only_subject=True,
+        has_rule_book=True,
         judge_rule=JUDGE_RULE,
         judge_rules=RULES,
         audit=recompute_verdict,

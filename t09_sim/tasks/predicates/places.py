@@ -1,30 +1,18 @@
-"""Conditions on a scene's state, from which a task's goal is written.
-
-A thing is named as an entity is, or by the name that several are `part_of`. Metres and radians.
-"""
+"""Where a thing or the robot is."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
 
 from t09_sim.common.geometry import norm
 from t09_sim.scene.scene import Scene
 from t09_sim.scene.state import SceneState, is_robot
 from t09_sim.tasks.bodies import DOWN, Body, MovingBody
 from t09_sim.tasks.judging import Failure
+from t09_sim.tasks.predicates.logic import Check, Predicate, of_one
 
 ROBOT, HAND = "robot", "hand"  # for `near`
-Check = Callable[[SceneState], Failure | None]  # None if the condition holds
 _AROUND = [(math.cos(turn * math.tau / 8), math.sin(turn * math.tau / 8), 0.0) for turn in range(8)]
 _RESTING_GAP = 0.003  # m between two things that touch, at most
 _MISSED_CONTACT_GAP = 0.0005  # m; an engine can miss a contact for a step
-
-
-@dataclass(frozen=True)
-class Predicate:
-    """`start` gives the check for one episode, which has to be shown every state in order."""
-
-    start: Callable[[Scene], Check]
 
 
 def on(thing: str, support: str) -> Predicate:
@@ -87,16 +75,6 @@ def inside(thing: str, container: str) -> Predicate:
     return Predicate(start)
 
 
-def opened(thing: str, amount: float) -> Predicate:
-    """Its joint is so far from position 0, or farther."""
-    return _of_joint(thing, lambda position: abs(position) >= amount, "not_opened", "only ")
-
-
-def closed(thing: str, within: float = 0.01) -> Predicate:
-    """Its joint is so near to position 0."""
-    return _of_joint(thing, lambda position: abs(position) <= within, "not_closed", "still ")
-
-
 def near(thing: str, other: str, distance: float) -> Predicate:
     """Its centre is so near the other's surface. `ROBOT` and `HAND` can be the first.
 
@@ -130,54 +108,6 @@ def near(thing: str, other: str, distance: float) -> Predicate:
     return Predicate(start)
 
 
-def held(thing: str) -> Predicate:
-    """A hand touches it, and nothing else bears it. It may carry a load of its own."""
-
-    def start(scene: Scene) -> Check:
-        body = MovingBody(scene, thing)
-        loose = {each.name: MovingBody(scene, each.name) for each in scene.free}
-
-        def is_load(name: str, state: SceneState) -> bool:
-            return name in loose and loose[name].at(state).bottom > body.at(state).bottom
-
-        def check(state: SceneState) -> Failure | None:
-            now = state.objects[thing]
-            others = (name for name in now.contacts if not is_robot(name))
-            if now.in_hand and all(is_load(name, state) for name in others):
-                return None
-            return Failure("not_held", f"{body.words} is not held up by a hand")
-
-        return check
-
-    return Predicate(start)
-
-
-def lifted(thing: str, height: float = 0.05) -> Predicate:
-    """It is held, so much higher than where it started."""
-
-    def start(scene: Scene) -> Check:
-        body, is_held = MovingBody(scene, thing), held(thing).start(scene)
-
-        def check(state: SceneState) -> Failure | None:
-            rise = body.at(state).pose.position[2] - scene[thing].position[2]
-            if rise >= height and is_held(state) is None:
-                return None
-            return Failure("not_lifted", f"{body.words} was not lifted")
-
-        return check
-
-    return Predicate(start)
-
-
-def released(thing: str) -> Predicate:
-    """No hand touches it."""
-
-    def holds(state: SceneState) -> bool:
-        return not state.objects[thing].in_hand
-
-    return _of_one(thing, holds, "still_held", "is still touched by a hand")
-
-
 def upright(thing: str, tilt: float = 0.1) -> Predicate:
     """The side that was its top at the start points up, to within that angle."""
 
@@ -202,7 +132,7 @@ def at_rest(thing: str, speed: float = 0.02, spin: float = 0.2) -> Predicate:
         moving = state.objects[thing]
         return norm(moving.velocity) < speed and norm(moving.spin) < spin
 
-    return _of_one(thing, holds, "not_at_rest", "still moves")
+    return of_one(thing, holds, "not_at_rest", "still moves")
 
 
 def standing() -> Predicate:
@@ -215,79 +145,21 @@ def standing() -> Predicate:
     return Predicate(lambda _scene: check)
 
 
-def all_of(*conditions: Predicate) -> Predicate:
-    """The failure is that of the first which does not hold."""
-    return _combine(conditions, lambda failures: next(filter(None, failures), None))
-
-
-def any_of(first: Predicate, *others: Predicate) -> Predicate:
-    """The failure has the first one's class, and all their sentences."""
-
-    def choose(failures: list[Failure | None]) -> Failure | None:
-        found = [failure for failure in failures if failure]
-        if len(found) < len(failures):
-            return None
-        return Failure(found[0].kind, ", and ".join(failure.detail for failure in found))
-
-    return _combine((first, *others), choose)
-
-
-def in_order(*conditions: Predicate) -> Predicate:
-    """Each has held at some time, and none before the one ahead of it. They need not hold on."""
+def within(thing: str, mark: str) -> Predicate:
+    """Seen from above, all of it is inside the mark's outline."""
 
     def start(scene: Scene) -> Check:
-        waiting = [condition.start(scene) for condition in conditions]
+        body, area = MovingBody(scene, thing), Body(scene, mark)
 
         def check(state: SceneState) -> Failure | None:
-            while waiting:
-                if failure := waiting[0](state):
-                    return failure
-                waiting.pop(0)
-            return None
-
-        return check
-
-    return Predicate(start)
-
-
-def _of_one(thing: str, holds: Callable[[SceneState], bool], kind: str, what: str) -> Predicate:
-    def start(scene: Scene) -> Check:
-        failure = Failure(kind, f"{MovingBody(scene, thing).words} {what}")
-        return lambda state: None if holds(state) else failure
-
-    return Predicate(start)
-
-
-def _of_joint(thing: str, holds: Callable[[float], bool], kind: str, adverb: str) -> Predicate:
-    def start(scene: Scene) -> Check:
-        body = Body(scene, thing)
-        joint = body.entities[0].joint
-        if not joint:
-            raise ValueError(f"{thing!r} is on no joint")
-
-        def check(state: SceneState) -> Failure | None:
-            position = state.joints[thing].position
-            if holds(position):
+            placed = body.at(state)
+            corners = placed.entity.at(placed.pose).corners
+            beyond = max(area.entities[0].outside_by(corner) for corner in corners)
+            if beyond <= 0:
                 return None
-            amount = f"{abs(position) * 100:.1f} cm"
-            if joint.kind == "hinge":
-                amount = f"{math.degrees(abs(position)):.0f} degrees"
-            is_shut = abs(position) < _MISSED_CONTACT_GAP
-            return Failure(
-                kind, f"{body.words} is {'shut' if is_shut else f'{adverb}{amount} open'}"
-            )
+            detail = f"{body.words} reaches {beyond * 100:.0f} cm beyond {area.words}"
+            return Failure("not_within", detail)
 
         return check
-
-    return Predicate(start)
-
-
-def _combine(
-    conditions: tuple[Predicate, ...], choose: Callable[[list[Failure | None]], Failure | None]
-) -> Predicate:
-    def start(scene: Scene) -> Check:
-        checks = [condition.start(scene) for condition in conditions]
-        # All are asked, since one that remembers must not miss a state.
-        return lambda state: choose([check(state) for check in checks])
 
     return Predicate(start)
