@@ -19,6 +19,7 @@ from t09_sim.launching.preparation import prepare_run
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_flags(parser, SimOptions, (*ENGINE, "variation"))
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--suite", action="store_true", help="measure each built-in task instead")
     parser.add_argument("--quick", action="store_true", help="one round, and no long runs")
 
 
@@ -27,7 +28,12 @@ def run(arguments: argparse.Namespace) -> None:
     enter_python(options.prepared_python)
     reserve_stdout()
     with TemporaryDirectory(prefix="t09-bench-") as scratch, redirect_stdout(sys.stderr):
-        figures = _measure(options, Path(scratch), quick=arguments.quick)
+        if arguments.suite:
+            from t09_sim.benchmark.suite import measure_suite
+
+            figures = measure_suite(options, Path(scratch))
+        else:
+            figures = _measure(options, Path(scratch), quick=arguments.quick)
     if arguments.json:
         machine = options.model_dump(include={"backend", "renderer", "policy"})
         machine["cores"] = os.cpu_count()

@@ -70,25 +70,25 @@ def _describe_newer_commands(config: RobotConfig, gait: Gait) -> str:
     return f"""\
 {{"kind": "go_to", "x": 1.5, "y": 0, "yaw": 0, "frame": "world", "force": 0}}
   Walks the point between the ankles in a straight line to (x, y), turns to yaw as early as it \
-can, and comes to rest within {distance:g} m and {degrees:g} degrees. It plans no path, so go round \
-things in several legs, and back away from furniture before you turn. It is fastest forwards: about \
-60 steps a metre, and 50 more to start and stop. With frame "base", the pose is relative to where \
-it stands. Rejected unless the crouch level is 0.
+can, and comes to rest within {distance:g} m and {degrees:g} degrees. It plans no path, so go \
+round things in several legs, and back away from furniture before you turn. It is fastest \
+forwards: about 60 steps a metre, and 70 more to start and stop. With frame "base", the pose is \
+relative to where it stands. Rejected unless the crouch level is 0.
 {{"kind": "reach", "right": {{"position": [0.35, -0.2, 0.85], "rpy": [0, 0, 0]}}, "frame": "base", \
 "point": "palm", "torso": "free", "force": 0, "duration": 0}}
   As eef, but to an absolute pose, and for "left", "right" or both at once. rpy is the palm's \
-orientation, about the frame's fixed x, then y, then z axis: (0, 0, 0) has the fingers forwards and \
-the palm facing inwards. Without rpy, the palm stays turned as it is. frame is "world", or "base", \
-whose origin is here on the floor between the ankles. With point "grasp", the position is that of \
-the spot in which the hand holds a thing. With torso "still", the body does not lean to help.
+orientation, about the frame's fixed x, then y, then z axis: (0, 0, 0) has the fingers forwards \
+and the palm facing inwards. Without rpy, the palm stays turned as it is. frame is "world", or \
+"base", whose origin is here on the floor between the ankles. With point "grasp", the position \
+is that of the spot in which the hand holds a thing. With torso "still", the body does not lean to help.
   force is the contact, in N, up to which go_to or reach goes on: at most {MOST_WALK_FORCE:g} and \
 {MOST_REACH_FORCE:g}. With 0 it is {config.base.blocked_force:g} and {config.eef.blocked_force:g}. \
 Standing, a push or pull of over 25 N is stopped all the same, since it would tip the robot. The \
 weight of what a hand carries, up to 1 kg, is no contact.
 {{"kind": "look", "pitch": -0.4, "yaw": 0}}
   Turns the head camera with the waist: pitch from {LOOK_PITCH[0]:g} (up) to {LOOK_PITCH[1]:g} \
-(down), and yaw from {LOOK_YAW[0]:g} (right) to {LOOK_YAW[1]:g} (left). The arms turn along. The next \
-walk or reach undoes it.
+(down), and yaw from {LOOK_YAW[0]:g} (right) to {LOOK_YAW[1]:g} (left). The arms turn along. \
+The next walk or reach undoes it.
 """
 
 

@@ -126,7 +126,8 @@ class _SecondRun:
                 f"{found} by judge rule {self._rule}, but {present.score:g} by the present "
                 f"rule {self._present_rule}: {present.detail}"
             )
-        return f"{found} {describe_ranking(changes_of(self._stored.setup, self._episode.control))}".rstrip()
+        changed = changes_of(self._stored.setup, self._episode.control)
+        return f"{found} {describe_ranking(changed)}".rstrip()
 
     def _repeat(self, record: CommandRecord) -> None:
         ending = record.feedback.reason if record.feedback.status == Status.ENDED else ""

@@ -51,13 +51,16 @@ def make_carton(
 
 
 def make_cart(name: str, on: Point, color: Point, yaw: float = 0.0, mass: float = 8.0) -> Entity:
-    """A trolley whose grip faces -x. Its castors glide, against an eighth of its weight."""
+    """A trolley whose grip faces -x.
+
+    Its castors glide any way, against an eighth of its weight.
+    """
     length, width, wheel = 0.65, 0.6, 0.1
     back = -length / 2
     parts = [
         Part("box", (length, width, 0.12), (0, 0, 0.17)),
         Part("box", (length, width, 0.02), (0, 0, 0.55)),
-        Part("box", (0.02, width, 0.22), (back - 0.12, 0, 0.87), name="grip"),
+        Part("box", (0.02, width + 0.1, 0.22), (back - 0.12, 0, 0.87), name="grip"),
     ]
     for side in (-1, 1):
         y = side * (width / 2 - 0.02)

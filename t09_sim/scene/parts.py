@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from typing import Literal
 
@@ -57,7 +58,7 @@ class Part:
     mesh: Mesh | None = None  # takes the place of a box
     name: str = ""  # for contacts, which otherwise give its number
 
-    @property
+    @cached_property
     def pose(self) -> Pose:
         return Pose.from_rotation(self.position, rotation_from_rpy(self.rpy))
 

@@ -24,6 +24,11 @@ class Placed:
     pose: Pose
 
     @property
+    def outline(self) -> Entity:
+        """For what is asked of it from above."""
+        return self.entity.at(self.pose) if self.entity.is_moving else self.entity
+
+    @property
     def bottom(self) -> float:
         return self.entity.solids.heights(self.pose)[0]
 
@@ -37,6 +42,12 @@ class Placed:
         return min(_distance(part, local) for part in self.entity.all_parts if part.solid)
 
     def cast_ray(self, start: ArrayLike, direction: ArrayLike) -> float:
+        """`direction` has length 1."""
+        start, direction = vector(start), vector(direction)
+        offset = self.pose.position - start
+        squared_miss = offset @ offset - (offset @ direction) ** 2
+        if squared_miss > math.hypot(*self.entity.size) ** 2 / 4:  # it passes the sphere around it
+            return math.inf
         return self.entity.solids.cast_ray(self.pose, start, direction)
 
 

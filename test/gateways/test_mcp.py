@@ -60,8 +60,9 @@ def decode(content):
     return Image.open(io.BytesIO(base64.b64decode(content.data)))
 
 
-def schemas(config, strict=False):
-    tools = asyncio.run(make_server(Robot, config, strict=strict).list_tools())
+def schemas(config, strict=False, all_commands=False):
+    server = make_server(Robot, config, strict=strict, all_commands=all_commands)
+    tools = asyncio.run(server.list_tools())
     assert all(tool.description and re.fullmatch("[a-z_]{1,64}", tool.name) for tool in tools)
     return {tool.name: tool.input_schema for tool in tools}
 
@@ -77,7 +78,7 @@ def test_the_schemas_keep_to_what_hosted_apis_accept(config, strict):
         if schema["type"] == "string":
             assert all(isinstance(choice, str) and choice for choice in schema["enum"])
 
-    found = schemas(config, strict)
+    found = schemas(config, strict, all_commands=True)
     assert len(found) <= 20  # Anthropic's limit for strict tools
     for schema in found.values():
         Draft202012Validator.check_schema(schema)
@@ -94,17 +95,18 @@ def test_the_schemas_keep_to_what_hosted_apis_accept(config, strict):
 
 def test_the_schemas_say_what_the_simulator_takes():
     robot = Config.from_dict({"robot": {"base": {"max_speed": [0.3, 0.2, 0.1]}}}).robot
-    found = schemas(robot)
-    for kind in KINDS.keys() - {"step"}:
+    found = schemas(robot, all_commands=True)
+    for kind in KINDS.keys() - {"step", "reach"}:  # whose targets are flat in the tool
         command = KINDS[kind]
         properties = found[kind]["properties"]
         assert list(properties) == [field.name for field in fields(command)]
-        least = {"kind": kind} | dict.fromkeys(found[kind].get("required", ()), "left")
+        needed = [name for name in found[kind].get("required", ()) if "enum" in properties[name]]
+        least = {"kind": kind} | dict.fromkeys(needed, "left")
         for name, schema in properties.items():
             for choice in schema.get("enum", ()):
                 assert getattr(check_command(least | {name: choice}, robot)[0], name) == choice
             if "maximum" in schema:
-                ends = [check_command(least | {name: far}, robot)[0] for far in (-9, 9)]
+                ends = [check_command(least | {name: far}, robot)[0] for far in (-999, 999)]
                 assert [getattr(end, name) for end in ends] == [
                     schema["minimum"],
                     schema["maximum"],
@@ -253,3 +255,17 @@ def test_an_mcp_agent_under_eval(tmp_path):
     )
     result = read_json(tmp_path / "run/s0_l0/result.json")
     assert (result["end_reason"], result["steps"]) == ("done", 30)
+
+
+@pytest.mark.slow
+def test_another_task_has_the_newer_tools(tmp_path):
+    async def play():
+        async with started(tmp_path, "--task=press_button") as session:
+            tools = {tool.name for tool in (await session.list_tools()).tools}
+            fields = {"right_position": [0.3, -0.2, 0.95], "right_rpy": [], "left_position": []}
+            return tools, (await session.call_tool("reach", fields)).structured_content
+
+    tools, answer = asyncio.run(play())
+    assert tools - set(schemas(None)) == {"go_to", "reach", "look"}
+    assert answer["status"] == "ok"
+    assert answer["state"]["palms"]["right"]["pos_w"][2] == pytest.approx(0.95, abs=0.005)

@@ -24,6 +24,18 @@ REJECTED = {
     '{"kind": "eef", "arm": "left", "frame": "palm"}': "unknown_frame",
     '{"kind": "eef", "arm": "left", "orient": "down"}': "unknown_orient",
     '{"kind": "hand", "side": ["left"]}': "unknown_side",
+    '{"kind": "go_to", "x": "1"}': "not_a_number",
+    '{"kind": "go_to", "yaw": NaN}': "not_finite",
+    '{"kind": "go_to", "frame": "map"}': "unknown_frame",
+    '{"kind": "look", "roll": 1}': "unknown_key",
+    '{"kind": "reach"}': "no_target",
+    '{"kind": "reach", "left": [0.3, 0.2, 0.9]}': "not_a_target",
+    '{"kind": "reach", "left": {"rpy": [0, 0, 0]}}': "not_a_target",
+    '{"kind": "reach", "left": {"position": [0, 0]}}': "not_a_vector",
+    '{"kind": "reach", "left": {"position": [0, 0, 1], "quat": []}}': "unknown_key",
+    '{"kind": "reach", "left": {"position": [0, 0, 1], "position": [0, 1, 1]}}': "repeated_key",
+    '{"kind": "reach", "left": {"position": [0, 0, 1]}, "point": "tip"}': "unknown_point",
+    '{"kind": "reach", "left": {"position": [0, 0, 1]}, "torso": "bent"}': "unknown_torso",
 }
 NOT_COUNTED = {
     "walk": "not_json",
@@ -40,9 +52,14 @@ CLIPPED = {
     '{"wz": 9, "duration": 0}': "wz clipped from 9 to 0.8",
     '{"kind": "squat", "level": -1}': "level clipped from -1 to 0",
     '{"kind": "hand", "side": "left", "close": 2}': "close clipped from 2 to 1",
+    '{"kind": "go_to", "frame": "base", "force": 500}': "force clipped from 500 to 100",
+    '{"kind": "look", "pitch": -2}': "pitch clipped from -2 to -0.45",
+    '{"kind": "reach", "left": {"position": [0.3, 0.2, 0.9]}, "force": 99}': "from 99 to 60",
 }
 BEYOND_ANY_REACH = (
     '{"kind": "eef", "arm": "left", "dpos": [0.8, 0.8, 0]}',
     '{"kind": "eef", "arm": "left", "dpos": [1e308, 1e308, 0]}',
     '{"kind": "eef", "arm": "left", "drpy": [0, 3.2, 0]}',
+    '{"kind": "go_to", "x": 1e308, "y": 1e308, "yaw": 1e308}',
+    '{"kind": "reach", "right": {"position": [1e308, 0, 0], "rpy": [1e308, 0, 0]}}',
 )

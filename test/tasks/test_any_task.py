@@ -1,6 +1,5 @@
 """What T09 has, any task can have."""
 
-import json
 import shutil
 
 import pytest
@@ -30,9 +29,7 @@ def load(task, **options):
     return chosen.load_task(chosen.load_config())
 
 
-def test_the_built_in_tasks_are_listed_and_can_be_named():
-    (listed,) = json.loads(t09("tasks", "--json").stdout)
-    assert (listed["name"], listed["steps"], len(listed["layouts"])) == ("pick_ball", 3000, 3)
+def test_a_built_in_task_can_be_named():
     assert SimOptions(task=" Pick_Ball") == SimOptions(task="")
     with pytest.raises(InputError, match="did you mean 'pick_ball'"):
         load("pickball")

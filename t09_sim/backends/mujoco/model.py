@@ -28,6 +28,8 @@ def build_model(setup: EngineSetup, entities: list[Entity]) -> mujoco.MjModel:
     spec.option.impratio = 10
     # A state that has blown up must reach the judge, not be reset in silence.
     spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_AUTORESET
+    if sum(entity.is_moving for entity in entities) > 1:  # for one, it costs more than it saves
+        spec.option.enableflags |= mujoco.mjtEnableBit.mjENBL_SLEEP
     _let_links_touch(spec)
     for name, armature, effort in zip(JOINT_NAMES, setup.armature, setup.effort, strict=True):
         joint = spec.joint(name)

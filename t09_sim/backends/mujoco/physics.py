@@ -45,6 +45,8 @@ class MujocoBackend:
         self._moving = {
             each.name: (each, data.joint(PREFIX + each.name)) for each in entities if each.is_moving
         }
+        self._asleep = data.tree_asleep
+        self._trees = {it: model.body_treeid[model.body(PREFIX + it).id] for it in self._moving}
         self._force_sums = np.zeros((len(FORCE_GROUPS), model.nbody))
         for link in self._setup.robot.links:
             self._force_sums[force_group(link), model.body(link).id] = 1
@@ -57,6 +59,7 @@ class MujocoBackend:
             self._build(solids)
         self._scene, self._cameras = scene, cameras
         mujoco.mj_resetData(self.model, self.data)
+        self._touching = {name: set[str]() for name in self._moving}
         self.data.qpos[:7] = pelvis.to_list()
         self.data.qpos[self._positions] = self.data.ctrl[:] = joint_positions
         for entity in scene.free:
@@ -91,14 +94,15 @@ class MujocoBackend:
     def read_scene(self) -> SceneReading:
         mujoco.mj_rnePostConstraint(self.model, self.data)
         pairs = self.data.contact.geom.tolist()
+        self._note_contacts(pairs)
         return SceneReading(
-            objects=self._read_objects(pairs),
+            objects=self._read_objects(),
             robot_contacts=list_contacts(self._find_robot_contacts(pairs)),
             contact_forces=self._force_sums @ self._link_forces,
             physics_ok=math.isfinite(sum(self._qpos.tolist())) and not any(self._warnings.tolist()),
         )
 
-    def _read_objects(self, pairs: list[list[int]]) -> dict[str, ObjectState]:
+    def _note_contacts(self, pairs: list[list[int]]) -> None:
         touching = {name: set[str]() for name in self._moving}
         for geoms in pairs:
             one, other = self._geom_names[geoms[0]][0], self._geom_names[geoms[1]][0]
@@ -106,9 +110,14 @@ class MujocoBackend:
                 touching[one].add(other)
             if other in touching:
                 touching[other].add(one)
+        for name, tree in self._trees.items():
+            if self._asleep[tree] < 0:  # a thing that sleeps has no contacts, but rests as before
+                self._touching[name] = touching[name]
+
+    def _read_objects(self) -> dict[str, ObjectState]:
         objects = {}
         for name, (entity, joint) in self._moving.items():
-            contacts = tuple(sorted(touching[name]))
+            contacts = tuple(sorted(self._touching[name]))
             if entity.joint:
                 own = JointState(float(joint.qpos[0]), float(joint.qvel[0]))
                 objects[name] = state_on_joint(entity, own, contacts)
@@ -137,7 +146,7 @@ class MujocoBackend:
 
     def render(self) -> Images:
         body = self.read_body()
-        poses = {name: each.pose for name, each in self._read_objects([]).items()}
+        poses = {name: each.pose for name, each in self._read_objects().items()}
         self.renderer.place(self._scene, body.pelvis, body.joint_positions, poses)
         return self.renderer.render_cameras(self._cameras)
 

@@ -14,6 +14,7 @@ _AT_REST = vector([0.02, 0.02, 0.03])  # slower than this, the point only creeps
 _WORTH_A_WALK = vector([0.07, 0.07, 0.15])  # m and rad that it may creep off
 _LEASH = vector([0.4, 0.4, 0.9])  # it waits for a robot that is this far behind
 _ARRIVED, _ARRIVED_TURN = 0.007, 0.1  # m, and the rad that stance makes up for
+_SHOVE_GAIN, _MOST_SHOVE, _SHOVE_MEMORY = 1.5, 0.16, 0.6  # 1/s, m and s
 _SHORTEST_ARRIVAL, _LONGEST_ARRIVAL = 0.5, 2.5  # s after the point has stopped
 
 
@@ -72,6 +73,7 @@ class SetpointWalk(Pilot):
             self._steering = Steering(
                 replace(robot.policy.gait, lag=robot.policy.gait.trailing, last_step=0)
             )
+            self._shove, self._since_shove = 0.0, _SHOVE_MEMORY
             self._walk, self._rested = walk_with(robot, self), 0.0
 
     def walk_on(self) -> set[str]:
@@ -96,10 +98,22 @@ class SetpointWalk(Pilot):
         robot, way, pose = self._robot, self._way(), self._robot.ground
         if self._has_arrived(way):
             return None
-        goal = pose + rotation_z(pose[2]) @ way
+        goal = pose + rotation_z(pose[2]) @ (way + self._lean_into_load(way))
         pelvis_share = 1 - robot.policy.gait.setpoint_feet_share
         pose[:2] += pelvis_share * (robot.pelvis.position[:2] - pose[:2])
         return self._steering.command(pose, goal, self.velocity, robot.step_time)
+
+    def _lean_into_load(self, way: Array) -> Array:
+        """How much further to aim: a walker that pushes a cart or a door stays short otherwise."""
+        robot = self._robot
+        is_shoving = robot.pushes.touches and robot.pushes.handling.on_movable
+        self._since_shove = 0.0 if is_shoving else self._since_shove + robot.step_time
+        if self._since_shove < _SHOVE_MEMORY:
+            shove = self._shove + _SHOVE_GAIN * robot.step_time * way[0]
+            self._shove = min(max(shove, 0.0), _MOST_SHOVE)
+        else:
+            self._shove *= 1 - robot.step_time / _SHOVE_MEMORY
+        return vector([self._shove, 0, 0])
 
     def _has_arrived(self, way: Array) -> bool:
         shift = self._robot.policy.stopping_shift()

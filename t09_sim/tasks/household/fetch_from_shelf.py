@@ -43,7 +43,7 @@ class FetchFromShelf(Task):
         objects="can",
         distractors="table",
         language=[
-            "Step on the {first} mark and then the {second} one. Then get the {can} can onto the table.",
+            "Step on the {first} mark, then the {second}. Then get the {can} can onto the table.",
             "By way of the {first} and the {second} square, fetch the {can} drink to the table.",
             "The table needs the {can} tin from the shelf. Go there via {first}, then {second}.",
             "Route: {first} mark, {second} mark, shelf, table. Bring the {can} can.",

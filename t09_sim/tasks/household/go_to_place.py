@@ -81,8 +81,8 @@ class GoToPlace(Task):
 
     def rules(self) -> str:
         return (
-            "A wall at x = 0, with one doorway, parts two rooms. The named piece of furniture is in "
-            f"the other one. Stand with the pelvis within {NEAR} m of it, and finish. Touching "
+            "A wall at x = 0, with one doorway, parts two rooms. The named piece of furniture is "
+            f"in the other one. Stand with the pelvis within {NEAR} m of it, and finish. Touching "
             "anything but the floor loses the episode. The hands reach 0.45 m from the pelvis."
         )
 

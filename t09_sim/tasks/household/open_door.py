@@ -72,8 +72,8 @@ class OpenDoor(Task):
 
     def hints(self) -> str:
         return (
-            "Close both hands, and reach them to (0.22, +-0.16, 0.88) in the base frame. Stand 0.7 m "
-            "before the middle of the door, and go_to a place 1.5 m beyond it."
+            "Close both hands, and reach them to (0.22, +-0.16, 0.88) in the base frame. Stand "
+            "0.7 m before the middle of the door, and go_to a place 1.5 m beyond it."
         )
 
     def judge(self, scene: Scene) -> Goal:

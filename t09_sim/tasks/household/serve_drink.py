@@ -38,7 +38,7 @@ DOOR = "cupboard_door"
 
 
 class ServeDrink(Task):
-    """Take a can from a closed cabinet, close that, and stand the can on a table in the next room."""
+    """Take a can from a closed cabinet, close that, and stand the can on a table next door."""
 
     layouts = ("standard", "hard")
     noun, goal_noun = "can", "free spot"
@@ -50,7 +50,7 @@ class ServeDrink(Task):
         language=[
             "I am thirsty. There is a can in the {cupboard} cupboard, and my table is next door. "
             "Shut the cupboard after you.",
-            "Serve the drink from the cabinet on the table in the other room, and leave no door open.",
+            "Serve the cabinet's drink on the table in the other room, with no door left open.",
             "Get the tin out, close the cabinet again, and take it to the table.",
         ],
     )
@@ -81,8 +81,8 @@ class ServeDrink(Task):
 
     def instruction(self, scene: Scene) -> str:
         return (
-            f"Take the can from the {scene.facts['cupboard']} cabinet, close the cabinet, and stand "
-            "the can on the table in the next room."
+            f"Take the can from the {scene.facts['cupboard']} cabinet, close the cabinet, and "
+            "stand the can on the table in the next room."
         )
 
     def rules(self) -> str:

@@ -80,9 +80,9 @@ class TidyUp(Task):
 
     def rules(self) -> str:
         return (
-            f"Three toys lie on the floor, around an open box that is {BOX[2]} m high. Leave all of "
-            "them in it, with no hand on them, and stand up. None may fall more than 0.45 m from "
-            "the hand, so crouch to let go."
+            f"Three toys lie on the floor, around an open box that is {BOX[2]} m high. Leave all "
+            "of them in it, with no hand on them, and stand up. None may fall more than 0.45 m "
+            "from the hand, so crouch to let go."
         )
 
     def judge(self, scene: Scene) -> Goal:

@@ -26,9 +26,11 @@ def on(thing: str, support: str) -> Predicate:
             bearers = [name for name in contacts if not is_robot(name)]
             center = placed.pose.position
             for base in below.placed(state):
+                touches = base.entity.contact_name in bearers if base.entity.solid else bearers
+                if contacts and not touches:
+                    continue
                 # Negative on a slope, where its lowest point is below what is under its centre.
                 gap = placed.bottom - center[2] + base.cast_ray(center, DOWN)
-                touches = base.entity.contact_name in bearers if base.entity.solid else bearers
                 is_missed = not contacts and abs(gap) < _MISSED_CONTACT_GAP
                 if is_missed or (touches and gap < _RESTING_GAP):
                     return None
@@ -94,7 +96,7 @@ def near(thing: str, other: str, distance: float) -> Predicate:
             if thing == HAND:
                 palms = state.left_palm.position, state.right_palm.position
                 return min(it.distance_to(palm) for it in parts for palm in palms)
-            return min(it.entity.at(it.pose).distance_to(state.pelvis.position) for it in parts)
+            return min(it.outline.distance_to(state.pelvis.position) for it in parts)
 
         def check(state: SceneState) -> Failure | None:
             gap = measure(state)
@@ -153,7 +155,7 @@ def within(thing: str, mark: str) -> Predicate:
 
         def check(state: SceneState) -> Failure | None:
             placed = body.at(state)
-            corners = placed.entity.at(placed.pose).corners
+            corners = placed.outline.corners
             beyond = max(area.entities[0].outside_by(corner) for corner in corners)
             if beyond <= 0:
                 return None

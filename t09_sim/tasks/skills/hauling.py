@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from t09_sim.common.geometry import Array, norm, rotation_z, vector, wrap_angle
+from t09_sim.common.geometry import Array, rotation_z, vector, wrap_angle
 from t09_sim.robot.joints import SIDES
+from t09_sim.robot.setpoints import VELOCITY
 from t09_sim.tasks.skills.basics import (
     UP,
     GiveUpError,
@@ -26,7 +27,10 @@ from t09_sim.tasks.skills.walking import walk_to
 _FIST = vector([0.085, 0.072, 0])  # the inner face of the right fist, in its palm's frame
 _SQUEEZE, _CLEAR = 0.035, 0.05  # m by which each fist aims into the box, or stays off it
 _CARRIED_AT = 0.33  # m ahead
-_FISTS_AHEAD, _STRETCH = 0.41, 0.8  # m to the knuckles, and m that are pushed before aiming again
+_FISTS_AHEAD, _GRIP_BEHIND = 0.41, 0.3  # m from the ankles, and from a cart's middle
+_PUSHING_SPEED, _MOST_LEAD = 0.2, 0.25  # m/s, and rad off the cart's heading
+_AIM_BEYOND, _RUN_ON = 0.3, 0.08  # m
+_CHUNK, _MOST_CHUNKS = 5, 150
 
 
 def carry(robot: Robot, name: str, to: str, mark: str) -> None:
@@ -69,27 +73,32 @@ def carry(robot: Robot, name: str, to: str, mark: str) -> None:
     hold(center, stand.heading, -_CLEAR)
 
 
-def push_into(robot: Robot, name: str, mark: str, tolerance: float = 0.07) -> None:
-    """Push a cart by its grip, until its middle is that near the mark's."""
+def push_into(robot: Robot, name: str, mark: str) -> None:
+    """Push a cart by its grip onto the middle of a mark. It steers all the way, by setpoints."""
     for side in SIDES:
         grip(robot, side, 1)
     checked(robot.reach({"position": (0.27, 0.23, 0.87)}, {"position": (0.27, -0.23, 0.87)}))
-    for _ in range(10):
-        sight = Sight(robot)
-        cart, goal = sight[name], vector(sight[mark].position)
-        way = (goal - cart.position) * [1, 1, 0]
-        if norm(way) < tolerance or way @ direction(cart.yaw) < 0.03:
+    cart = Sight(robot)[name]
+    behind = _FISTS_AHEAD - next(it.position[0] for it in cart.parts if it.name == "grip")
+    walk_to(robot, cart.position - (behind + 0.1) * direction(cart.yaw), cart.yaw)
+    setpoint = robot.state.as_setpoint()
+    for _ in range(_MOST_CHUNKS):
+        sight, here = Sight(robot), robot.state.footprint
+        cart = sight[name]
+        way = (vector(sight[mark].position) - cart.position) * [1, 1, 0]
+        if way @ direction(cart.yaw) < _RUN_ON:
             break
-        behind = cart.size[0] / 2 + _FISTS_AHEAD
-        start = (cart.position - behind * direction(cart.yaw)) * [1, 1, 0]
-        if norm(start - robot.state.footprint.position) > 0.2:
-            walk_to(robot, start - 0.1 * direction(cart.yaw), cart.yaw)
-        turn = float(np.clip(wrap_angle(bearing(goal - start) - cart.yaw), -0.3, 0.3))
-        stretch = min(norm(way), _STRETCH)
-        end = (
-            goal
-            if norm(way) <= _STRETCH
-            else start + (behind + stretch) * direction(cart.yaw + turn)
+        # The fist that leads turns the cart. Near the mark, a turn would do more harm than good.
+        aim = way + _AIM_BEYOND * direction(sight[mark].yaw)
+        lead = np.clip(wrap_angle(bearing(aim) - cart.yaw), -_MOST_LEAD, _MOST_LEAD)
+        aside = here.to_local(cart.position - _GRIP_BEHIND * direction(cart.yaw))[1] - 0.2 * lead
+        turn = wrap_angle(cart.yaw + lead - here.yaw)
+        setpoint[VELOCITY] = (
+            _PUSHING_SPEED,
+            np.clip(aside, -0.15, 0.15),
+            np.clip(1.5 * turn, -0.5, 0.5),
         )
-        checked(robot.go_to(*(end - behind * direction(cart.yaw + turn))[:2], cart.yaw + turn))
-    step_back(robot, 0.2)
+        checked(robot.step([setpoint] * _CHUNK))
+    setpoint[VELOCITY] = 0
+    checked(robot.step([setpoint] * 40))
+    step_back(robot, 0.25)

@@ -1,7 +1,38 @@
 """The skills' recipes in words, for a task's `hints`. They are for the right hand."""
 
-FIST_HINT = "To do."
-SIDE_GRASP_HINT = "To do."
-HANDLE_HINT = "To do."
-CARRY_HINT = "To do."
-CART_HINT = "To do."
+_TUCK = "reach both palms to (0.06, +-0.27, 0.84) in the base frame, with rpy (0, 0, 0)"
+
+FIST_HINT = (
+    "To press or push: close the hand. With rpy (0, 0, 0) in the base frame, its front is at "
+    "(0.12, 0.03, 0.02) from the palm. Stand so that the place is 0.35 to 0.5 m ahead and 0.2 m to "
+    "the right, bring that front 0.06 m before it, and reach on by as far as it has to move and "
+    "0.02 m more."
+)
+SIDE_GRASP_HINT = (
+    f"To take a can from a board: first {_TUCK}, so that they hit nothing. Stand 0.33 m from the "
+    "board's edge, with the can 0.2 m to the right. Below a height of 0.62 m, stand 0.1 m further "
+    "back, and crouch to level (0.78 - height) / 0.55. With the hand open and rpy (0, 0, 0), bring "
+    'the point "grasp" to 0.11 m before the edge at the height of the can\'s middle, and then '
+    "straight onto that middle. Close the hand, lift it 0.03 m, and draw it straight out."
+)
+HANDLE_HINT = (
+    f"To pull a handle, which is a level bar 0.05 m before the front: first {_TUCK}. Stand with "
+    "the bar's middle 0.5 m ahead and 0.15 m to the right. With the hand open and rpy "
+    "(-1.57, 1.05, 0), the fingers slope down. Reach the palm to 0.055 m before the bar and 0.2 m "
+    "above it, and then 0.06 m down, which hooks them behind it. Pull by up to 0.3 m; at a door, "
+    "follow its arc and turn the palm along, by up to 0.85 rad from one stand. Then move the palm "
+    "0.01 m forwards and 0.07 m up, and step back."
+)
+CARRY_HINT = (
+    "To carry a box: close both hands, and hold them wide at the height of its middle, with rpy "
+    "(0, 0, 0). Stand square to it, 0.31 m from the table. Reach both palms to 0.085 m behind its "
+    "middle, and 0.16 m to each side of that. They stop short, and squeeze it. Keep them 0.32 m "
+    "apart in every reach from then on: lift by 0.08 m, draw them in to 0.25 m ahead, walk, lower "
+    "the box until it stands, and only then move them apart."
+)
+CART_HINT = (
+    "To push a cart: close both hands, and reach them to (0.27, +-0.23, 0.87) in the base frame. "
+    "Stand square behind the grip, and walk. The cart turns away from the fist that is further "
+    "ahead, so head up to 0.25 rad the way that it should go. It also slips sideways: push 0.4 m "
+    "at a time, and get behind its middle again in between."
+)

@@ -22,8 +22,8 @@ from t09_sim.tasks.skills.basics import (
 )
 from t09_sim.tasks.skills.stands import Stand
 
-_KNUCKLES = vector([0.122, 0.032, 0])  # the front of the right fist, in its palm's frame
-_HOOK, _HOOK_RPY = vector([0.15, 0.012, 0]), (-1.57, 1.25, 0)  # the inside of the open fingers
+_KNUCKLES = vector([0.122, 0.032, 0.02])  # the front of the right fist, in its palm's frame
+_HOOK, _HOOK_RPY = vector([0.15, 0.012, 0]), (-1.57, 1.05, 0)  # the inside of the open fingers
 _PULL_ANGLE, _PUSH_ANGLE, _ARC_STEP = 0.85, 0.9, 0.3  # rad: from one stand, and in one move
 _PUSH_STROKE = 0.2  # m from one stand
 
@@ -38,7 +38,7 @@ def press(robot: Robot, name: str) -> None:
     grip(robot, side, 1)
     Stand(bearing(ahead), side, 0.5).take(robot, vector(button.position), slack=0.08)
     for depth in (-0.06, 0.028, -0.06):
-        face = Sight(robot).scene[name].position - button.size[0] / 2 * ahead
+        face = Sight(robot).scene[name].position - button.size[0] / 2 * ahead + 0.01 * UP
         _move_fist(robot, side, face + depth * ahead, bearing(ahead))
 
 
@@ -81,14 +81,14 @@ def _hook_and_pull(robot: Robot, name: str, to: float, side: str) -> None:
         point = pose.apply(_bar(thing) + vector([into_gap, 0, rise]))
         move(robot, {side: (point - rotation @ (_HOOK * [1, mirror(side), 1]), rotation)})
 
-    move_hook(start, 0.08, 0.014)
-    move_hook(start, 0, 0.014)
+    move_hook(start, 0.06, 0.008)
+    move_hook(start, 0, 0.008)
     moves = math.ceil((to - start) / _ARC_STEP) if is_hinged else 1
     for position in np.linspace(start, to, moves + 1)[1:]:
-        move_hook(position, 0, 0.006)
+        move_hook(position, 0, 0.004)
     reached = _position(robot, name)
-    move_hook(reached, 0, 0.018)
-    shift(robot, side, 0.09 * UP)
+    move_hook(reached, 0, 0.012)
+    shift(robot, side, 0.07 * UP)
     step_back(robot, 0.25)
 
 
@@ -108,7 +108,7 @@ def _push_from_one_stand(robot: Robot, name: str, way: float, side: str) -> None
     _move_fist(robot, side, point_at(start) - 0.05 * direction(heading), heading)
     moves = math.ceil(abs(way) / (2 * _ARC_STEP)) if _is_hinged(thing) else 1
     for position in np.linspace(start, start + way, moves + 1)[1:]:
-        beyond = 0.012 if position < abs(way) / 4 else 0.0
+        beyond = 0.025 if position < abs(way) / 4 else 0.0
         _move_fist(robot, side, point_at(position) + beyond * chord / norm(chord), heading)
     shift(robot, side, -0.06 * direction(heading))
 
