@@ -27,6 +27,7 @@ COLLISIONS = {
 _CLOSED, _OPEN, _CLOSING_STEPS = 0.6, 0.4, 8
 _OPENING, _OPENING_TIME = 0.1, 2.0  # a closure that falls by so much within so many s lets go
 _SAME_COLLISION_TIME = 3.0  # s
+_GRASPING_DISTANCE = 0.25  # m from a palm
 _MANY_REJECTIONS = 3
 
 
@@ -138,9 +139,15 @@ class IncidentFinder:
         elif closure > _CLOSED:
             touches = any(hand_on(thing).startswith(side) for thing in state.objects.values())
             self._steps_closed[side] += _CLOSING_STEPS + 1 if touches else 1
-            if self._steps_closed[side] == _CLOSING_STEPS:
+            if self._steps_closed[side] == _CLOSING_STEPS and self._meant_to_grasp(state, side):
                 text = f"The {side} hand closed on nothing{self._describe_miss(state, side)}."
                 self._found.append(Incident(state.step - _CLOSING_STEPS + 1, "empty_grasp", text))
+
+    def _meant_to_grasp(self, state: SceneState, side: str) -> bool:
+        """Far from all loose things it is a fist, unless the task has no use for one."""
+        palm = state.left_palm if side == "left" else state.right_palm
+        gaps = (norm(state.objects[it].pose.position - palm.position) for it in self._loose)
+        return self._traits.moves_only_subject or any(gap < _GRASPING_DISTANCE for gap in gaps)
 
     def _describe_miss(self, state: SceneState, side: str) -> str:
         subject = self._setup.scene.subject

@@ -9,6 +9,7 @@ from t09_sim.robot.sensed import SensedRobot
 
 _TRAIL_LENGTH = 0.3  # m
 _LOAD = 15.0  # N of weight on an arm, which are no obstacle
+_SMOOTHING = 0.25
 _FEET = {0, 1}
 
 
@@ -17,6 +18,7 @@ class Pushes:
 
     def __init__(self, start: Array) -> None:
         self.on_parts = np.zeros((3, 3))  # the left arm, the right arm and the trunk
+        self.lasting = np.zeros((3, 3))  # the same, without the peak of an impact
         self.total = np.zeros(3)  # in which a thing that is held against the body cancels out
         self.touches = self.stumbles = False
         self.handling = Handling()
@@ -31,6 +33,7 @@ class Pushes:
             else:  # it may be about to lift that thing
                 forces[group, 2] += min(max(-forces[group, 2], 0), _LOAD)
         self.touches, self.total = bool(self.on_parts.any()), self.on_parts.sum(axis=0)
+        self.lasting += _SMOOTHING * (self.on_parts - self.lasting)
         self.stumbles = False
         if walks:
             on_foot = stumbling_force(robot.measured, on_feet, handling.on_movable)

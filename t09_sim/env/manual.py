@@ -80,7 +80,7 @@ relative to where it stands. Rejected unless the crouch level is 0.
 orientation, about the frame's fixed x, then y, then z axis: (0, 0, 0) has the fingers forwards \
 and the palm facing inwards. Without rpy, the palm stays turned as it is. frame is "world", or \
 "base", whose origin is here on the floor between the ankles. With point "grasp", the position \
-is that of the spot in which the hand holds a thing. With torso "still", the body does not lean to help.
+is that of the spot in which the hand holds a thing. With torso "still", the body does not lean.
   force is the contact, in N, up to which go_to or reach goes on: at most {MOST_WALK_FORCE:g} and \
 {MOST_REACH_FORCE:g}. With 0 it is {config.base.blocked_force:g} and {config.eef.blocked_force:g}. \
 Standing, a push or pull of over 25 N is stopped all the same, since it would tip the robot. The \

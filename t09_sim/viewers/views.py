@@ -18,7 +18,7 @@ GOOD, BAD, WARNING = (88, 204, 130), (245, 115, 105), (240, 190, 80)
 _FITS, _ROBOT_HEIGHT = 0.4, 1.3  # m: what the nearest close-up shows whole
 
 
-def _looking_at(target: Array, offset: Array) -> Pose:
+def looking_at(target: Array, offset: Array) -> Pose:
     x, y, z = -offset
     rotation = rotation_from_rpy([0, math.atan2(-z, math.hypot(x, y)), math.atan2(y, x)])
     return Pose.from_rotation(target + offset, rotation @ OPTICAL_AXES)
@@ -51,7 +51,7 @@ def third_person(
     towards = 0.25 * (subject - state.pelvis.position)[:2]
     target = vector([*(state.pelvis.position[:2] + towards.clip(-0.55, 0.55)), 0.58])
     offset = _clear_offset(scene, target, vector([-0.25, 2.1 * side, 0.7]))
-    return renderer.render_view(_looking_at(target, offset), math.radians(43), *size)
+    return renderer.render_view(looking_at(target, offset), math.radians(43), *size)
 
 
 def close_up(
@@ -61,7 +61,7 @@ def close_up(
     target = scene.locate_subject(state) + vector([0, 0, 0.05])
     length = max(scene[scene.subject].size) if scene.subject else _ROBOT_HEIGHT
     offset = _clear_offset(scene, target, vector([0.25, -0.6, 0.22]) * max(1, length / _FITS))
-    return renderer.render_view(_looking_at(target, offset), math.radians(40), *size)
+    return renderer.render_view(looking_at(target, offset), math.radians(40), *size)
 
 
 @cache

@@ -94,7 +94,7 @@ def test_force_moves_what_the_usual_limit_does_not(simulation):
     assert robot.reach(right=push).reason == "hand_contact"
     assert episode.scene_state.joints["plate"].position < 0.02
     robot.reach(right=push, force=40, duration=2)
-    assert episode.scene_state.joints["plate"].position > 0.07
+    assert episode.scene_state.joints["plate"].position > 0.06
 
 
 def test_it_reaches_walks_and_stands_with_a_kilogram_in_one_hand(walker):

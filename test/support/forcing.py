@@ -40,7 +40,7 @@ def press_on_furniture(simulation, seed, length=6):
         position = draw.uniform(0.3, 0.75), left + draw.uniform(-0.3, 0.3), draw.uniform(0.5, 1.2)
         return {"position": position} if draw.rand() < 0.75 else None
 
-    feedback = [robot.go_to(0.4, 0, 0)]
+    feedback = [robot.go_to(1.0, 0, 0, force=force(MOST_WALK_FORCE))]
     for _ in range(length):
         if draw.rand() < 0.4:
             place = (

@@ -18,11 +18,11 @@ def open_task(task, policy="holosoma", variation="", backend="mujoco"):
     return options.open_simulation()
 
 
-def begin(simulation, seed=0, layout=0, noise=0.005, **options):
+def begin(simulation, seed=0, layout=0, noise=0.005, listeners=(), **options):
     """The robot, its judge, and the episode."""
     setup = make_setup(simulation, seed, layout, privileged=True)
     scorer = Scorer(simulation.task.judge(setup), setup.final_steps)
-    episode = Episode(simulation, setup, [scorer.observe], **options)
+    episode = Episode(simulation, setup, [scorer.observe, *listeners], **options)
     episode.begin()
     return ShakyRobot(noise, transport=DirectTransport(episode)), scorer, episode
 

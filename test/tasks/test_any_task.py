@@ -117,7 +117,7 @@ def test_a_run_with_a_mesh_and_a_joint_needs_nothing_but_its_folder(tmp_path):
     t09("demo", "--task", task, "--policy=holosoma", "--record", "--out", out, env=env)
     stored = StoredEpisode(out)
     assert (stored.result["score"], stored.setup.steps_max) == (100, 1000)
-    assert [it.event for it in diagnose(stored).incidents] == ["empty_grasp"]  # the fist
+    assert not diagnose(stored).incidents
     way = [state.joints["cabinet_drawer_0"].position for state in stored.states]
     touched = {(it.entity, it.part) for state in stored.states for it in state.robot_contacts}
     assert ("cabinet_drawer_0", "handle") in touched

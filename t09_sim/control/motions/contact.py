@@ -69,7 +69,7 @@ class ContactGuard:
             return 0.0
         places = [*(robot.sensed.palm(side).position for side in SIDES), robot.pelvis.position]
         levers = np.array(places) - [*self._stance.center, 0]
-        return norm(np.cross(levers, robot.pushes.on_parts).sum(axis=0)[:2])
+        return norm(np.cross(levers, robot.pushes.lasting).sum(axis=0)[:2])
 
     def check(self) -> Feedback | None:
         left, right, trunk = self.pressed()

@@ -40,7 +40,7 @@ class CarryBox(Task):
 
     layouts = ("standard", "hard")
     noun, goal_noun = "box", "mark"
-    budget = Budget(commands=45, steps=2200)
+    budget = Budget(commands=45, steps=2500)
     forces = Forces(reach=60)
     may_vary = MayVary(
         distractors="table",

@@ -38,7 +38,7 @@ class FetchFromShelf(Task):
 
     layouts = ("standard", "hard")
     noun, goal_noun = "can", "free spot"
-    budget = Budget(commands=70, steps=3400)
+    budget = Budget(commands=70, steps=3200)
     may_vary = MayVary(
         objects="can",
         distractors="table",

@@ -42,7 +42,7 @@ class GoToPlace(Task):
     """Walk through two furnished rooms to a named place, and touch nothing."""
 
     layouts = ("standard", "hard")
-    budget = Budget(commands=40, steps=1600)
+    budget = Budget(commands=40, steps=1800)
     may_vary = MayVary(
         language=[
             "Walk over to the {place} in the other room.",

@@ -39,7 +39,7 @@ class PlaceObject(Task):
 
     layouts = ("standard", "hard")
     goal_noun = "tray"
-    budget = Budget(commands=50, steps=1800)
+    budget = Budget(commands=50, steps=2000)
     may_vary = MayVary(
         objects="object",
         table="table",

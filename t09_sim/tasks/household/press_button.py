@@ -22,7 +22,7 @@ class PressButton(Task):
     """Press the named one of three buttons, from a step away."""
 
     layouts = ("standard", "hard")
-    budget = Budget(commands=20, steps=600)
+    budget = Budget(commands=20, steps=500)
     may_vary = MayVary(
         language=[
             "Push the {color} button.",

@@ -24,7 +24,7 @@ class PushCart(Task):
 
     layouts = ("standard", "hard")
     noun, goal_noun = "cart", "bay"
-    budget = Budget(commands=35, steps=1600)
+    budget = Budget(commands=35, steps=1500)
     forces = Forces(reach=30, walk=80)
     may_vary = MayVary(
         search=True,

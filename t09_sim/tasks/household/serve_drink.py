@@ -42,7 +42,7 @@ class ServeDrink(Task):
 
     layouts = ("standard", "hard")
     noun, goal_noun = "can", "free spot"
-    budget = Budget(commands=150, steps=7000)
+    budget = Budget(commands=150, steps=9000)
     forces = Forces(reach=30)
     may_vary = MayVary(
         objects="can",

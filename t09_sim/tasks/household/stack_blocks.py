@@ -24,7 +24,7 @@ class StackBlocks(Task):
 
     layouts = ("standard", "hard")
     noun, goal_noun = "block", "stack"
-    budget = Budget(commands=70, steps=2800)
+    budget = Budget(commands=70, steps=3000)
     may_vary = MayVary(
         objects=BLOCKS,
         table="table",

@@ -27,7 +27,7 @@ class StoreInDrawer(Task):
 
     layouts = ("standard", "hard")
     goal_noun = "drawer"
-    budget = Budget(commands=110, steps=5000)
+    budget = Budget(commands=100, steps=5400)
     forces = Forces(reach=35)
     may_vary = MayVary(
         objects="object",

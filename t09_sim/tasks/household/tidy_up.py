@@ -37,7 +37,7 @@ class TidyUp(Task):
 
     layouts = ("standard", "hard")
     noun, goal_noun = "toy", "box"
-    budget = Budget(commands=130, steps=7000)
+    budget = Budget(commands=130, steps=9000)
     may_vary = MayVary(
         objects=TOYS,
         search=True,

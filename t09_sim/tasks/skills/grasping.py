@@ -89,8 +89,8 @@ def put_into(robot: Robot, name: str, container: str) -> None:
     else:
         came = bearing(holder.position - robot.state.footprint.position)
         heading = came + math.remainder(holder.yaw - came, math.pi / 2)
-        point = holder.position - (holder.size[0] / 2 - 0.11) * direction(heading)
-        point[2], ahead, level = rim + 0.01, 0.45, level_for(rim + 0.1)
+        point = holder.position - (holder.size[0] / 2 - 0.09) * direction(heading)
+        point[2], ahead, level = rim + 0.01, 0.5, level_for(rim + 0.1)
     Stand(heading, side, ahead, level=level).take(robot, point)
     rotation = palm_rotation(side, (_ROLL, 0.9 if holder.joint else _PITCH, 0), heading)
     for height in (rim + 0.07, point[2] + 0.035):
