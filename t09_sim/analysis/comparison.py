@@ -25,6 +25,7 @@ from t09_sim.tasks.variations import name_condition
 
 COSTS = ("steps", "commands", "wall_time")
 _CLOSE = 0.1  # an interval within this says something, even if no episode differs
+_OF_ONE_TASK = ("task.budget.", "robot.eef.blocked_force", "robot.base.blocked_force")
 _JUDGING_KEYS = ("task_code", "task.judge.", "task.timing.final_duration")
 # The code is compared apart, and a suite's values follow from the others.
 _NOT_A_SETTING = ("task_code", "agent_code", "task_sha256", "flags", "suite")
@@ -107,6 +108,8 @@ class Pair:
         """Between the protocols, as far as both have stored a value."""
         a, b = self.a.protocol, self.b.protocol
         keys = [key for key in a | b if (key in a and key in b) or key.startswith("robot.")]
+        if bool(self.a.run.tasks) != bool(self.b.run.tasks):  # a suite has these for each task
+            keys = [key for key in keys if not key.startswith(_OF_ONE_TASK)]
         settings = {key: (a.get(key), b.get(key)) for key in keys if a.get(key) != b.get(key)}
         return self._compare_code() | settings
 

@@ -1,13 +1,14 @@
 """`t09 eval`."""
 
 import argparse
+import sys
 
 from t09_sim.analysis.findings import state_findings
 from t09_sim.analysis.sweep import SWEEP_COLUMNS, compare_conditions
 from t09_sim.analysis.totals import COLUMNS, list_totals
 from t09_sim.cli.flags import add_flags, read_flags
 from t09_sim.cli.output import print_table
-from t09_sim.common.errors import T09Error
+from t09_sim.common.errors import InputError, T09Error
 from t09_sim.evaluation.plan import EvalOptions
 from t09_sim.provision.ros import ros_environment
 from t09_sim.provision.variables import check_ros_variables, check_run_variables
@@ -21,6 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from t09_sim.evaluation.evaluate import evaluate
 
+    if arguments.suite == "" and any(it.startswith("--suite") for it in sys.argv):
+        raise InputError("--suite got an empty list; name tasks, or give it bare for all of them")
     options = read_flags(arguments, EvalOptions)
     if not options.ray:
         check_run_variables(splits_domains=True)

@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.backend != "mujoco" and has_nvidia_gpu():
         arguments.device = arguments.device or stored.device
     setup = stored.setup
-    task_of(setup, arguments.task)
+    arguments.task = task_of(setup, arguments.task).spec
     arguments.policy, arguments.variation = setup.policy, ",".join(setup.variation)
     arguments.renderer = "opengl"  # nothing is drawn, and the engine then sets up no cameras
     options = prepare_machine(read_flags(arguments, SimOptions))

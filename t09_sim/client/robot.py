@@ -161,7 +161,7 @@ def _palm_target(side: str, target: Mapping[str, ArrayLike] | None) -> dict[str,
         return None
     if not isinstance(target, Mapping) or set(target) - {"rpy"} != {"position"}:
         raise InputError(f'{side} must be {{"position": ...}}, with "rpy" or not, not {target!r}')
-    keys = [key for key in ("position", "rpy") if target.get(key) is not None]
+    keys = ["position"] if target.get("rpy") is None else ["position", "rpy"]
     return {key: _three_numbers(f"{side}.{key}", target[key]) for key in keys}
 
 

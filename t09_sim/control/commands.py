@@ -12,7 +12,13 @@ from t09_sim.common.errors import describe_unknown, shorten
 from t09_sim.common.geometry import Array, vector
 from t09_sim.robot.config import RobotConfig
 from t09_sim.robot.joints import SIDES
-from t09_sim.robot.limits import LOOK_PITCH, LOOK_YAW, MOST_REACH_FORCE, MOST_WALK_FORCE
+from t09_sim.robot.limits import (
+    LOOK_PITCH,
+    LOOK_YAW,
+    MOST_REACH_FORCE,
+    MOST_WALK_FORCE,
+    NEWER_COMMANDS,
+)
 from t09_sim.robot.reports import ZERO, Vector
 from t09_sim.robot.requests import JsonObject, RejectedError, read_number, read_setpoints
 from t09_sim.robot.setpoints import PALM, SETPOINT_NAMES, setpoint_bounds
@@ -118,10 +124,17 @@ KINDS: dict[str, type[Command]] = {
 }
 
 
-def check_command(request: Mapping[str, Any], config: RobotConfig) -> tuple[Command, list[str]]:
-    """The command, and a note for each value that was clipped. Raises RejectedError."""
+def check_command(
+    request: Mapping[str, Any], config: RobotConfig, *, offers_all: bool = True
+) -> tuple[Command, list[str]]:
+    """The command, and a note for each value that was clipped. Raises RejectedError.
+
+    Unless it `offers_all`, no error suggests a kind that would unrank the run.
+    """
     read = _Reader(request)
-    kind = read.choice("kind", tuple(KINDS), "base")
+    is_hidden = not offers_all and request.get("kind") not in NEWER_COMMANDS
+    kinds = tuple(it for it in KINDS if not (is_hidden and it in NEWER_COMMANDS))
+    kind = read.choice("kind", kinds, "base")
     keys = ["kind", *(field.name for field in fields(KINDS[kind]))]
     for key in request:
         if key not in keys:

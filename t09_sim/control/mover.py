@@ -51,7 +51,7 @@ class Mover:
 
     def start(self, command: commands.Command, job: Job) -> Motion:
         """Call `stop` after it, unless a walk by setpoints is to go on into the next chunk."""
-        if not isinstance(command, commands.Look | commands.Hand):
+        if not isinstance(command, commands.Look | commands.Hand | commands.Squat):
             self._look_ahead()
         if isinstance(command, commands.Step):
             return follow_setpoints(self._robot, command, job, self._follow)

@@ -90,6 +90,8 @@ def _listed(value: object) -> ListedCommand:
 
 def _fold(value: Any) -> Any:
     """People write these lists, so letter case and stray spaces are forgiven here."""
+    if isinstance(value, JsonObject) and len(value) == len(value.pairs):
+        return {_fold(key): each for key, each in value.pairs}
     return value.strip().lower() if isinstance(value, str) else value
 
 

@@ -19,6 +19,7 @@ from t09_sim.recording.stored_json import naming_damage
 from t09_sim.robot.policy_inputs import IMAGE_PREFIX, STATE_KEY
 from t09_sim.robot.setpoints import SETPOINT_NAMES, STATE_NAMES
 from t09_sim.scene.state import SceneState
+from t09_sim.tasks.loading import task_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +68,8 @@ def _simulate_again(stored: StoredEpisode) -> tuple[list[SceneState], list[Array
         raise InputError(
             f"{lack} simulating it again needs Isaac Lab: use .venv-isaaclab/bin/t09 export"
         )
-    options = SimOptions.parse({"backend": setup.backend, "policy": setup.policy})
+    task = task_of(setup, "").spec
+    options = SimOptions.parse({"backend": setup.backend, "policy": setup.policy, "task": task})
     states, rows = list[SceneState](), list[Array]()
     with closing(options.open_simulation(stored.config)) as simulation:
         replay = resimulate(stored, simulation, states.append, rows.append)

@@ -201,7 +201,9 @@ class Episode:
         self.spent.require_room(is_counted=not request.is_step)
         if self.simulation.source is not self.simulation.controller:
             raise RejectedError("other_controller", "another controller drives the joints")
-        command, notes = commands.check_command(request.fields, self.setup.config.robot)
+        command, notes = commands.check_command(
+            request.fields, self.setup.config.robot, offers_all=self.simulation.offers_all_commands
+        )
         if isinstance(command, commands.Base | commands.GoTo) and self._robot.level > 0:
             raise RejectedError("crouched", "cannot walk while crouched; squat to level 0 first")
         self.control.add(request.fields.get("kind", "base"))
@@ -212,6 +214,7 @@ class Episode:
     ) -> Generator[tuple[int, Progress], None, Feedback]:
         job, steps = Job(self.spent.allow_steps(command, notes)), 0
         motion = self._mover.start(command, job)
+        was_carrying = bool(self.simulation.controller.pushes.handling.carrying)
         progress, touches = Progress(Phase.WAITING, 0.0), ""
         while not (feedback := self._find_mishap()):
             yield steps, progress
@@ -234,6 +237,9 @@ class Episode:
                 break
         if not (isinstance(command, commands.Step) and feedback.ok):
             self._mover.stop()
+        is_empty = not self.simulation.controller.pushes.handling.on_loose
+        if was_carrying and is_empty and isinstance(command, commands.GoTo | commands.Reach):
+            feedback = with_detail(feedback, "the hands no longer hold anything")
         if feedback.reason in CONTACT_REASONS:
             feedback = with_detail(feedback, touches)
         if feedback.status == CANCELED.status and self._interruption:

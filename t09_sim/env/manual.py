@@ -83,22 +83,46 @@ and the palm facing inwards. Without rpy, the palm stays turned as it is. frame 
 is that of the spot in which the hand holds a thing. With torso "still", the body does not lean.
   force is the contact, in N, up to which go_to or reach goes on: at most {MOST_WALK_FORCE:g} and \
 {MOST_REACH_FORCE:g}. With 0 it is {config.base.blocked_force:g} and {config.eef.blocked_force:g}. \
-Standing, a push or pull of over 25 N is stopped all the same, since it would tip the robot. The \
-weight of what a hand carries, up to 1 kg, is no contact.
+Whatever the limit, a standing robot stops a push or pull of over about 25 N, which would tip it; \
+more serves only to squeeze or to press down. The weight of what the hands carry, up to 1 kg, is \
+no contact. A reach that is meant to press on something ends as "blocked", and has pressed all the \
+same; the reason "holding" means that both hands squeeze a thing.
 {{"kind": "look", "pitch": -0.4, "yaw": 0}}
   Turns the head camera with the waist: pitch from {LOOK_PITCH[0]:g} (up) to {LOOK_PITCH[1]:g} \
 (down), and yaw from {LOOK_YAW[0]:g} (right) to {LOOK_YAW[1]:g} (left). The arms turn along. \
-The next walk or reach undoes it.
+It takes about 55 steps for each radian, and 15 more. The next walk or reach undoes it.
 """
+
+
+def _describe_grasp(task: LoadedTask, config: RobotConfig, gait: Gait) -> str:
+    grasp, thing = config.grasp, task.noun
+    x, y, z = grasp.ball_in_palm
+    spot = np.array(grasp.ball_from_pelvis)
+    pick_spot = _listed(spot + np.copysign(gait.foot_room, spot))
+    roll, pitch, yaw = grasp.palm_rpy
+    other_shapes = "" if thing == "ball" else _OTHER_SHAPES
+    return f"""\
+
+A GRASP THAT WORKS (for the left hand, negate y, roll and yaw)
+1. Stand so that the {thing} is at {pick_spot} in the base frame. Squat to \
+level 1.
+2. Turn the open palm to roll, pitch, yaw = {_listed((roll, pitch, yaw))} in the base frame, so \
+that it faces down with the fingers sloping to the floor. drpy is the rotation from the palm's \
+present orientation to that one.
+3. A grasped {thing}'s centre sits at {_listed((x, y, z))} in the palm's frame. Bring that spot \
+0.09 m above the {thing}, check with the wrist camera, and lower it onto the {thing}'s centre, \
+to within 0.015 m.
+4. Close the hand, raise it 0.1 m, and check that the {thing} came along. Squat to level 0.
+5. Carry the {thing} 0.13 m above the table top. Stand so that the {task.goal_noun} is at \
+{_listed(grasp.goal_from_pelvis)} in the base frame, facing the table.
+6. Lower the {thing} until it touches the table, open the hand, and raise it. A dropped {thing} \
+rolls or tips.
+{other_shapes}"""
 
 
 def manual_for(task: LoadedTask, settings: Config, gait: Gait, all_commands: bool = False) -> str:
     config, action_rate, thing = settings.robot, settings.task.timing.action_rate, task.noun
     base, squat, eef, grasp = config.base, config.squat, config.eef, config.grasp
-    x, y, z = grasp.ball_in_palm
-    spot = np.array(grasp.ball_from_pelvis)
-    pick_spot = _listed(spot + np.copysign(gait.foot_room, spot))
-    roll, pitch, yaw = grasp.palm_rpy
     carry_box = ", ".join(f"{low:g} to {high:g}" for low, high in base.carry_box)
     about = "about " if "camera" in task.variation else ""
     mounts = "\n".join(
@@ -111,7 +135,8 @@ def manual_for(task: LoadedTask, settings: Config, gait: Gait, all_commands: boo
     if config.cameras.depth:
         depth = f"{DEPTH_NOTICE}: for each pixel, the metres along the camera's z to what it shows."
     newer = _describe_newer_commands(config, gait) if all_commands else ""
-    other_shapes = "" if thing == "ball" else _OTHER_SHAPES
+    recipe = _describe_grasp(task, config, gait) if task.has_usual_grasp else ""
+    held = f"the {thing}" if task.has_usual_grasp else "a small thing"
     hints = f"\nHINTS FOR THIS TASK\n{task.hints().strip()}\n" if task.hints() else ""
     return f"""\
 MANUAL OF THE UNITREE G1
@@ -156,7 +181,7 @@ something with {eef.blocked_force:g} N and backed off. "unreachable" means that 
 near as it could get.
 {{"kind": "hand", "side": "right", "close": 1}}
   0 is open and 1 is closed. Takes {config.hand.steps} steps. The closure that you get back is \
-measured: it stays below {grasp.empty_closure:g} with the {thing} in the hand.
+measured: it stays below {grasp.empty_closure:g} with {held} in the hand.
 {newer}{{"kind": "step", "setpoints": [[20 numbers], ...]}}
   For programs that steer continuously: one row for each action step. A row is vx, vy, wz, the \
 crouch level, the left and then the right palm (x, y, z, qw, qx, qy, qz, from the floor between \
@@ -166,7 +191,7 @@ the ankles, x forwards), and the left and right closure. It costs steps, and no 
 Feedback says how far a command ended from its target. A wrong key or value is rejected, and counts.
 
 REACH
-Standing, the spot in which a hand holds the {thing} reaches about 0.55 m ahead of the pelvis at \
+Standing, the spot in which a hand holds {held} reaches about 0.55 m ahead of the pelvis at \
 a height of 0.7 m. At level 1 it reaches the floor 0.15 to 0.4 m ahead of where the pelvis \
 stood, and 0.1 to 0.35 m to its own side. Arms keep clear of the body by themselves. While \
 walking, the palms keep their place in the base frame to within a few centimetres, so raise a \
@@ -174,19 +199,4 @@ hand well above the table before you walk up to it. A walk from a deep lean, or 
 outside x, y, z = {carry_box} (the left mirrors it), first spends up to a second of its duration \
 on straightening up. Feet kick whatever lies in their way, and can trip over a low box. Keep the \
 pelvis 0.25 m from a table's edge to turn, and 0.4 m to squat to level 1 facing it.
-
-A GRASP THAT WORKS (for the left hand, negate y, roll and yaw)
-1. Stand so that the {thing} is at {pick_spot} in the base frame. Squat to \
-level 1.
-2. Turn the open palm to roll, pitch, yaw = {_listed((roll, pitch, yaw))} in the base frame, so \
-that it faces down with the fingers sloping to the floor. drpy is the rotation from the palm's \
-present orientation to that one.
-3. A grasped {thing}'s centre sits at {_listed((x, y, z))} in the palm's frame. Bring that spot \
-0.09 m above the {thing}, check with the wrist camera, and lower it onto the {thing}'s centre, \
-to within 0.015 m.
-4. Close the hand, raise it 0.1 m, and check that the {thing} came along. Squat to level 0.
-5. Carry the {thing} 0.13 m above the table top. Stand so that the {task.goal_noun} is at \
-{_listed(grasp.goal_from_pelvis)} in the base frame, facing the table.
-6. Lower the {thing} until it touches the table, open the hand, and raise it. A dropped {thing} \
-rolls or tips.
-{other_shapes}{hints}"""
+{recipe}{hints}"""

@@ -16,6 +16,7 @@ from t09_sim.recording.ranking import changes_of
 from t09_sim.recording.stored_json import dynamics_of, judge_rule_of, read_left_out
 from t09_sim.recording.wording import describe_ranking
 from t09_sim.robot.reports import CommandRecord, Status
+from t09_sim.robot.requests import as_it_ran
 from t09_sim.scene.state import SceneState
 from t09_sim.tasks.judging import Outcome, Scorer, Verdict
 from t09_sim.tasks.registry import built_in_task, is_built_in, traits_of
@@ -131,7 +132,7 @@ class _SecondRun:
 
     def _repeat(self, record: CommandRecord) -> None:
         ending = record.feedback.reason if record.feedback.status == Status.ENDED else ""
-        text, states = record.command_json, self._stored.states
+        text, states = as_it_ran(record.command_json, record.feedback.reason), self._stored.states
         if not self.is_exact and record.feedback.steps and record.start_step < len(states):
             from t09_sim.env.aiming import aim_again  # SciPy is slow to import
 

@@ -26,7 +26,7 @@ _RANGE = re.compile(r"(\d{1,19})(?:\s*(?:-|\N{EN DASH}|\.\.)\s*(\d{1,19}))?", re
 def _suite(value: object) -> str:
     """The names, in the order of the registry."""
     names = [name.replace("-", "_") for name in _split(str(value).lower())]
-    if names in ([""], ["false"], ["0"]):
+    if str(value).lower() in ("", "false", "0"):
         return ""
     if names in (["true"], ["all"], ["1"]):
         return ",".join(BUILT_IN_TASKS)

@@ -1,5 +1,6 @@
 """Checks a stored episode from its files alone."""
 
+import json
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -9,7 +10,13 @@ from typing import Any
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_json, read_json_lines, sha256_of
 from t09_sim.recording import format_1
-from t09_sim.recording.stored_json import judge_rule_of, naming_damage, read_manifest, read_result
+from t09_sim.recording.stored_json import (
+    dynamics_of,
+    judge_rule_of,
+    naming_damage,
+    read_manifest,
+    read_result,
+)
 from t09_sim.tasks.registry import traits_of
 
 Row = dict[str, Any]
@@ -41,6 +48,7 @@ def check_episode(
         if verdict.get("outcome", result["outcome"]) == "judged":
             verdict |= _read_facts(protocol, states)
         problems += _check_results(folder, verdict, "the states give")
+        problems += _check_control(folder, result)
         if "judge_rule" in result:  # before, `ranked` only told of the mode
             ranking = {"ranked": not changed, "changed": changed}
             problems += _check_results(folder, ranking, "the protocol gives")
@@ -118,6 +126,17 @@ def _read_facts(protocol: Row, states: list[Row]) -> Row:
         "seed": scene["seed"],
         "layout": scene["layout"],
     }
+
+
+def _check_control(folder: Path, result: Row) -> list[str]:
+    """Every kind of command that took a step has to be listed. Earlier releases list none."""
+    if "control" not in result and dynamics_of(read_manifest(folder)) < 3:
+        return []
+    moved = (it for it in read_json_lines(folder / "commands.jsonl") if it["feedback"]["steps"])
+    kinds = {json.loads(it["command_json"]).get("kind", "base") for it in moved}
+    unlisted = sorted(kinds - set(result.get("control", ())))
+    is_judged = result["outcome"] == "judged"
+    return [f"control in result.json lacks {it}, which ran" for it in unlisted if is_judged]
 
 
 def _check_hashes(folder: Path) -> Iterator[str]:

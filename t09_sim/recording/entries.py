@@ -12,7 +12,7 @@ from t09_sim.common.files import read_json, read_json_lines
 from t09_sim.recording import format_1
 from t09_sim.recording.dependencies import Dependencies
 from t09_sim.recording.folder import StoredEpisode
-from t09_sim.recording.ranking import list_changes, ranking
+from t09_sim.recording.ranking import changes_by_control, list_changes, ranking
 from t09_sim.recording.results import lost_result
 from t09_sim.recording.stored_json import (
     dynamics_of,
@@ -90,6 +90,7 @@ class Entry:
         if is_judged:
             self._inspect(result, planned)
         changes += result.get("changed", ())
+        changes += changes_by_control(result.get("task", ""), result.get("control", ()))
         if self.is_overturned:
             changes.append("judge")
         known = result | planned

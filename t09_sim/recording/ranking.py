@@ -48,9 +48,14 @@ def list_changes(
 def changes_of(setup: EpisodeSetup, control: Collection[str] = ()) -> list[str]:
     """`control` are the ways in which the agent moved the robot."""
     changed = list_changes(setup.config.to_dict(), setup.mode, setup.task)
-    if traits_of(setup.task).has_rule_book and set(control) & set(NEWER_COMMANDS):
-        changed.append("control")
-    return sorted(changed)
+    if setup.judges_contacts and setup.backend == "isaacsim":  # it misses those with fixed things
+        changed.append("contacts")
+    return sorted([*changed, *changes_by_control(setup.task, control)])
+
+
+def changes_by_control(task: str, control: Collection[str]) -> list[str]:
+    breaks_rules = traits_of(task).has_rule_book and set(control) & set(NEWER_COMMANDS)
+    return ["control"] if breaks_rules else []
 
 
 def ranking(changed: list[str]) -> dict[str, Any]:

@@ -23,7 +23,9 @@ def describe_command(command_json: str) -> str:
         words += [
             f"{name}={value}".replace(" ", "").replace("'", "")
             for name, value in fields.items()
-            if value not in _USUAL or name in ("level", "close", "x", "y", "yaw")
+            if value not in _USUAL
+            or (words[0], name) == ("go_to", "frame")
+            or name in ("level", "close", "x", "y", "yaw")
             if (name, value) not in (("point", "palm"), ("torso", "free"))
         ]
     except (ValueError, TypeError, AttributeError, RecursionError):

@@ -10,6 +10,7 @@ from typing import Any
 
 from t09_sim.common.errors import InputError, shorten
 from t09_sim.common.geometry import Array, vector
+from t09_sim.robot.limits import NEWER_COMMANDS
 from t09_sim.robot.setpoints import MOST_SETPOINTS, PALM, SETPOINT_NAMES
 
 MAX_COMMAND_BYTES = 64 * 1024
@@ -142,10 +143,12 @@ def object_to_text(pairs: Iterable[tuple[str, Any]]) -> str:
 def as_it_ran(text: str, reason: str) -> str:
     """The text that repeats a stored command, whose feedback had this `reason`.
 
-    Earlier versions took the last value of a repeated key.
+    Earlier versions took the last value of a repeated key, and knew fewer kinds.
     """
     with suppress(RejectedError):
         request = parse_object(text)
+        if reason == "unknown_kind" and request.get("kind") in NEWER_COMMANDS:
+            return json.dumps(request | {"kind": f"{request['kind']}, which was unknown then"})
         if reason != "repeated_key" and len(request.pairs) > len(request):
             return json.dumps(request)
     return text

@@ -69,6 +69,7 @@ class LoadedTask:
         self.layouts = getattr(self._task, "layouts", Task.layouts)
         self.noun = getattr(self._task, "noun", Task.noun)
         self.goal_noun = getattr(self._task, "goal_noun", Task.goal_noun)
+        self.has_usual_grasp = getattr(self._task, "has_usual_grasp", True)
         self.has_solver = not self.is_users or callable(getattr(self._task, "solve", None))
 
     def draw(self, seed: int, layout: int) -> Drawn:

@@ -114,8 +114,9 @@ class Varier:
         used = [it.color for it in scene.entities if it.part_of not in (FLOOR, WALL, TRIM)]
         colors = [
             color
-            for color in self._config.task.colors.values()
-            if all(math.dist(color, each) > _OTHER_COLOR for each in used)
+            for name, color in self._config.task.colors.items()
+            if name not in str(scene.facts)  # an instruction can name any shade so
+            and all(math.dist(color, each) > _OTHER_COLOR for each in used)
         ]
         for index in range(draw.whole(*ranges.distractors.objects)):
             size, mass = draw.between(*ranges.objects.size), draw.between(*ranges.objects.mass)

@@ -69,6 +69,7 @@ class Task(Protocol):
     layouts: Sequence[str] = ("standard",)  # the names of layout 0, 1, ...
     noun: str = "object"  # what the robot's manual calls the thing to grasp
     goal_noun: str = "target"  # and the place to put it
+    has_usual_grasp: bool = True  # False leaves T09's recipe out of the manual
     variation: Sequence[str] = ()  # that of the run; it is set for a task that has a `may_vary`
 
     def scene(self, seed: int, layout: int) -> Scene:

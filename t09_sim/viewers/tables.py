@@ -16,7 +16,10 @@ _HEAD = ("Successes", "Episodes", "Rate (%)", "Low (%)", "High (%)", "Score", "N
 
 def format_table(run: StoredRun, kind: str) -> str:
     """By task, condition or layout. Low and high are the ends of the rate's 95 % interval."""
-    title, totals = "Task" if run.tasks else "Layout", next(iter(list_totals(run).values()))
+    title, totals = (
+        "Task" if run.tasks else "Layout",
+        next(iter(list_totals(run).values()), [Totals.of("all", [])]),
+    )
     if conditions := compare_conditions(run) or compare_biases(run):
         title, totals = "Condition", [condition.totals for condition in conditions]
     head, rows = (title, *_HEAD), [_list_cells(each) for each in totals]

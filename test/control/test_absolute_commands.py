@@ -105,6 +105,8 @@ def test_it_reaches_walks_and_stands_with_a_kilogram_in_one_hand(walker):
     assert robot.reach(right={"position": (0.35, -0.25, 0.95)}).ok
     assert robot.squat(0.3).ok
     assert episode.scene_state.objects["can"].in_hand
+    walker.backend.set_motion("can", np.array([0, 0, -6.0]), np.zeros(3))  # knocked out of the hand
+    assert "no longer hold" in robot.reach(right={"position": (0.3, -0.3, 0.8)}).message
 
 
 def test_setpoints_move_an_arm_during_a_walk(walker):

@@ -8,6 +8,7 @@ from support.command_cases import BEYOND_ANY_REACH, CLIPPED, NOT_COUNTED, REJECT
 from t09_sim.env.episode import Episode, make_setup
 from t09_sim.env.options import SimOptions
 from t09_sim.recording.folder import state_to_json
+from t09_sim.robot.requests import as_it_ran
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.judging import Scorer
 
@@ -166,3 +167,10 @@ def test_a_failure_in_the_last_second_still_reaches_the_judge(simulation):
         episode.end("done")
     episode.end("simulator_error", "the disk is full")
     assert (judge.verdict.outcome, judge.verdict.detail) == ("error", "the disk is full")
+
+
+def test_t09_suggests_no_command_that_would_unrank_it_and_an_old_guess_stays_rejected(episode):
+    assert "go_to" not in send(episode, kind="goto").message
+    assert send(episode, kind="look").ok
+    guessed = as_it_ran('{"kind": "look"}', "unknown_kind")
+    assert episode.execute(guessed).feedback.reason == "unknown_kind"

@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from support.processes import python_agent, read_json, t09
+from support.processes import T09, Started, python_agent, read_json, t09, wait_for
 from t09_sim.common.errors import InputError
 from t09_sim.common.leases import leased_domain
 from t09_sim.direct import simulate
@@ -107,13 +107,22 @@ def test_the_newer_commands_are_alike_on_both_transports_and_unrank_t09(tmp_path
         result = read_json(tmp_path / name / "result.json")
         assert (result["control"], result["changed"]) == (["go_to", "look", "reach"], ["control"])
         t09("audit", tmp_path / name)
+    for file in (tmp_path / "direct").glob("*result*.json"):
+        file.write_text(
+            json.dumps(read_json(file) | {"control": [], "changed": [], "ranked": True})
+        )
+    assert "lacks go_to" in t09("audit", tmp_path / "direct", status=1).stdout
 
 
 @pytest.mark.slow
 def test_all_commands_are_offered_through_files_and_a_brief_answer_is_short(tmp_path):
     live, flags = tmp_path / "live", ("--policy=holosoma", "--video=0", "--all-commands")
-    t09("live", "--live", live, "--out", tmp_path / "run", "--detach", *flags)
-    assert '"kind": "reach"' in (live / "manual.txt").read_text()
-    lines = t09("send", "--brief", "--live", live, json.dumps({"kind": "look"})).stdout.splitlines()
-    t09("send", "--live", live, '{"done": true}')
+    with Started(
+        [*T09, "live", "--live", live, "--out", tmp_path / "run", "--detach", *flags]
+    ) as it:
+        it.finish()
+        assert '"kind": "reach"' in (live / "manual.txt").read_text()
+        lines = t09("send", "--brief", "--live", live, '{"kind": "look"}').stdout.splitlines()
+        t09("send", "--live", live, '{"done": true}')
+        wait_for(lambda: not it.family())
     assert lines[0].startswith("ok, ") and lines[-1].endswith("obs_0001") and len(lines) == 6

@@ -81,7 +81,7 @@ def the_last_one_still_held(robot):
     skills.pick(robot, "top_block")
 
 
-@near_miss("fetch_from_shelf", "not_near")
+@near_miss("fetch_from_shelf", "too_early")
 def marks_in_the_wrong_order(robot):
     skills.walk_to(
         robot, np.array([-0.3, 1.2 * np.sign(skills.Sight(robot)["table"].position[1])]), 0

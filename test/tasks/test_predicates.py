@@ -162,3 +162,15 @@ def test_a_wrong_name_is_refused_with_the_right_one(scene):
 def test_a_thing_may_start_in_a_drawer_but_not_in_its_wall(scene, x, is_clear):
     problems = list(find_start_problems(scene.moved("cube", (x, 0, 0.663))))
     assert problems == ([] if is_clear else [f"{DRAWER} and cube start inside each other"])
+
+
+@pytest.mark.parametrize(("on_the_way", "failure"), [((FINGER, "cup"), None), ((), "dropped")])
+def test_what_stays_in_the_hand_on_its_way_down_is_not_dropped(
+    scene, state_of, on_the_way, failure
+):
+    check = p.put_down("cube").start(scene)
+    check(state_of(at=(2, 0, 0.9), touches=(FINGER,)))
+    for height in (0.8, 0.725):
+        check(state_of(at=(2, 0, height), touches=on_the_way))
+    found = check(state_of())
+    assert (found and found.kind) == failure

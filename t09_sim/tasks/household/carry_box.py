@@ -39,7 +39,7 @@ class CarryBox(Task):
     """Carry a 25 cm box of 1 kg in both hands, from one table to another."""
 
     layouts = ("standard", "hard")
-    noun, goal_noun = "box", "mark"
+    has_usual_grasp = False
     budget = Budget(commands=45, steps=2500)
     forces = Forces(reach=60)
     may_vary = MayVary(
@@ -84,9 +84,11 @@ class CarryBox(Task):
 
     def rules(self) -> str:
         return (
-            f"A box of {EDGE} m and 1 kg stands on a table. Lift it in both hands, and leave it "
-            "upright and at rest with its middle on the mark, with no hand on it. It may not fall "
-            "more than 3 cm from the hands. If it touches the floor, the episode is lost."
+            f"A box of {EDGE} m and 1 kg stands on a table. Another table, to one side or behind "
+            "you, has a square mark. Each is 0.62 to 0.82 m high. Lift the box in both hands, and "
+            "leave it upright and at rest with its middle over the mark, with no hand on it. It "
+            "may not fall more than 3 cm from the hands. If it touches the floor, the episode is "
+            "lost."
         )
 
     def hints(self) -> str:

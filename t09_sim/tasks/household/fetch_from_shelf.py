@@ -20,13 +20,16 @@ from t09_sim.tasks import (
 from t09_sim.tasks.predicates import (
     ROBOT,
     all_of,
+    any_of,
     at_rest,
     held,
+    in_order,
     near,
     on,
     over,
     put_down,
     released,
+    saying,
     upright,
 )
 
@@ -37,7 +40,7 @@ class FetchFromShelf(Task):
     """Pass marked waypoints, take the named can from a shelf, and bring it to a table."""
 
     layouts = ("standard", "hard")
-    noun, goal_noun = "can", "free spot"
+    has_usual_grasp = False
     budget = Budget(commands=70, steps=3200)
     may_vary = MayVary(
         objects="can",
@@ -91,7 +94,7 @@ class FetchFromShelf(Task):
     def rules(self) -> str:
         return (
             "Two squares are painted on the floor. Bring the pelvis over each, in the named order, "
-            "before you lift the named can from its board, which is 0.2 to 1 m high. Leave it "
+            "before you touch the named can, whose board is 0.2 to 1 m high. Leave it "
             "upright and at rest on the table, 0.7 m high, with no hand on it. It may not fall "
             "more than 3 cm from the hand."
         )
@@ -100,6 +103,8 @@ class FetchFromShelf(Task):
         return skills.SIDE_GRASP_HINT
 
     def judge(self, scene: Scene) -> Goal:
+        route = in_order(*(near(ROBOT, mark, 0) for mark in MARKS))
+        too_early = "too_early", "a hand touched the can before both marks were passed"
         return Goal(
             scene,
             stages=[
@@ -110,6 +115,7 @@ class FetchFromShelf(Task):
             done=all_of(
                 on("can", "table"), put_down("can"), upright("can"), at_rest("can"), released("can")
             ),
+            always=[saying(any_of(route, released("can")), *too_early)],
         )
 
     def solve(self, robot: skills.Robot) -> None:

@@ -42,6 +42,7 @@ class GoToPlace(Task):
     """Walk through two furnished rooms to a named place, and touch nothing."""
 
     layouts = ("standard", "hard")
+    has_usual_grasp = False
     budget = Budget(commands=40, steps=1800)
     may_vary = MayVary(
         language=[

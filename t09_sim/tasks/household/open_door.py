@@ -19,7 +19,16 @@ from t09_sim.tasks import (
     paint_area,
     skills,
 )
-from t09_sim.tasks.predicates import ROBOT, all_of, near, opened, saying, standing, touching_nothing
+from t09_sim.tasks.predicates import (
+    ROBOT,
+    all_of,
+    any_of,
+    near,
+    opened,
+    saying,
+    standing,
+    touching_nothing,
+)
 
 ROOM = (8.0, 5.0, 2.8)
 BEYOND = 1.0  # m from the wall to the carpet
@@ -29,6 +38,7 @@ class OpenDoor(Task):
     """Push through a door that closes itself, and stand in the next room."""
 
     layouts = ("standard", "hard")
+    has_usual_grasp = False
     budget = Budget(commands=25, steps=1200)
     forces = Forces(reach=30, walk=100)
     may_vary = MayVary(
@@ -82,7 +92,7 @@ class OpenDoor(Task):
             scene,
             stages=[
                 Stage("ajar", 20, opened("door", 0.1)),
-                Stage("open", 25, opened("door", 0.8)),
+                Stage("open", 25, any_of(opened("door", 0.8), through)),
                 Stage("through", 35, through),
             ],
             done=all_of(through, standing(), touching_nothing()),

@@ -38,7 +38,7 @@ class PlaceObject(Task):
     """Stand the named thing from a cluttered table upright on a tray."""
 
     layouts = ("standard", "hard")
-    goal_noun = "tray"
+    has_usual_grasp = False
     budget = Budget(commands=50, steps=2000)
     may_vary = MayVary(
         objects="object",
@@ -83,10 +83,14 @@ class PlaceObject(Task):
 
     def rules(self) -> str:
         return (
-            "Several things and a tray are on a table. Lift the named thing, and leave it upright "
+            "Several things and a tray are on a table, 0.55 to 0.85 m high. "
+            "Lift the named thing, and leave it upright "
             "and at rest on the tray, with no hand on it. It may not fall more than 3 cm from the "
             "hand."
         )
+
+    def hints(self) -> str:
+        return skills.TOP_GRASP_HINT
 
     def judge(self, scene: Scene) -> Goal:
         return Goal(

@@ -22,6 +22,7 @@ class PressButton(Task):
     """Press the named one of three buttons, from a step away."""
 
     layouts = ("standard", "hard")
+    has_usual_grasp = False
     budget = Budget(commands=20, steps=500)
     may_vary = MayVary(
         language=[

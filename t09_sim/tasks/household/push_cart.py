@@ -23,7 +23,7 @@ class PushCart(Task):
     """Push a cart of 8 kg into a marked bay."""
 
     layouts = ("standard", "hard")
-    noun, goal_noun = "cart", "bay"
+    has_usual_grasp = False
     budget = Budget(commands=35, steps=1500)
     forces = Forces(reach=30, walk=80)
     may_vary = MayVary(

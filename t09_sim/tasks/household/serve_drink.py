@@ -41,7 +41,7 @@ class ServeDrink(Task):
     """Take a can from a closed cabinet, close that, and stand the can on a table next door."""
 
     layouts = ("standard", "hard")
-    noun, goal_noun = "can", "free spot"
+    has_usual_grasp = False
     budget = Budget(commands=150, steps=9000)
     forces = Forces(reach=30)
     may_vary = MayVary(

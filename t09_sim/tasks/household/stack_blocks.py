@@ -23,7 +23,7 @@ class StackBlocks(Task):
     """Stack three blocks in a named order."""
 
     layouts = ("standard", "hard")
-    noun, goal_noun = "block", "stack"
+    has_usual_grasp = False
     budget = Budget(commands=70, steps=3000)
     may_vary = MayVary(
         objects=BLOCKS,
@@ -63,9 +63,14 @@ class StackBlocks(Task):
 
     def rules(self) -> str:
         return (
-            "Three blocks lie on a table. Leave them there as one stack in the named order, at "
-            "rest, with no hand on them. None may fall more than 3 cm from the hand."
+            "Three blocks of about 0.06 m lie on a table, 0.55 to 0.85 m high. "
+            "Leave them there as one stack in the named order, at "
+            "rest, with no hand on them. The upper two may not fall more than 3 cm from "
+            "the hand."
         )
+
+    def hints(self) -> str:
+        return skills.TOP_GRASP_HINT
 
     def judge(self, scene: Scene) -> Goal:
         return Goal(

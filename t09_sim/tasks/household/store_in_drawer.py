@@ -26,7 +26,7 @@ class StoreInDrawer(Task):
     """Open the named drawer, put a thing in, and close it."""
 
     layouts = ("standard", "hard")
-    goal_noun = "drawer"
+    has_usual_grasp = False
     budget = Budget(commands=100, steps=5400)
     forces = Forces(reach=35)
     may_vary = MayVary(
@@ -75,20 +75,27 @@ class StoreInDrawer(Task):
 
     def rules(self) -> str:
         return (
-            "A cabinet has two drawers, which take up to 13 N to move, and come out by 0.33 m. The "
-            "named thing is on a table, 0.7 m high. Leave it in the named drawer, and both drawers "
-            "closed to within 1 cm. It may not fall more than 0.15 m from the hand."
+            "A cabinet has two drawers, which take up to 13 N to move, and come out by 0.33 m. "
+            "Their handles are about 0.78 and 0.62 m high, and their floors 0.06 m lower. The "
+            "named thing, of about 0.07 m, is on a table that is 0.7 m high. Leave it in the "
+            "named drawer, and both drawers closed to within 1 cm. It may not fall more than 0.15 "
+            "m from the hand."
         )
 
     def hints(self) -> str:
-        return f"{skills.HANDLE_HINT}\n{skills.FIST_HINT}"
+        into_drawer = (
+            "To put it in, stand 0.5 m from a place 0.12 m behind the drawer's front, turn the "
+            'palm to a pitch of 0.9, lower the point "grasp" 0.05 m below the rim, and open the '
+            "hand to 0.3."
+        )
+        return "\n".join([skills.TOP_GRASP_HINT, skills.HANDLE_HINT, into_drawer, skills.FIST_HINT])
 
     def judge(self, scene: Scene) -> Goal:
         drawer = DRAWERS[scene.facts["drawer"]]
         return Goal(
             scene,
             stages=[
-                Stage("opened", 25, opened(drawer, 0.1)),
+                Stage("opened", 25, opened(drawer, 0.04)),
                 Stage("lifted", 20, lifted("object", 0.02)),
                 Stage("inside", 30, inside("object", drawer)),
             ],

@@ -36,7 +36,7 @@ class TidyUp(Task):
     """Put three things from the floor into a box, in any order."""
 
     layouts = ("standard", "hard")
-    noun, goal_noun = "toy", "box"
+    has_usual_grasp = False
     budget = Budget(commands=130, steps=9000)
     may_vary = MayVary(
         objects=TOYS,
@@ -84,6 +84,9 @@ class TidyUp(Task):
             "of them in it, with no hand on them, and stand up. None may fall more than 0.45 m "
             "from the hand, so crouch to let go."
         )
+
+    def hints(self) -> str:
+        return skills.FLOOR_GRASP_HINT
 
     def judge(self, scene: Scene) -> Goal:
         stowed = [inside(name, "box") for name in TOYS]

@@ -56,16 +56,19 @@ def released(thing: str) -> Predicate:
 
 
 def put_down(thing: str, drop: float = 0.03) -> Predicate:
-    """A hand has held it, and it is at most `drop` lower than when it was last held."""
+    """A hand has held it, and it is at most `drop` lower than when that let go."""
 
     def start(scene: Scene) -> Check:
         body, is_held = MovingBody(scene, thing), held(thing).start(scene)
         last_height: float | None = None
+        is_gripped = False
 
         def check(state: SceneState) -> Failure | None:
-            nonlocal last_height
+            nonlocal last_height, is_gripped
             height = body.at(state).bottom
-            if is_held(state) is None:
+            # A grip goes on while the thing brushes something on its way down.
+            is_gripped = is_held(state) is None or (is_gripped and state.objects[thing].in_hand)
+            if is_gripped:
                 last_height = height
             if last_height is None:
                 return Failure("not_lifted", f"{body.words} was never held")

@@ -10,8 +10,10 @@ from t09_sim.tasks.skills.hints import (
     CARRY_HINT,
     CART_HINT,
     FIST_HINT,
+    FLOOR_GRASP_HINT,
     HANDLE_HINT,
     SIDE_GRASP_HINT,
+    TOP_GRASP_HINT,
 )
 from t09_sim.tasks.skills.operating import press, pull, push
 from t09_sim.tasks.skills.walking import push_through, walk_near, walk_over, walk_to
@@ -20,8 +22,10 @@ __all__ = [
     "CARRY_HINT",
     "CART_HINT",
     "FIST_HINT",
+    "FLOOR_GRASP_HINT",
     "HANDLE_HINT",
     "SIDE_GRASP_HINT",
+    "TOP_GRASP_HINT",
     "GiveUpError",
     "Robot",
     "Sight",
