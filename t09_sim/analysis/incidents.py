@@ -181,7 +181,7 @@ class IncidentFinder:
 def distance_to_grasp(setup: EpisodeSetup, state: SceneState, side: str) -> float:
     """From the spot in which that hand holds a thing, to the subject."""
     palm = state.left_palm if side == "left" else state.right_palm
-    x, y, z = setup.config.robot.grasp.ball_in_palm
+    x, y, z = setup.config.robot.grasp.point
     spot = palm.apply((x, -y if side == "left" else y, z))
     return norm(setup.scene.locate_subject(state) - spot)
 

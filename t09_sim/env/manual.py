@@ -96,7 +96,7 @@ It takes about 55 steps for each radian, and 15 more. The next walk or reach und
 
 def _describe_grasp(task: LoadedTask, config: RobotConfig, gait: Gait) -> str:
     grasp, thing = config.grasp, task.noun
-    x, y, z = grasp.ball_in_palm
+    x, y, z = grasp.point
     spot = np.array(grasp.ball_from_pelvis)
     pick_spot = _listed(spot + np.copysign(gait.foot_room, spot))
     roll, pitch, yaw = grasp.palm_rpy

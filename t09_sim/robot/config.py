@@ -113,6 +113,11 @@ class Grasp(Settings):
     ball_from_pelvis: tuple[InReach, InReach]
     goal_from_pelvis: tuple[InReach, InReach]
 
+    @property
+    def point(self) -> tuple[float, float, float]:
+        """Where a held thing's middle is, in the palm's frame."""
+        return self.ball_in_palm
+
 
 class RobotConfig(Settings):
     """The cameras, the commands' limits and the controllers' values."""

@@ -18,14 +18,6 @@ from t09_sim.scene.furniture import (
     make_door,
     make_shelf,
 )
-from t09_sim.scene.loose_things import (
-    make_ball,
-    make_block,
-    make_can,
-    make_cart,
-    make_carton,
-    make_cup,
-)
 from t09_sim.scene.parts import Joint, Part
 from t09_sim.scene.room import (
     make_partition,
@@ -39,6 +31,14 @@ from t09_sim.scene.scene import Scene
 from t09_sim.scene.state import Contact, JointState, ObjectState, SceneState
 from t09_sim.tasks.goal import Goal, Stage
 from t09_sim.tasks.judging import START, Failure, Finding, Judge, Milestone
+from t09_sim.tasks.loose_things import (
+    make_ball,
+    make_block,
+    make_can,
+    make_cart,
+    make_carton,
+    make_cup,
+)
 from t09_sim.tasks.may_vary import MayVary
 from t09_sim.tasks.protocol import Budget, Forces, Task
 from t09_sim.tasks.variations import Draws

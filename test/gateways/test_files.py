@@ -76,7 +76,7 @@ def serving(folder, *flags):
 @pytest.mark.slow
 @pytest.mark.parametrize("half", [0, 1])
 def test_rejected_commands_count_and_what_is_no_command_does_not(tmp_path, half):
-    with serving(tmp_path, "--scale=0.1") as live:
+    with serving(tmp_path, "--scale=0.2") as live:
         cases = list(REJECTED.items())[half::2]
         for used, (text, reason) in enumerate(cases, 1):
             state = live.send(text)
@@ -99,7 +99,7 @@ def test_rejected_commands_count_and_what_is_no_command_does_not(tmp_path, half)
         assert live.send("{}")["feedback"]["reason"] == "crouched"
         while (state := live.send('{"vz": 1}'))["feedback"]["reason"] != "budget":
             pass
-        assert state["budget"]["commands_used"] == 21
+        assert state["budget"]["commands_used"] == 41
 
 
 def test_the_reference_case_and_the_files_around_it(tmp_path):

@@ -14,8 +14,11 @@ def test_the_outline_turns_with_the_entity():
 
 
 def speaks_of_a_ball(file):
-    """Other than to read the released message, whose fields for the subject are named so."""
-    return "ball" in file.read_text().lower().replace("message.ball_", "")
+    """Other than to read released names: a message's fields, and two keys of the configuration."""
+    text = file.read_text().lower().replace("message.ball_", "")
+    if file == ROOT / "t09_sim/robot/config.py":
+        text = text.replace("ball_in_palm", "").replace("ball_from_pelvis", "")
+    return "ball" in text
 
 
 @pytest.mark.parametrize("layer", ["scene", "robot", "control", "backends", "client"])

@@ -35,7 +35,7 @@ def reach(robot: Controller, command: Reach, job: Job) -> Motion:
         position = frame.apply(wanted.position)
         if command.point == "grasp":
             mirror = vector([1, -1 if side == "left" else 1, 1])
-            position = position - rotation @ (mirror * robot.config.grasp.ball_in_palm)
+            position = position - rotation @ (mirror * robot.config.grasp.point)
         targets[side] = Pose.from_rotation(position, rotation)
     order = PalmOrder(targets, frame.rotation, leans=command.torso == "free", force=command.force)
     return (yield from move_palms(robot, order, job))
