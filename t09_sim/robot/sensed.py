@@ -68,7 +68,9 @@ class SensedRobot:
             return True
         if pelvis.tilt > np.interp(self.level, _LEVELS, self._tilts) + limits.tilt:
             return True
-        if min(foot.tilt for foot in self.feet) > limits.tilt:  # as when it tips out of a crouch
+        # Out of a crouch it can tip backwards, which brings its pelvis upright. A walker, though,
+        # may spring off both feet at once.
+        if self.level > 0 and min(foot.tilt for foot in self.feet) > limits.tilt:
             return True
         return any(self.measured.pose(f"{it}_knee_link").position[2] < _KNEELING for it in SIDES)
 

@@ -1,12 +1,12 @@
 """A controller other than ours drives the joints, and the robot's state is still known."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
 
 from t09_sim.common.errors import InputError
-from t09_sim.robot.joints import JOINT_NAMES, LOWER_BODY
+from t09_sim.robot.joints import JOINT_NAMES, LOWER_BODY, lower_body_pose
 from t09_sim.robot.signals import Gains, JointCommand
 
 
@@ -66,6 +66,17 @@ def test_a_limp_robot_is_found_fallen_and_the_next_episode_is_ours_again(episode
     simulation.reset(episode.setup.scene)
     assert simulation.source is simulation.controller
     assert not simulation.robot.fallen
+
+
+@pytest.mark.parametrize(("level", "has_fallen"), [(0, False), (0.8, True)])
+def test_two_tipped_feet_are_a_fall_only_in_a_crouch(episode, level, has_fallen):
+    """Agile can set off with a hop, in which both feet point down."""
+    episode.execute(f'{{"kind": "squat", "level": {level}}}')
+    robot = episode.simulation.robot
+    joints = robot.body.joint_positions.copy()
+    joints[LOWER_BODY] += lower_body_pose({"ankle_pitch": 0.9})
+    robot.update(replace(robot.body, joint_positions=joints), robot.contact_forces, level)
+    assert robot.fallen == has_fallen
 
 
 @pytest.mark.parametrize("rate", [0, 60, 500])
