@@ -10,6 +10,7 @@ import pytest
 from support.near_misses import NEAR_MISSES
 from support.processes import t09
 from support.solving import begin, open_task, run_solver
+from support.walkers import needs_agile
 from t09_sim.common.errors import InputError
 from t09_sim.env.options import SimOptions
 from t09_sim.recording.ranking import changes_of
@@ -81,6 +82,21 @@ def test_its_solver_wins_with_budget_to_spare(task):
     verdict, episode = run_solver(open_task(task), 0, 0)
     assert verdict.score == 100, verdict.detail
     assert episode.spent.steps < 0.7 * episode.setup.steps_max
+
+
+@needs_agile
+@pytest.mark.slow
+@pytest.mark.parametrize(("seed", "layout"), [(15, 0), (2, 1)])
+def test_agile_keeps_its_feet_apart_behind_a_cart(seed, layout):
+    simulation, widths = open_task("push_cart", "agile-velocity"), []
+
+    def measure(state):
+        left, right = (state.pelvis.to_local(it.position) for it in simulation.robot.feet)
+        widths.append(left[1] - right[1])
+
+    verdict, _ = run_solver(simulation, seed, layout, listeners=[measure])
+    assert verdict.success, verdict.detail
+    assert min(widths) > 0.08
 
 
 @pytest.mark.slow

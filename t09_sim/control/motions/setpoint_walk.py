@@ -15,6 +15,7 @@ _WORTH_A_WALK = vector([0.07, 0.07, 0.15])  # m and rad that it may creep off
 _LEASH = vector([0.4, 0.4, 0.9])  # it waits for a robot that is this far behind
 _ARRIVED, _ARRIVED_TURN = 0.007, 0.1  # m, and the rad that stance makes up for
 _SHOVE_GAIN, _MOST_SHOVE, _SHOVE_MEMORY = 1.5, 0.16, 0.6  # 1/s, m and s
+_SIDEWAYS_IN_SHOVE = 0.25  # m/s; with more, Agile swings behind a cart until its feet cross
 _SHORTEST_ARRIVAL, _LONGEST_ARRIVAL = 0.5, 2.5  # s after the point has stopped
 
 
@@ -101,7 +102,10 @@ class SetpointWalk(Pilot):
         goal = pose + rotation_z(pose[2]) @ (way + self._lean_into_load(way))
         pelvis_share = 1 - robot.policy.gait.setpoint_feet_share
         pose[:2] += pelvis_share * (robot.pelvis.position[:2] - pose[:2])
-        return self._steering.command(pose, goal, self.velocity, robot.step_time)
+        command = self._steering.command(pose, goal, self.velocity, robot.step_time)
+        if self._since_shove < _SHOVE_MEMORY:
+            command[1] = np.clip(command[1], -_SIDEWAYS_IN_SHOVE, _SIDEWAYS_IN_SHOVE)
+        return command
 
     def _lean_into_load(self, way: Array) -> Array:
         """How much further to aim: a walker that pushes a cart or a door stays short otherwise."""
