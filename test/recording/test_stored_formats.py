@@ -103,9 +103,9 @@ def test_a_ball_held_above_the_table_is_no_success(held):
 def test_a_success_that_only_the_released_rule_gave_says_so(held, released, tmp_path):
     folder = shutil.copytree(held, tmp_path / "held")
     shutil.copytree(released / "held_above_table", folder, dirs_exist_ok=True)
-    timing = {key: read_json(held / "result.json")[key] for key in ("milestones", "steps")}
+    todays = {it: read_json(held / "result.json")[it] for it in ("milestones", "steps", "control")}
     for file in folder.glob("result*.json"):  # today's controller takes a few steps less
-        file.write_text(json.dumps(read_json(file) | timing))
+        file.write_text(json.dumps(read_json(file) | todays))
     said = t09("audit", folder).stdout
     assert "passed, score 100.0, by judge rule 1" in said and "rule 2 gives 80" in said
     assert read_json(folder / "audit.json")["judge_rule"] == 1
