@@ -130,13 +130,14 @@ def _read_facts(protocol: Row, states: list[Row]) -> Row:
 
 def _check_control(folder: Path, result: Row) -> list[str]:
     """Every kind of command that took a step has to be listed. Earlier releases list none."""
+    if result["outcome"] != "judged":
+        return []
     if "control" not in result and dynamics_of(read_manifest(folder)) < 3:
         return []
     moved = (it for it in read_json_lines(folder / "commands.jsonl") if it["feedback"]["steps"])
     kinds = {json.loads(it["command_json"]).get("kind", "base") for it in moved}
     unlisted = sorted(kinds - set(result.get("control", ())))
-    is_judged = result["outcome"] == "judged"
-    return [f"control in result.json lacks {it}, which ran" for it in unlisted if is_judged]
+    return [f"control in result.json lacks {it}, which ran" for it in unlisted]
 
 
 def _check_hashes(folder: Path) -> Iterator[str]:
