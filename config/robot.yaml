@@ -15,6 +15,20 @@ cameras:
     cam_right_wrist:
       {link: right_hand_palm_link, position: [0.0, 0.06, 0.07], rpy: [1.57, 0.55, 0.2], fovy_deg: 80}
 
+# The Livox Mid-360, which hangs upside down in the head.
+lidar:
+  enabled: false  # as --lidar
+  position: [0.0002835, 0.00003, 0.428434]  # on torso_link
+  rpy: [3.141592653589793, 0.0511, 0.0]
+  noise: 0.01  # standard deviation of a range
+  scan_heights: [0.06, 1.4]  # above the floor: what lies between them is in the level scan
+
+# Each episode draws its errors from these ranges, and their directions.
+odometry:
+  drifts: false  # as --odometry drifting
+  slip: [0.018, 0.022]  # the share of the way that is walked
+  heading_deg_per_min: [2.0, 4.0]
+
 base:
   max_speed: [0.5, 0.4, 0.8]  # vx, vy, wz
   default_duration: 1.0

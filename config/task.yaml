@@ -11,6 +11,8 @@ timing:
 
 budget: {commands: 200, steps: 3000}
 
+gives_map: false  # as --map
+
 room: {size: [8.0, 8.0, 2.8], tile: 0.5}
 table: {center: [2.0, 0.0], size: [0.7, 1.2], height: 0.70, thickness: 0.04, leg: 0.06}
 ball:

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from t09_sim.analysis.command_times import CommandTimes
 from t09_sim.analysis.incidents import (
-    CMD_VEL,
     COLLISIONS,
     Incident,
     IncidentFinder,
@@ -25,6 +24,7 @@ from t09_sim.recording.folder import StoredEpisode
 from t09_sim.recording.stored_json import naming_damage
 from t09_sim.recording.wording import printable
 from t09_sim.robot.joints import SIDES
+from t09_sim.robot.limits import CMD_VEL
 from t09_sim.robot.reports import CommandRecord, Status
 from t09_sim.scene.entities import FLOOR, Entity
 from t09_sim.scene.state import EndReason
@@ -40,6 +40,7 @@ _ENDINGS = {
     "agent_exited": "the agent exited",
     "agent_crashed": "the agent crashed",
     "episode_timeout": "its time ran out",
+    "budget": "its steps ran out",
     "idle_timeout": "the agent fell silent",
 }
 

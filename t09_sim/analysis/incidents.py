@@ -11,13 +11,13 @@ from t09_sim.common.geometry import Array, norm
 from t09_sim.recording.wording import describe_command
 from t09_sim.robot.fingers import Fingers
 from t09_sim.robot.joints import SIDES
+from t09_sim.robot.limits import CMD_VEL
 from t09_sim.robot.reports import CommandRecord, Status
 from t09_sim.scene.entities import FLOOR
 from t09_sim.scene.state import SceneState, is_robot
 from t09_sim.tasks.protocol import EpisodeSetup
 from t09_sim.tasks.registry import traits_of
 
-CMD_VEL = "cmd_vel"  # in place of a command
 COLLISIONS = {
     "obstacle": "The robot walked into something.",
     "body_contact": "The robot's body hit something.",

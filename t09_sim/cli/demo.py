@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "image_size",
         "chunk_steps",
     )
+    stack = ("mode", "lidar", "odometry", "map", "enable_stamped_cmd_vel")
     limits = ("episode_timeout", "idle_timeout", "scale", "end_on_success")
     shown = (
         "record",
@@ -40,11 +41,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "max_speed",
         "out",
     )
-    add_flags(parser, SimOptions, (*SCENE, *ENGINE, *agent, *limits, *shown), agent="scripted")
+    names = (*SCENE, *ENGINE, *agent, *stack, *limits, *shown)
+    add_flags(parser, SimOptions, names, agent="scripted")
     add_switch(parser, "video", "render the episode's video")
 
 
 def run(arguments: argparse.Namespace) -> int:
+    arguments.has_budget = True
     options = prepare_run(read_flags(arguments, SimOptions).with_output())
     out = Path(options.out)
     domain = os.environ.get("ROS_DOMAIN_ID")

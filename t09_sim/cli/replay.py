@@ -22,10 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     stored = StoredEpisode(arguments.folder)
-    if stored.setup.mode != "lockstep":
-        print(
-            "incomparable: a real-time run depends on the wall clock, and cannot be simulated again"
-        )
+    if not stored.has_all_inputs:
+        print("incomparable: this real-time run was stored without its cmd_vel")
         return 1
     arguments.backend = arguments.backend or stored.setup.backend
     if arguments.backend != "mujoco" and has_nvidia_gpu():

@@ -7,6 +7,7 @@ from t09_msgs import action
 
 DEFAULT_NAMESPACE = "t09"
 WORLD_FRAME = "world"
+ODOM_FRAME = "odom"  # the world as the robot knows it: the same, unless its odometry drifts
 ACTIONS: dict[str, Any] = {
     "base": action.Base,
     "squat": action.Squat,

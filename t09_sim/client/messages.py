@@ -81,9 +81,9 @@ def palm_target_from_message(message: msg.PalmTarget) -> dict[str, Any] | None:
     return {"position": get_xyz(message.position), **turn}
 
 
-def state_to_message(state: RobotState, episode_id: str, time_ns: int) -> msg.RobotState:
+def state_to_message(state: RobotState, episode_id: str, header: Header) -> msg.RobotState:
     message = msg.RobotState(
-        header=to_header(time_ns),
+        header=header,
         episode_id=episode_id,
         pelvis_height=float(state.pelvis.position[2]),
         left_hand_closure=state.closures["left"],
@@ -100,9 +100,9 @@ def state_to_message(state: RobotState, episode_id: str, time_ns: int) -> msg.Ro
     return message
 
 
-def body_to_message(state: RobotState, time_ns: int) -> msg.RobotBody:
+def body_to_message(state: RobotState, header: Header) -> msg.RobotBody:
     joints = list(state.joint_positions.values())
-    message = msg.RobotBody(header=to_header(time_ns), joint_positions=joints)
+    message = msg.RobotBody(header=header, joint_positions=joints)
     set_pose(message.footprint_pose, state.footprint or state.pelvis)
     return message
 

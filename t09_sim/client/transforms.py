@@ -9,7 +9,7 @@ from rclpy.time import Time
 from tf2_msgs.msg import TFMessage
 from tf2_ros import Buffer
 
-from t09_sim.client.interface import WORLD_FRAME, latched
+from t09_sim.client.interface import ODOM_FRAME, latched
 from t09_sim.client.messages import encoded_stamp, join_pose
 from t09_sim.client.rclpy_internals import PolledSubscription
 from t09_sim.common.geometry import Pose
@@ -27,7 +27,7 @@ class StampedTransforms:
         self._static = PolledSubscription(node, TFMessage, "/tf_static", latched(100))
 
     def find(self, frames: Collection[str], time_ns: int) -> dict[str, Pose] | None:
-        """The frames' poses in the world, or None while TF for that time has not come."""
+        """The frames' poses in `odom`, or None while TF for that time has not come."""
         self._collect()
         self._buffer.clear()  # of all but the static transforms, so that nothing is interpolated
         for data in {data for stamp, data in self._encoded if stamp == time_ns}:
@@ -35,9 +35,9 @@ class StampedTransforms:
                 self._buffer.set_transform(transform, "simulator")
         time, poses = Time(nanoseconds=time_ns), {}
         for frame in frames:
-            if not self._buffer.can_transform(WORLD_FRAME, frame, time):
+            if not self._buffer.can_transform(ODOM_FRAME, frame, time):
                 return None
-            found = self._buffer.lookup_transform(WORLD_FRAME, frame, time).transform
+            found = self._buffer.lookup_transform(ODOM_FRAME, frame, time).transform
             poses[frame] = join_pose(found.translation, found.rotation)
         return poses
 

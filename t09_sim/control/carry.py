@@ -5,6 +5,7 @@ import numpy as np
 from t09_sim.common.geometry import Array, Pose, norm, rotation_z, vector
 from t09_sim.control.gait import Gait
 from t09_sim.control.ik import CLEARANCE, BodyGoal, PalmGoal, solve_step
+from t09_sim.control.pins import Pins
 from t09_sim.control.stance import Stance
 from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.joints import (
@@ -14,7 +15,7 @@ from t09_sim.robot.joints import (
     LOWER_BODY,
     PALM_LINK,
     SIDES,
-    WAIST,
+    WAIST_TILT,
     arm_for,
 )
 from t09_sim.robot.kinematics import Kinematics, moved_pose, pose_error
@@ -24,7 +25,6 @@ from t09_sim.robot.signals import BodyState
 _SMOOTHING = 0.25  # the share of each correction that is made
 _LEEWAY = 0.4  # rad
 _RETURN_GAIN = 0.5
-_WAIST_TILT = slice(WAIST.start + 1, WAIST.stop)  # roll and pitch
 _WALKING_CLEARANCE = CLEARANCE + 0.01  # the legs move on before the arms can answer
 DRAW_IN_STEP = 0.012  # m in one action step
 _AIM_STEP, _AIM_TURN = 0.006, 0.03  # m and rad in one action step
@@ -36,6 +36,12 @@ def shift_into_box(stance: Stance, side: str, box: Array) -> Array:
     axes = rotation_z(stance.plan.pelvis.yaw) * [1, -1 if side == "left" else 1, 1]
     local = (stance.plan.pose(PALM_LINK[side]).position - [*stance.center, 0]) @ axes
     return vector(axes @ (np.clip(local, *box.T) - local))
+
+
+def _in_base_frame(plan: Kinematics, side: str) -> tuple[Array, Array]:
+    """A palm's position and rotation."""
+    to_base, palm = rotation_z(-plan.pelvis.yaw), plan.pose(PALM_LINK[side])
+    return to_base @ (palm.position - plan.pelvis.position * [1, 1, 0]), to_base @ palm.rotation
 
 
 class Carry:
@@ -73,11 +79,7 @@ class Carry:
             self._plan.set(start.pelvis, joints)
             self._assumed_balance = self._plan.counterbalance()
         to_base, origin = rotation_z(-start.pelvis.yaw), start.pelvis.position * [1, 1, 0]
-        palms = {side: start.pose(PALM_LINK[side]) for side in SIDES}
-        self._palms = {
-            side: (to_base @ (palm.position - origin), to_base @ palm.rotation)
-            for side, palm in palms.items()
-        }
+        self._palms = {side: _in_base_frame(start, side) for side in SIDES}
         if earlier and stance.is_untouched and not earlier._loosened:
             self._palms = earlier._palms
         self._to_footprint = to_base @ (origin - start.footprint.position)
@@ -112,14 +114,16 @@ class Carry:
             self._palms[side] = moved.position - self._to_footprint, moved.rotation
             self._has_new_aim |= share < 1 or norm(way) > _AIM_STEP / 10
 
-    def advance(self, body: BodyState, goal: Array) -> tuple[Array, Array]:
+    def advance(self, body: BodyState, goal: Array, pins: Pins) -> tuple[Array, Array]:
         """The arms' angles after those in `goal`, and the gravity torques on the body."""
-        joints = goal.copy()
+        joints = np.where(pins.mask, pins.angles, goal)
         joints[LOWER_BODY] = body.joint_positions[LOWER_BODY]
         self._plan.set(body.pelvis, joints)
+        for side in pins.sides:
+            self._leave_in_place(side)
         if self._assumed_balance is not None:
             trim = self._plan.counterbalance() - self._assumed_balance
-            self.waist_trim[_WAIST_TILT] += _SMOOTHING * (trim - self.waist_trim[_WAIST_TILT])
+            self.waist_trim[WAIST_TILT] += _SMOOTHING * (trim - self.waist_trim[WAIST_TILT])
         if self._to_draw_in:
             self._draw_in(joints[BODY])
         elif self._has_new_aim:
@@ -130,7 +134,13 @@ class Carry:
         wanted = BodyGoal(None, palms, back_to_start, self._lower, self._upper, _WALKING_CLEARANCE)
         change = solve_step(self._plan, wanted)[6:][ARMS]
         share = 1.0 if self._plan.has_gap_under(CLEARANCE / 2) else _SMOOTHING
+        change[pins.mask[ARMS]] = 0
         return joints[ARMS] + share * change, self._plan.gravity_load()[6:]
+
+    def _leave_in_place(self, side: str) -> None:
+        self._palms[side] = _in_base_frame(self._plan, side)
+        self._to_draw_in.pop(side, None)
+        self._has_new_aim = True
 
     def _draw_in(self, joints: Array) -> None:
         self._stay_near(joints)

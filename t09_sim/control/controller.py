@@ -9,6 +9,7 @@ from t09_sim.control.carry import Carry
 from t09_sim.control.ducking import Ducking
 from t09_sim.control.handling import Handling
 from t09_sim.control.modes import Event, Mode, ModeMachine
+from t09_sim.control.pins import Pins
 from t09_sim.control.policies.protocol import WalkingPolicy
 from t09_sim.control.pushes import Pushes
 from t09_sim.control.servo import Servo
@@ -25,6 +26,7 @@ from t09_sim.robot.joints import (
     LOWER_BODY,
     PALM_LINK,
     SIDES,
+    WAIST_YAW,
     arm_for,
 )
 from t09_sim.robot.kinematics import ANKLE_HEIGHT, Kinematics
@@ -54,7 +56,7 @@ class Controller:
         """`rates` are those of the action steps and of the policy, Hz."""
         self.config, self.policy, self.sensed = config, policy, sensed
         self.step_time, self.rate = 1 / rates[0], rates[1]
-        self._description = description
+        self.description = description
         self._servo = Servo(config, policy, self.step_time)
 
     def reset(self, floor_position: Array, heading: float) -> tuple[Pose, Array]:
@@ -62,7 +64,7 @@ class Controller:
         arms = [arm_for(side, self.config.arm_rest) for side in SIDES]
         hands = [self.sensed.fingers[side].angles(0) for side in SIDES]
         joints = np.concatenate([self.policy.gait.standing_pose, *arms, *hands])
-        rotation, start = rotation_z(heading), Kinematics(self._description)
+        rotation, start = rotation_z(heading), Kinematics(self.description)
         start.set(Pose.from_rotation(floor_position, rotation), joints)
         lift = ANKLE_HEIGHT - start.pose(FOOT_LINK["left"]).position[2]
         pelvis = Pose.from_rotation(floor_position + vector([0, 0, lift]), rotation)
@@ -73,6 +75,7 @@ class Controller:
         self._velocity: Array | None = None  # for the policy; None asks it to stand
         self._heading: float | None = heading
         self._last_carry: Carry | None = None
+        self.pins = Pins()
         stance = self._new_stance(pelvis, joints)
         while not stance.is_centered:
             stance.settle({})
@@ -131,6 +134,13 @@ class Controller:
     def set_closure(self, side: str, closure: float) -> None:
         self._closure[side] = closure
 
+    def pin(self, joints: list[int]) -> None:
+        """From now on, those joints of arms and waist follow `pins.angles`."""
+        goal = self._servo.goal
+        if self.stance is None and not self.pins.holds_waist:
+            goal[LOWER_BODY] = self.sensed.body.joint_positions[LOWER_BODY]
+        self.pins.pin(joints, goal)
+
     def begin_walk(self, duration: float, velocity: Array) -> None:
         """From now until `stop`, call `walk_at` before each step."""
         if self._take(Event.WALK):
@@ -167,11 +177,13 @@ class Controller:
             servo.goal[HAND[side]] = self.sensed.fingers[side].angles(self._closure[side])
         self._regroup_if_needed()
         if self.stance is None:
-            servo.goal[ARMS], servo.torques[BODY] = self.carry.advance(self.sensed.body, servo.goal)
-            self._trim = self._ducking.bend(self.carry.waist_trim, self.pushes.on_parts[2])
+            self._prepare_walk()
             return
         self.stance.set_fingers(servo.goal[HANDS])
-        if not self.stance.is_centered and servo.has_followed(self.stance):  # no motion has acted
+        is_idle = servo.has_followed(self.stance)  # no motion has acted
+        if self.pins.holds_any:
+            self.stance.follow_pins()
+        if is_idle and not self.stance.is_centered:
             self.stance.settle(self.carry.goals(self.stance.plan.pelvis))
         servo.follow(self.stance)
 
@@ -182,8 +194,10 @@ class Controller:
             return self._servo.command_in_walk(body.joint_positions[LOWER_BODY], fraction)
         # The trim is added to the policy's targets, and hidden from it.
         shown = replace(body, joint_positions=body.joint_positions - self._trim)
+        if self.pins.holds_waist:
+            shown.joint_positions[WAIST_YAW] = 0
         targets = self.policy.step(shown, self._velocity) + self._trim[LOWER_BODY]
-        return self._servo.command_in_walk(targets, fraction)
+        return self._servo.command_in_walk(targets, fraction, turns_waist=self.pins.holds_waist)
 
     def sense(self, handling: Handling) -> None:
         """Once `sensed` is new."""
@@ -200,6 +214,15 @@ class Controller:
             self._still_steps = self._still_steps + 1 if is_still else 0
             if self._still_steps >= 2:
                 self._stand()
+
+    def _prepare_walk(self) -> None:
+        servo, pins = self._servo, self.pins
+        servo.goal[ARMS], servo.torques[BODY] = self.carry.advance(
+            self.sensed.body, servo.goal, pins
+        )
+        self._trim = self._ducking.bend(self.carry.waist_trim, self.pushes.on_parts[2])
+        if pins.holds_waist:
+            servo.goal[WAIST_YAW] = pins.angles[WAIST_YAW]
 
     def _take(self, event: Event) -> bool:
         has_changed = self._modes.take(event)
@@ -219,7 +242,7 @@ class Controller:
     def _hand_to_policy(self, duration: float, velocity: Array) -> None:
         if self.stance:
             box, gait = vector(self.config.base.carry_box), self.policy.gait
-            self.carry = Carry(self._description, self.stance, gait, box, self._last_carry)
+            self.carry = Carry(self.description, self.stance, gait, box, self._last_carry)
             self._last_carry = self.carry
             self._ducking = Ducking()
             self.stance = None
@@ -234,7 +257,7 @@ class Controller:
         self._servo.begin_stance(self.stance)
 
     def _new_stance(self, pelvis: Pose, joints: Array) -> Stance:
-        plan = Kinematics(self._description)
+        plan = Kinematics(self.description)
         plan.set(pelvis, joints.copy())
         standing = self.policy.gait.standing_pose
-        return Stance(self.config, self._description, standing, plan, self._heading)
+        return Stance(self.config, self.description, standing, plan, self._heading, self.pins)

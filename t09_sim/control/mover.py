@@ -1,4 +1,4 @@
-"""Gives the controller to one thing at a time: a command, a stream of setpoints, or `cmd_vel`."""
+"""Gives the controller to one thing at a time: a command, setpoints, or `cmd_vel` and orders."""
 
 from collections.abc import Callable
 
@@ -18,6 +18,7 @@ from t09_sim.control.motions.setpoint_walk import SetpointWalk
 from t09_sim.control.motions.squat import squat
 from t09_sim.control.motions.step import follow_setpoints
 from t09_sim.control.motions.walking import Walk, take_step
+from t09_sim.control.orders import REPLACED, Orders
 from t09_sim.control.setpoint_trace import SetpointTrace
 
 SetpointSink = Callable[[Array], None]
@@ -44,6 +45,7 @@ class Mover:
         self._steps_since_setpoint = 0
         # It lasts from one `go_to` to the next, or their stored setpoints would drift.
         self._lead, self._is_leading = SetpointWalk(robot), False
+        self.orders = Orders(robot)  # they run between commands, beside `cmd_vel`
 
     @property
     def is_driving(self) -> bool:
@@ -51,6 +53,9 @@ class Mover:
 
     def start(self, command: commands.Command, job: Job) -> Motion:
         """Call `stop` after it, unless a walk by setpoints is to go on into the next chunk."""
+        self.orders.end_all(REPLACED)
+        if not isinstance(command, commands.Hand):
+            self._robot.pins.release()
         if not isinstance(command, commands.Look | commands.Hand | commands.Squat):
             self._look_ahead()
         if isinstance(command, commands.Step):
@@ -64,6 +69,9 @@ class Mover:
     def drive(self, velocity: Array | None) -> bool:
         """For one step between commands. Returns whether an obstacle has stopped the walk."""
         self._velocity = velocity
+        if self.orders.running:
+            self._steps_since_setpoint = _CHUNK_GAP
+            self.orders.advance()
         if self._follower and velocity is None and self._steps_since_setpoint < _CHUNK_GAP:
             self._follower.follow(self._last_setpoint)  # in real time, until the next chunk comes
             self._setpoint = self._last_setpoint

@@ -6,7 +6,7 @@ from t09_sim.common.geometry import Array, vector
 from t09_sim.control.policies.protocol import WalkingPolicy
 from t09_sim.control.stance import Stance
 from t09_sim.robot.config import RobotConfig
-from t09_sim.robot.joints import BODY, HANDS, JOINT_NAMES, LOWER_BODY
+from t09_sim.robot.joints import BODY, HANDS, JOINT_NAMES, LOWER_BODY, WAIST_YAW
 from t09_sim.robot.signals import BodyState, Gains, JointCommand
 
 _ARM_ARMATURE, _FINGER_ARMATURE = 0.01, 0.001
@@ -28,6 +28,8 @@ class Servo:
         walking[LOWER_BODY, 0] = policy.gains.stiffness
         walking[LOWER_BODY, 1] = policy.gains.damping
         self._stance_gains, self._walking_gains = Gains(*stance.T.copy()), Gains(*walking.T.copy())
+        walking[WAIST_YAW] = stance[WAIST_YAW]
+        self._turning_gains = Gains(*walking.T.copy())
         self._step_time = step_time
 
     def reset(self, stance: Stance) -> None:
@@ -58,9 +60,16 @@ class Servo:
         push = _SWAY_DAMPING * (self._plan_velocity - body.linear_velocity)[:2]
         return self._command(self._stance_gains, fraction, self._push_torques @ push)
 
-    def command_in_walk(self, lower_body: Array, fraction: float) -> JointCommand:
-        command = self._command(self._walking_gains, fraction, 0.0)
+    def command_in_walk(
+        self, lower_body: Array, fraction: float, *, turns_waist: bool = False
+    ) -> JointCommand:
+        """With `turns_waist`, the waist's yaw follows its goal, and not `lower_body`."""
+        gains = self._turning_gains if turns_waist else self._walking_gains
+        command = self._command(gains, fraction, 0.0)
+        own_yaw = command.positions[WAIST_YAW]
         command.positions[LOWER_BODY] = lower_body
+        if turns_waist:
+            command.positions[WAIST_YAW] = own_yaw
         return command
 
     def _command(self, gains: Gains, fraction: float, body_torques: Array | float) -> JointCommand:

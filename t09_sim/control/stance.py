@@ -5,9 +5,11 @@ and stiff joints make the robot follow it.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
-from t09_sim.common.geometry import Array, Pose, rotation_z, smoothstep, vector, wrap_angle
-from t09_sim.control.ik import Balance, BodyGoal, PalmGoal, solve_step
+from t09_sim.common.geometry import Array, Pose, norm, rotation_z, smoothstep, vector, wrap_angle
+from t09_sim.control.ik import CLEARANCE, Balance, BodyGoal, PalmGoal, solve_step
+from t09_sim.control.pins import Pins
 from t09_sim.robot.config import RobotConfig
 from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.joints import (
@@ -18,6 +20,8 @@ from t09_sim.robot.joints import (
     JOINT_NAMES,
     LOWER_BODY,
     SIDES,
+    UPPER_BODY,
+    WAIST_TILT,
     arm_for,
     lower_body_pose,
 )
@@ -27,6 +31,9 @@ CENTERING_STEPS = 16
 _MAX_TWIST = 0.2  # rad between the pelvis's heading and the feet's
 _POSTURE_GAIN = 0.08
 _TRAIL_SPACING = 0.004  # rad
+_MOST_SLACK, _SLACK_KEPT = 0.03, 0.85  # m, and the share that is left after each step without pins
+_TILT_STEP = 0.045  # rad of the waist in one action step
+_UPPER_BODY = np.arange(BODY.stop) >= UPPER_BODY.start
 # How far a reach can take legs and waist from the posture of the crouch level.
 _LEEWAY = np.abs(
     lower_body_pose(
@@ -63,13 +70,15 @@ class Stance:
         standing: Array,
         start: Kinematics,
         heading: float | None,
+        pins: Pins,
     ) -> None:
         """Take over in configuration `start`, then centre the weight and turn to `heading`."""
         self.level = 0.0
         self.gaze = np.zeros(2)  # the pitch and yaw that the waist adds to the posture
         self.is_untouched = True  # whether no motion has moved the plan yet
         self.shift = np.zeros(2)  # of the weight from between the feet, m along the world's x and y
-        self.plan = start
+        self._slack = np.zeros(2)  # the same, as far as pinned joints have moved it
+        self.plan, self._pins = start, pins
         self._standing = standing
         self._deepest = lower_body_pose(config.squat.deepest)
         self._arms_at_rest = np.concatenate([arm_for(side, config.arm_rest) for side in SIDES])
@@ -98,12 +107,16 @@ class Stance:
     @property
     def lean(self) -> float:
         """The most that a joint of legs or waist is off its posture, rad."""
-        return float(np.abs(self.plan.joint_positions[LOWER_BODY] - self._posture()).max())
+        return float(self._off_posture().max())
 
     @property
     def undoable_lean(self) -> float:
         """The same without the hips' yaw, which stays for as long as the feet stand askew."""
-        return float(np.abs(self.plan.joint_positions[LOWER_BODY] - self._posture())[_NO_YAW].max())
+        return float(self._off_posture()[_NO_YAW].max())
+
+    def _off_posture(self) -> Array:
+        off = np.abs(self.plan.joint_positions[LOWER_BODY] - self._posture())
+        return off * ~self._pins.mask[LOWER_BODY]
 
     def look_ahead(self) -> None:
         """From now on, moves bring the waist back from a `gaze`."""
@@ -128,8 +141,30 @@ class Stance:
         """One action step of centring the weight, while no motion acts."""
         self._move(palms if self.is_untouched else {}, None, None, 1.0)
 
+    def follow_pins(self) -> None:
+        """A planner takes the pelvis to stand still, so it moves only if balance needs that."""
+        plan, pins = self.plan, self._pins
+        joints = np.where(pins.mask, pins.angles, plan.joint_positions)
+        tilt = plan.joint_positions[WAIST_TILT]  # which a walk can have left far from its pin
+        joints[WAIST_TILT] = joints[WAIST_TILT].clip(tilt - _TILT_STEP, tilt + _TILT_STEP)
+        if np.array_equal(joints, plan.joint_positions):
+            return
+        before = plan.center_of_mass[:2]
+        plan.set(plan.pelvis, joints)
+        slack = self._slack + plan.center_of_mass[:2] - before
+        self._slack = slack * _MOST_SLACK / max(norm(slack), _MOST_SLACK)
+        if self.is_centered:
+            self._move({}, None, None, 0.0, _UPPER_BODY)
+        self.is_untouched = False
+        self.forget_trail()  # it would lead back to other angles
+
     def _move(
-        self, palms: dict[str, PalmGoal], level: float | None, gaze: Array | None, relax: float
+        self,
+        palms: dict[str, PalmGoal],
+        level: float | None,
+        gaze: Array | None,
+        relax: float,
+        still: NDArray[np.bool_] | None = None,
     ) -> None:
         self._remember()
         self._steps += 1
@@ -145,18 +180,28 @@ class Stance:
         lower, upper = self._lower.copy(), self._upper.copy()
         lower[LOWER_BODY] = np.maximum(lower[LOWER_BODY], posture - _LEEWAY)
         upper[LOWER_BODY] = np.minimum(upper[LOWER_BODY], posture + _LEEWAY)
+        pins = self._pins
+        if pins.holds_any:
+            still = pins.mask[BODY] if still is None else still
+            lower[still] = upper[still] = joints[still]
+        else:
+            self._slack *= _SLACK_KEPT
         left_to_center = 1 - smoothstep(self._steps / CENTERING_STEPS)
         goal = BodyGoal(
             balance=Balance(
                 feet=self._feet,
-                center_of_mass=self.center + left_to_center * self._start_offset + self.shift,
+                center_of_mass=self.center
+                + left_to_center * self._start_offset
+                + self.shift
+                + self._slack,
                 heading=self._heading + left_to_center * self._start_turn,
             ),
             palms=palms,
             posture_change=change,
             lower=lower,
             upper=upper,
-            looks_up=max(-float(self.gaze[0]), 0.0),
+            clearance=-1.0 if pins.holds_any else CLEARANCE,  # it is the planner's to keep
+            looks_up=1.0 if pins.holds_waist else max(-float(self.gaze[0]), 0.0),
         )
         self.plan.move(solve_step(self.plan, goal))
 

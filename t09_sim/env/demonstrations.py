@@ -62,8 +62,8 @@ def read_demonstration(stored: StoredEpisode) -> Demonstration:
 
 def _simulate_again(stored: StoredEpisode) -> tuple[list[SceneState], list[Array]]:
     setup, lack = stored.setup, "it was stored without setpoints, and"
-    if setup.mode != "lockstep":
-        raise InputError(f"{lack} a real-time run cannot be simulated again")
+    if not stored.has_all_inputs:
+        raise InputError(f"{lack} this real-time run cannot be simulated again")
     if setup.backend != "mujoco" and not find_spec("isaaclab"):
         raise InputError(
             f"{lack} simulating it again needs Isaac Lab: use .venv-isaaclab/bin/t09 export"

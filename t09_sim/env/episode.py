@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from t09_sim.analysis.incidents import CMD_VEL, IncidentFinder
+from t09_sim.analysis.incidents import IncidentFinder
 from t09_sim.common.geometry import Array, Images, Pose
 from t09_sim.control import commands
 from t09_sim.control.motions.common import CANCELED, Job, Phase, Progress, with_detail
@@ -15,9 +15,11 @@ from t09_sim.control.mover import Mover, SetpointSink
 from t09_sim.env.simulation import Simulation
 from t09_sim.env.spending import Spending
 from t09_sim.env.states import read_robot_state, read_scene_state
+from t09_sim.env.steering_inputs import SteeringInputs
 from t09_sim.env.touches import CONTACT_REASONS, describe_touches
 from t09_sim.recording.episode_log import EpisodeLog
 from t09_sim.recording.folder import episode_folder
+from t09_sim.robot.limits import CMD_VEL
 from t09_sim.robot.reports import CommandRecord, Feedback, RobotState, Status
 from t09_sim.robot.requests import RejectedError, Request
 from t09_sim.scene.state import EndReason, SceneState
@@ -30,9 +32,10 @@ ImageSink = Callable[[Images], None]
 
 
 def make_setup(simulation: Simulation, seed: int, layout: int, **changes: Any) -> EpisodeSetup:
-    """`changes` are fields of the set-up. Only an episode in lockstep has a budget."""
+    """`changes` are fields of the set-up. In real time it has a budget only with `has_budget`."""
     drawn, budget = simulation.task.draw(seed, layout), simulation.config.task.budget
     is_lockstep = changes.get("mode", "lockstep") == "lockstep"
+    has_budget = changes.pop("has_budget", False) or is_lockstep
     setup = EpisodeSetup(
         episode_id=uuid.uuid4().hex,
         seed=seed,
@@ -41,8 +44,8 @@ def make_setup(simulation: Simulation, seed: int, layout: int, **changes: Any) -
         instruction=drawn.instruction,
         backend=simulation.backend.name,
         policy=simulation.policy.name,
-        commands_max=budget.commands if is_lockstep else 0,
-        steps_max=budget.steps if is_lockstep else 0,
+        commands_max=budget.commands if has_budget else 0,
+        steps_max=budget.steps if has_budget else 0,
         config=simulation.config,
         task=simulation.task.name,
         task_code=simulation.task.code,
@@ -70,8 +73,8 @@ class Episode:
         photograph: Callable[[ImageSink | None], object] | None = None,
         keep_setpoint: SetpointSink | None = None,
     ) -> None:
-        self.simulation, self.setup, self._robot = simulation, setup, simulation.robot
-        simulation.reset(setup.scene)
+        self.simulation, self.setup, self._robot = simulation, setup, simulation.known
+        simulation.reset(setup.scene, (setup.seed, setup.layout))
         stored = setup, simulation.assets, simulation.backend.device
         self.log = EpisodeLog(episode_folder(out, setup), *stored) if out else None
         self._incidents = IncidentFinder(setup)
@@ -88,6 +91,9 @@ class Episode:
         if self.log and not keep_setpoint:
             keep_setpoint = self.log.add_setpoint
         self._mover = Mover(simulation.controller, keep_setpoint)
+        self.inputs = SteeringInputs(
+            self._mover.orders, self.control, self._require_able, self._keep_input
+        )
         self.scorer = None
         if setup.end_on_success:
             self.scorer = Scorer(simulation.task.judge(setup), setup.final_steps)
@@ -110,7 +116,6 @@ class Episode:
             feedback = Feedback(status, self.end_reason, "the episode is over")
             self.record = replace(self.record, feedback=feedback)
             return
-        self._mover.stop_driving()
         try:
             self.feedback = yield from self._move(*self._admit(request))
         except RejectedError as rejection:
@@ -139,23 +144,31 @@ class Episode:
         return self.record
 
     def drive(self, velocity: Array | None) -> bool:
-        """One step at (vx, vy, wz), or with None at rest. Returns whether the robot is driven."""
+        """One step at (vx, vy, wz), or with None at rest, in which the orders in `inputs` go on.
+
+        Returns whether the robot is driven.
+        """
+        self.inputs.note_velocity(velocity)
+        has_orders = self.inputs.has_orders
         if self._mover.drive(velocity):
             self._incidents.note_driving_into(self.step)
         if self._mover.is_driving:
             self.control.add(CMD_VEL)
         self._simulate_step()
+        if has_orders:
+            self.inputs.follow_up(describe_touches(self.scene_state, self.setup.scene))
         if self.is_over:
             self._take_pictures()
         self._end_if_broken()
-        return self._mover.is_driving
+        return self._mover.is_driving or has_orders
 
     def end(self, reason: str, error: str = "") -> None:
         """Simulate the last second; or with an `error`, end at once and without a score."""
         if self.is_over:
             return
         self._mover.stop_driving()
-        if reason == EndReason.AGENT_UNAVAILABLE and (self._has_had_request or self.spent.steps):
+        self.inputs.give_up("the episode is over")
+        if reason == EndReason.AGENT_UNAVAILABLE and (self._has_had_request or self.control):
             reason, error = EndReason.AGENT_CRASHED, ""  # it did run, so its episode counts
         self.end_reason = str(reason)
         if error:
@@ -196,11 +209,7 @@ class Episode:
         if not request.is_step:
             self.spent.commands += 1
             self.record = replace(self.record, index=self.spent.commands)
-        if self._robot.fallen:
-            raise RejectedError("fallen", "the robot has fallen; all that is left is to finish")
-        self.spent.require_room(is_counted=not request.is_step)
-        if self.simulation.source is not self.simulation.controller:
-            raise RejectedError("other_controller", "another controller drives the joints")
+        self._require_able(is_counted=not request.is_step)
         command, notes = commands.check_command(
             request.fields, self.setup.config.robot, offers_all=self.simulation.offers_all_commands
         )
@@ -209,10 +218,24 @@ class Episode:
         self.control.add(request.fields.get("kind", "base"))
         return command, notes
 
+    def _require_able(self, *, is_counted: bool = False) -> None:
+        if self.end_reason:
+            raise RejectedError("ended", "the episode is over")
+        if self._robot.fallen:
+            raise RejectedError("fallen", "the robot has fallen; all that is left is to finish")
+        self.spent.require_room(is_counted=is_counted)
+        if self.simulation.source is not self.simulation.controller:
+            raise RejectedError("other_controller", "another controller drives the joints")
+
+    def _keep_input(self, row: dict[str, Any]) -> None:
+        if self.log:
+            self.log.add_input(row)
+
     def _move(
         self, command: commands.Command, notes: list[str]
     ) -> Generator[tuple[int, Progress], None, Feedback]:
         job, steps = Job(self.spent.allow_steps(command, notes)), 0
+        self._mover.stop_driving()
         motion = self._mover.start(command, job)
         was_carrying = bool(self.simulation.controller.pushes.handling.carrying)
         progress, touches = Progress(Phase.WAITING, 0.0), ""

@@ -14,6 +14,8 @@ from t09_sim.tasks.loading import LoadedTask
 from t09_sim.tasks.protocol import EpisodeSetup
 
 _TORSO_HEIGHT = 0.79  # m, of the standing robot's `torso_link`
+_DRIFT = """ The odometry drifts. Every pose that you get or send as "world" is the robot's own \
+estimate, the frame odom: right at the start, and further off with each step of a walk."""
 _OTHER_SHAPES = """\
 That is for a ball or can of about 0.08 m. The fingers close along the palm's x axis, so turn that \
 square to a cube's faces. Keep the spot at least 0.035 m above the floor, or the fingers meet it.
@@ -55,10 +57,15 @@ def _describe_head_view(mounts: Mapping[str, CameraMount]) -> str:
 def rules_for(task: LoadedTask, setup: EpisodeSetup) -> str:
     budget = "There is no budget in this run, and it is not ranked."
     if setup.steps_max:
+        time = "Simulated time stands still between commands, so think for as long as you need."
+        if setup.mode == "realtime":
+            time = (
+                "Time runs freely, so steps pass while you think. The episode ends with the last."
+            )
         budget = (
             f"You have {setup.commands_max} commands and {setup.steps_max} action steps of "
             f"1/{setup.config.task.timing.action_rate} s. A rejected command counts as a command. "
-            "Simulated time stands still between commands, so think for as long as you need."
+            f"{time}"
         )
     rules = task.rules().strip()
     rules = rules.replace("{budget}", budget) if "{budget}" in rules else f"{rules}\n\n{budget}"
@@ -134,6 +141,7 @@ def manual_for(task: LoadedTask, settings: Config, gait: Gait, all_commands: boo
     depth = "There is no depth: meet that ray with a known height."
     if config.cameras.depth:
         depth = f"{DEPTH_NOTICE}: for each pixel, the metres along the camera's z to what it shows."
+    drift = _DRIFT if config.odometry.drifts else ""
     newer = _describe_newer_commands(config, gait) if all_commands else ""
     recipe = _describe_grasp(task, config, gait) if task.has_usual_grasp else ""
     held = f"the {thing}" if task.has_usual_grasp else "a small thing"
@@ -145,7 +153,7 @@ Units are metres, seconds and radians. One action step is 1/{action_rate} s.
 
 FRAMES
 world: z is up, and the floor is at z = 0. All poses that you get are in this frame. Quaternions \
-are w, x, y, z in files and in the Python client, and x, y, z, w in ROS messages.
+are w, x, y, z in files and in the Python client, and x, y, z, w in ROS messages.{drift}
 base: level, at the pelvis, turning with its heading: x forwards, y left, z up.
 palm: x along the open fingers, z towards the index finger. The right palm faces its +y, the left \
 palm its -y. The origin is at the wrist end.

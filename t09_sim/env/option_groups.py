@@ -86,6 +86,23 @@ class TaskOptions(Options):
     depth: bool = Field(
         False, description="add a depth image to each camera; this makes a run of T09 unranked"
     )
+    lidar: bool = Field(
+        False,
+        description="publish the Mid-360's points and IMU, and a level scan; this makes a run of "
+        "T09 unranked",
+    )
+    odometry: Annotated[str, one_of("odometry", ("exact", "drifting"))] = Field(
+        "exact",
+        description="exact; or drifting, as a legged robot's is, which makes the run unranked",
+    )
+    map: bool = Field(
+        False, description="give the agent a map and its named places; this makes the run unranked"
+    )
+    mode: Annotated[str, one_of("mode", ("lockstep", "realtime"))] = Field(
+        "lockstep",
+        description="lockstep: time passes only during a command; realtime: it runs freely, and "
+        "the run is unranked",
+    )
     all_commands: bool = Field(
         False,
         description="offer go_to, reach and look in T09's manual and MCP tools too, as in other "
@@ -172,6 +189,9 @@ class GraphOptions(Options):
     )
     truth_domain_id: int = Field(
         -1, ge=-1, le=232, description="put the judge and the true state on this ROS domain"
+    )
+    enable_stamped_cmd_vel: bool = Field(
+        False, description="take cmd_vel as a TwistStamped, and not as a Twist"
     )
     record: bool = Field(False, description="write a rosbag2 bag")
     record_images: Annotated[str, one_of("record_images", ("jpeg", "raw"))] = Field(

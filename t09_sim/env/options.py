@@ -1,13 +1,12 @@
 """The options of a run. Launch arguments, node parameters and flags all come from here."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import TYPE_CHECKING, Self
 
 from pydantic import Field
 
 from t09_sim.common.settings import NonNegative, Number
 from t09_sim.control.policies.catalog import load_policy
-from t09_sim.env.option_base import Options, Text, one_of
+from t09_sim.env.option_base import Options, Text
 from t09_sim.env.option_groups import (
     AgentOptions,
     EngineOptions,
@@ -37,18 +36,11 @@ class SimOptions(RunOptions):
 
     seed: int = Field(0, description="the number from which places and colours are drawn")
     layout: int = Field(0, description="the arrangement of the scene: 0 baseline, 1 mirror, 2 hard")
-    mode: Annotated[str, one_of("mode", ("lockstep", "realtime"))] = Field(
-        "lockstep",
-        description="lockstep: time passes only during a command; realtime: it runs freely, and "
-        "the run is unranked",
-    )
     bias: Number = Field(
         0.0, description="make the scripted agent grasp so many metres off, along x"
     )
     dense_tf: bool = Field(False, description="publish TF and the clock at every step, for a bag")
-    enable_stamped_cmd_vel: bool = Field(
-        False, description="take cmd_vel as a TwistStamped, and not as a Twist"
-    )
+    has_budget: bool = False  # in real time too; set by `t09 demo` and `t09 eval`
 
     def with_output(self) -> Self:
         """With `out` filled in."""
@@ -57,12 +49,18 @@ class SimOptions(RunOptions):
 
     def load_config(self) -> Config:
         config = Config.load(self.config, settings_of(self.task)).with_budget_scale(self.scale)
-        if self.depth:
-            cameras = config.robot.cameras.model_copy(update={"depth": True})
-            config = replace(config, robot=config.robot.model_copy(update={"cameras": cameras}))
+        switches = {
+            "robot.cameras.depth": self.depth,
+            "robot.lidar.enabled": self.lidar,
+            "robot.odometry.drifts": self.odometry == "drifting",
+            "task.gives_map": self.map,
+        }
+        for key, is_on in switches.items():
+            if is_on:
+                config = config.with_value(key, True)
         limits = self.model_dump(include={"episode_timeout", "idle_timeout"}, exclude_defaults=True)
         timing = config.task.timing.model_copy(update=limits)
-        return replace(config, task=config.task.model_copy(update={"timing": timing}))
+        return config.with_value("task.timing", timing)
 
     def load_task(self, config: Config) -> LoadedTask:
         return LoadedTask(config, parse_variation(self.variation), self.task)

@@ -1,4 +1,4 @@
-"""Simulates a stored episode's commands again, and compares every step."""
+"""Simulates a stored episode's commands and inputs again, and compares every step."""
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
@@ -9,6 +9,7 @@ from t09_sim.common.files import sha256_of
 from t09_sim.common.own_code import list_changed_files
 from t09_sim.control.mover import SetpointSink
 from t09_sim.env.episode import Episode
+from t09_sim.env.input_player import InputPlayer
 from t09_sim.env.simulation import Simulation
 from t09_sim.recording.folder import StoredEpisode, state_to_json
 from t09_sim.recording.manifest import DYNAMICS, current_commit, software_versions
@@ -23,7 +24,7 @@ from t09_sim.tasks.registry import built_in_task, is_built_in, traits_of
 
 _PROSE = ("message", "detail")  # of feedback and verdict; a later release may word them differently
 _VERDICT = ("outcome", "success", "score", "failure")
-_SIMULATED_FROM = ("protocol.json", "commands.jsonl", "states.jsonl")
+_SIMULATED_FROM = ("protocol.json", "commands.jsonl", "inputs.jsonl", "states.jsonl")
 
 
 class Likeness(StrEnum):
@@ -102,9 +103,12 @@ class _SecondRun:
     def run(self) -> None:
         stored, episode = self._stored, self._episode
         episode.begin()
-        for record in stored.commands:
+        inputs = InputPlayer(stored, episode)
+        for count, record in enumerate(stored.commands):
+            inputs.play_until(record.start_step, count)
             self._repeat(record)
         last = stored.states[-1]
+        inputs.play_until(last.steps_used, len(stored.commands))
         if not last.end or last.error:
             return
         # Those that the cap left out came after the budget was used up, so they moved nothing.
@@ -224,6 +228,8 @@ def _list_other_conditions(stored: StoredEpisode, simulation: Simulation) -> lis
     ]
     if files := list_changed_files(setup.task_code, simulation.task.code):
         causes.append(f"the task's code has changed ({', '.join(files)})")
+    if setup.mode == "realtime" and read_left_out(stored.path)["commands"]:
+        causes.append("some commands were not stored, since there were too many that took no step")
     if setup.backend != "mujoco" and setup.episode_index > 1:
         causes.append("Isaac Lab repeats only the first episode of a process")
     return causes

@@ -1,6 +1,7 @@
 """An engine and what drives its joints, stepped together."""
 
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -20,9 +21,11 @@ from t09_sim.robot.cameras import make_cameras
 from t09_sim.robot.description import load_description
 from t09_sim.robot.joints import LOWER_BODY
 from t09_sim.robot.sensed import SensedRobot
+from t09_sim.robot.signals import BodyState, JointCommand
 from t09_sim.scene.scene import Scene
 from t09_sim.scene.state import is_robot
-from t09_sim.sensors.protocol import TrueState
+from t09_sim.sensors.odometry import DriftingOdometry, Odometry
+from t09_sim.sensors.protocol import EpisodeKey, TrueState
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.loading import LoadedTask
 from t09_sim.tasks.protocol import OWN_RENDERERS
@@ -55,8 +58,11 @@ class Simulation:
         self.offers_all_commands = False  # in the manual; they work either way
         self.policy, self.step_time = policy, 1 / timing.action_rate
         self.robot = SensedRobot(config.robot, robot, policy.gait.standing_pose)
+        self.known = self.robot  # the same in `odom`, which is all that controller and agent get
+        if config.robot.odometry.drifts:
+            self.known = SensedRobot(config.robot, robot, policy.gait.standing_pose)
         self.controller = Controller(
-            config.robot, robot, policy, self.robot, (timing.action_rate, timing.control_rate)
+            config.robot, robot, policy, self.known, (timing.action_rate, timing.control_rate)
         )
         effort = robot.effort.copy()
         effort[LOWER_BODY] = np.minimum(effort[LOWER_BODY], policy.effort)
@@ -67,8 +73,12 @@ class Simulation:
         self.renderer = "opengl" if has_opengl else OWN_RENDERERS[self.backend.name]
         self._draws_states = self.renderer != OWN_RENDERERS[self.backend.name]
 
-    def reset(self, scene: Scene) -> None:
+    def reset(self, scene: Scene, key: EpisodeKey = (0, 0)) -> None:
         self.robot.reset()
+        self.known.reset()
+        self.odometry = Odometry()
+        if self.config.robot.odometry.drifts:
+            self.odometry = DriftingOdometry(self.config.robot.odometry, key, self.step_time)
         self.source: JointSource = self.controller
         pelvis, joints = self.controller.reset(vector(scene.robot_start), scene.robot_start_yaw)
         self.cameras = make_cameras(
@@ -100,17 +110,25 @@ class Simulation:
     def step(self) -> None:
         """Simulate one action step."""
         source, backend, timing = self.source, self.backend, self.config.task.timing
-        ticks = source.rate // timing.action_rate
+        ticks, physics_steps = source.rate // timing.action_rate, timing.physics_rate // source.rate
+        readings = physics_steps if self.config.robot.lidar.enabled else 1  # in each tick
         source.prepare()
-        self._velocity_before, self._step = self._body.linear_velocity, self._step + 1
+        self._step, self._path, self._commands = self._step + 1, [self._body], []
         for tick in range(1, ticks + 1):
-            self._command = source.command(self._body, tick / ticks)
-            backend.step(self._command, timing.physics_rate // source.rate)
-            self._body = backend.read_body()
+            command = source.command(self.odometry.estimate(self._body), tick / ticks)
+            for _ in range(readings):
+                backend.step(command, physics_steps // readings)
+                self._body = backend.read_body()
+                self._path.append(self._body)
+                self._commands.append(command)
         self.reading = reading = backend.read_scene()
         if not reading.physics_ok:
             return
         self.robot.update(self._body, reading.contact_forces, source.level)
+        if isinstance(self.odometry, DriftingOdometry):
+            self.odometry.advance(self.robot)
+            forces = reading.contact_forces @ self.odometry.turn.T
+            self.known.update(self.odometry.estimate(self._body), forces, source.level)
         if source is self.controller:
             self.controller.sense(self._read_handling())
 
@@ -123,8 +141,23 @@ class Simulation:
 
     @property
     def truth(self) -> TrueState:
+        return self.moments(1)[0]
+
+    def moments(self, count: int) -> list[TrueState]:
+        """The last action step in so many equal parts, or in as many as have been read."""
         poses = {name: each.pose for name, each in self.reading.objects.items()}
-        return TrueState(self._step, self.robot.body, self.pelvis_acceleration, poses)
+        readings, moments = len(self._commands), []
+        count = min(count, readings)
+        for first, last in pairwise(readings * part // count for part in range(count + 1)):
+            path, rate = self._path[first : last + 1], self.config.task.timing.action_rate
+            change = path[-1].linear_velocity - path[0].linear_velocity
+            acceleration = change * (rate * readings / (last - first))
+            efforts = self._find_efforts(path[-1], self._commands[last - 1])
+            early = self.step_time * (1 - last / readings)
+            moments.append(
+                TrueState(self._step, path[-1], acceleration, poses, efforts, path, early)
+            )
+        return moments
 
     def render(self) -> Images:
         """Each camera's images, without noise."""
@@ -134,19 +167,10 @@ class Simulation:
         self.viewer.place(self.scene, self._body.pelvis, self._body.joint_positions, poses)
         return self.viewer.render_cameras(self._drawn)
 
-    @property
-    def joint_efforts(self) -> Array:
-        """The torque of each joint's drive at this moment, N m."""
-        body, command, limit = self._body, self._command, self.engine.effort
+    def _find_efforts(self, body: BodyState, command: JointCommand) -> Array:
         pull = command.gains.stiffness * (command.positions - body.joint_positions)
-        drag = command.gains.damping * body.joint_velocities
+        drag, limit = command.gains.damping * body.joint_velocities, self.engine.effort
         return vector(pull - drag + command.steady_torques).clip(-limit, limit)
-
-    @property
-    def pelvis_acceleration(self) -> Array:
-        """The mean over the last action step, m/s^2 along the world's axes, without gravity."""
-        change = self._body.linear_velocity - self._velocity_before
-        return vector(change * self.config.task.timing.action_rate)
 
     @cached_property
     def viewer(self) -> SceneRenderer:

@@ -79,6 +79,7 @@ class PlannedEpisode:
     def sim_options(self, options: RunOptions, out: Path) -> SimOptions:
         shared = {name: getattr(options, name) for name in RunOptions.model_fields}
         own = {"seed": self.seed, "layout": self.layout, "bias": self.bias, "out": str(out)}
+        own["has_budget"] = options.mode == "realtime"
         own["variation"] = self.condition or options.variation
         if self.task:  # each takes those of the variations that it has
             offered = LoadedTask(Config.from_dict(), (), self.task).variations

@@ -25,6 +25,7 @@ from t09_sim.tasks.loading import LoadedTask
 _DECISIVE = (
     "agent",
     "interface",
+    "mode",
     "privileged",
     "all_commands",
     "backend",

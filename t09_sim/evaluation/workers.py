@@ -75,7 +75,7 @@ def usual_capacity(options: SimOptions) -> int:
     Only for our own agents: copies of another might share a port, a file or a quota, and fail.
     """
     is_single = options.truth_domain_id >= 0 or options.rviz or options.view
-    if options.agent not in BUILT_IN or is_single or options.on_gpu:
+    if options.agent not in BUILT_IN or is_single or options.on_gpu or options.mode == "realtime":
         return 1
     fitting = usable_memory() // _MEMORY_OF_AN_EPISODE, free_segments() // _PARTICIPANTS
     return max(1, min(usable_cores(), *fitting, _MOST_AT_A_TIME))

@@ -41,7 +41,7 @@ from t09_sim.provision.shared_memory import sweep_stale_segments
 from t09_sim.provision.variables import check_ros_variables, check_run_variables
 from t09_sim.recording.bag import find_bag_files, first_setup
 from t09_sim.recording.folder import prepare_output
-from t09_sim.ros.supervised_run import SupervisedRun, absolute_rules, run_around
+from t09_sim.ros.supervised_run import SupervisedRun, absolute_rules, list_extras, run_around
 from t09_sim.ros.truth_messages import setup_from_message
 from t09_sim.tasks.loading import task_of
 from t09_sim.tasks.protocol import EpisodeSetup
@@ -233,6 +233,7 @@ def _join(run: SupervisedRun, options: SimOptions, context: LaunchContext) -> li
         f"the namespace {namespace}": namespace != run.namespace,
         f"the mode {options.mode}": options.mode != run.mode,
         f"the remappings {' '.join(rules)}": not set(rules) <= set(inherited_remappings()),
+        **{f"the option {name}": name not in run.extras for name in list_extras(options)},
         "the scripted agent": options.agent == "scripted",
         "the ground truth": options.privileged,
         f"the interface {options.interface}": options.interface != "ros",

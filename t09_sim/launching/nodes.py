@@ -18,6 +18,7 @@ _FIXED = {
     *("agent", "interface", "backend", "policy", "policy_path", "namespace", "truth_domain_id"),
     *("record", "record_images", "rviz", "device", "renderer", "window"),
     *("task", "depth", "all_commands", "end_on_success", "privileged"),
+    *("lidar", "odometry", "map"),
 }
 
 
@@ -66,8 +67,14 @@ def plan_nodes(options: SimOptions, out: Path, agent_domain: int) -> list[Planne
         PlannedNode("ros.judge", {"out": str(out), "task": options.task}, truth),
     ]
     if options.record:
-        recorder = {"out": str(out), "record_images": options.record_images}
-        recorder["cameras"] = ",".join(options.load_config().robot.cameras.streams)
+        config = options.load_config()
+        recorder = {
+            "out": str(out),
+            "record_images": options.record_images,
+            "cameras": ",".join(config.robot.cameras.streams),
+            "lidar": config.robot.lidar.enabled,
+            "map": config.task.gives_map,
+        }
         nodes.append(PlannedNode("ros.recorder", recorder, truth))
     if options.agent:
         domains = truth | {"T09_AGENT_DOMAIN_ID": str(agent_domain)}

@@ -4,6 +4,7 @@ import io
 import itertools
 import math
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -31,7 +32,7 @@ from t09_sim.launching.agent_interfaces import set_up_interface
 from t09_sim.provision.variables import anchored_paths, ros_can_log
 from t09_sim.recording.results import add_latency
 from t09_sim.ros.node_context import NodeContext, run_node
-from t09_sim.ros.supervised_run import TEMPORARY_FAILURE, SupervisedRun, absolute_rules
+from t09_sim.ros.supervised_run import TEMPORARY_FAILURE, SupervisedRun, absolute_rules, list_extras
 from t09_sim.scene.state import EndReason
 from t09_sim.tasks.judging import Outcome
 
@@ -171,15 +172,23 @@ class Supervisor:
         environment |= anchored_paths(environment)
         if not ros_can_log(environment):
             environment["ROS_LOG_DIR"] = str(folder / ".ros-log")
-        environment |= SupervisedRun(self._agent_domain, namespace, self._options.mode).environment
+        extras = list_extras(self._options)
+        environment |= SupervisedRun(
+            self._agent_domain, namespace, self._options.mode, extras
+        ).environment
         environment |= self._agent_faults.environment
         environment |= {
             "PWD": str(folder),
             "PYTHONUNBUFFERED": "1",
             "ROS_DOMAIN_ID": str(self._agent_domain),
             "T09_NAMESPACE": namespace,
+            "T09_INSTRUCTION": self._episode.instruction,
             REMAPS_VARIABLE: " ".join(self._remappings),
         }
+        if "map" in extras:
+            for name in ("map.yaml", "map.pgm"):  # copies, since their folder holds the seed
+                shutil.copyfile(Path(self._options.out, name), folder / name)
+            environment["T09_MAP"] = str(folder / "map.yaml")
         if self._options.is_privileged:
             environment[TRUTH_DOMAIN_VARIABLE] = str(self._ros.context.get_domain_id())
         return environment

@@ -85,7 +85,10 @@ class Entry:
             with self._noting_damage("protocol.json"):
                 protocol = read_json(self.folder / "protocol.json")
                 changes += list_changes(
-                    protocol["config"], protocol["mode"], protocol.get("task", format_1.TASK)
+                    protocol["config"],
+                    protocol["mode"],
+                    protocol.get("task", format_1.TASK),
+                    has_budget=bool(protocol["steps_max"]),
                 )
         if is_judged:
             self._inspect(result, planned)

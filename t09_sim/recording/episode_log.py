@@ -24,7 +24,7 @@ from t09_sim.tasks.protocol import EpisodeSetup
 
 IncidentSource = Callable[[Sequence[CommandRecord]], Iterable[Any]]  # dataclasses with a step
 _POINTS = ("left_palm", "right_palm", "pelvis")
-_STREAMS = ("states.jsonl", "commands.jsonl", "trajectory.csv", "setpoints.jsonl")
+_STREAMS = ("states.jsonl", "commands.jsonl", "trajectory.csv", "setpoints.jsonl", "inputs.jsonl")
 
 
 def encode_jpeg(image: Pixels, quality: int = 85) -> bytes:
@@ -47,14 +47,20 @@ class EpisodeLog:
         except FileExistsError:
             raise InputError(f"{folder} already holds a run; choose another folder") from None
         (folder / "keyframes").mkdir(exist_ok=True)
+        self._map_files: list[Path] = []
+        if setup.config.task.gives_map:
+            from t09_sim.recording.map_files import write_map  # SciPy is slow to import
+
+            self._map_files = write_map(folder, setup.scene)
         self._manifest = Manifest(folder, assets, device)
         self._ending: SceneState | None = None
         self.last_sound: SceneState | None = None
         self._open = ExitStack()
-        self._states, self._commands, self._trajectory, self._setpoints = (
+        self._states, self._commands, self._trajectory, self._setpoints, self._inputs = (
             self._open.enter_context(closing(RowLog(folder / name))) for name in _STREAMS
         )
-        self._caps, self._step = IdleCommandCaps(setup.commands_max), 0
+        self._caps = IdleCommandCaps(setup.commands_max)
+        self._step = self._command_rows = 0
         points = [f"{name}_{axis}" for name in (*self._subjects, *_POINTS) for axis in "xyz"]
         contacts = [f"{name}_contacts" for name in self._subjects]
         self._trajectory.add_csv(["step", "time", *points, "crouch_level", *contacts])
@@ -78,6 +84,12 @@ class EpisodeLog:
     def add_command(self, record: CommandRecord) -> None:
         if self._caps.admit(record):
             self._commands.add_json(asdict(record))
+            self._command_rows += 1
+
+    def add_input(self, row: dict[str, Any]) -> None:
+        """It acts from the present state on, and comes after the commands that are stored."""
+        place = {"step": self._step, "after_commands": self._command_rows}
+        self._inputs.add_json(place | row, separators=(",", ":"))
 
     def wants_keyframe(self, command_index: int) -> bool:
         return self._caps.wants_keyframe(command_index)
@@ -108,7 +120,7 @@ class EpisodeLog:
         )
         names = ("protocol.json", *_STREAMS, "events.json")
         keyframes = sorted(self.folder.glob("keyframes/[0-9]*.jpg"))
-        self._manifest.seal([*(self.folder / name for name in names), *keyframes])
+        self._manifest.seal([*(self.folder / name for name in names), *self._map_files, *keyframes])
 
 
 def _list_events(

@@ -28,7 +28,7 @@ FORMAT = 1
 _RUN_NAMES = (
     *("protocol.json", "manifest.json", "result.json", "_result.json", "evaluation.json"),
     *("states.jsonl", "commands.jsonl", "judge_log.jsonl", "trajectory.csv", "events.json"),
-    *("setpoints.jsonl", "summary.png", "keyframes", "bag"),
+    *("setpoints.jsonl", "inputs.jsonl", "map.yaml", "map.pgm", "summary.png", "keyframes", "bag"),
 )
 _SETPOINTS, _JOINED_STEPS = '{"kind": "step"}', 125
 _POSES = ("pelvis", "left_palm", "right_palm")
@@ -187,6 +187,11 @@ class StoredEpisode:
     @cached_property
     def manifest(self) -> dict[str, Any]:
         return read_manifest(self.path)
+
+    @property
+    def has_all_inputs(self) -> bool:
+        """Releases up to 0.2.0 did not store `cmd_vel`."""
+        return self.setup.mode == "lockstep" or (self.path / "inputs.jsonl").exists()
 
     @property
     def device(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from typing import Any
 
-from t09_sim.robot.limits import NEWER_COMMANDS
+from t09_sim.robot.limits import GRIPPER, NEWER_COMMANDS, TRAJECTORY
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.loading import settings_of
 from t09_sim.tasks.protocol import DEFAULT_TASK, EpisodeSetup
@@ -16,9 +16,12 @@ _NAMES = {
     "task.judge": "judge",
     "task.timing.final_duration": "judge",
     "task.timing": "timing",
+    "task.gives_map": "map",
     "task": "scene",
     "robot.cameras.depth": "depth",
     "robot.cameras": "cameras",
+    "robot.lidar.enabled": "lidar",
+    "robot.odometry": "odometry",
     "robot": "robot",
 }
 # Whoever runs an agent may lose patience early, and that cannot raise its score.
@@ -26,14 +29,20 @@ _MAY_BE_SHORTER = ("task.timing.episode_timeout", "task.timing.idle_timeout")
 
 
 def list_changes(
-    config: dict[str, Any], mode: str = "lockstep", task: str = DEFAULT_TASK
+    config: dict[str, Any],
+    mode: str = "lockstep",
+    task: str = DEFAULT_TASK,
+    *,
+    has_budget: bool = False,
 ) -> list[str]:
     """How a run with this resolved configuration differs from the standard task, sorted.
 
     A key that `config` lacks is newer than the run, and has its standard value.
     """
     standard = _standard_values(task if is_built_in(task) else DEFAULT_TASK)
-    changed = set() if mode == "lockstep" else {"budget", mode}
+    changed = set() if mode == "lockstep" else {mode}
+    if mode != "lockstep" and not has_budget:
+        changed.add("budget")
     if not is_built_in(task):
         changed.add("task")
     for key, value in flatten(config):
@@ -41,20 +50,26 @@ def list_changes(
             parts = (name for part, name in _NAMES.items() if f"{key}.".startswith(f"{part}."))
             changed.add(next(parts, key.partition(".")[0]))
     if is_built_in(task) and not traits_of(task).has_rule_book:
-        changed.discard("depth")
+        changed -= {"depth", "lidar"}
     return sorted(changed)
 
 
 def changes_of(setup: EpisodeSetup, control: Collection[str] = ()) -> list[str]:
     """`control` are the ways in which the agent moved the robot."""
-    changed = list_changes(setup.config.to_dict(), setup.mode, setup.task)
+    changed = list_changes(
+        setup.config.to_dict(), setup.mode, setup.task, has_budget=bool(setup.steps_max)
+    )
     if setup.judges_contacts and setup.backend == "isaacsim":  # it misses those with fixed things
         changed.append("contacts")
     return sorted([*changed, *changes_by_control(setup.task, control)])
 
 
 def changes_by_control(task: str, control: Collection[str]) -> list[str]:
-    breaks_rules = traits_of(task).has_rule_book and set(control) & set(NEWER_COMMANDS)
+    breaks_rules = traits_of(task).has_rule_book and set(control) & {
+        *NEWER_COMMANDS,
+        TRAJECTORY,
+        GRIPPER,
+    }
     return ["control"] if breaks_rules else []
 
 

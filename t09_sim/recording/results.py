@@ -1,5 +1,7 @@
 """The files that the judge writes."""
 
+import fcntl
+import os
 import re
 from collections.abc import Collection, Sequence
 from contextlib import closing, suppress
@@ -23,6 +25,7 @@ from t09_sim.tasks.registry import traits_of
 
 _RESERVED_BYTES = 64 * 1024
 _LOST = "lost"
+_KEPT_UP = 0.98  # the least real-time factor
 
 
 def result_to_json(
@@ -31,6 +34,7 @@ def result_to_json(
     names: tuple[str, ...] = ("seed", "layout", "task", "agent", "privileged", "backend", "policy")
     names += ("renderer", "end_on_success", "bias")
     facts = {name: getattr(setup, name) for name in names} | {"variation": list(setup.variation)}
+    facts |= {"mode": setup.mode, "map": setup.config.task.gives_map}
     facts |= Dependencies.of(setup).to_json() | {"control": sorted(control)}
     return _result(facts | ranking(changes_of(setup, control)), verdict, last)
 
@@ -105,8 +109,22 @@ def add_latency(folder: Path, seconds: Sequence[float]) -> None:
     """Of a policy server's answers. It is known only once the judge has written its result."""
     median, p95, most = (np.percentile(seconds, [50, 95, 100]) * 1000).round(2).tolist()
     latency = {"requests": len(seconds), "median_ms": median, "p95_ms": p95, "max_ms": most}
-    for file in folder.glob("result*.json"):
-        write_json(file, read_json(file) | {"latency": latency})
+    _add_to_results(folder, {"latency": latency})
+
+
+def add_pace(folder: Path, factor: float) -> None:
+    """Of a real-time run. Only the simulator knows it."""
+    _add_to_results(folder, {"real_time_factor": round(factor, 3), "kept_up": factor >= _KEPT_UP})
+
+
+def _add_to_results(folder: Path, keys: dict[str, Any]) -> None:
+    lock = os.open(folder, os.O_RDONLY)  # simulator and supervisor may both add some
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for file in folder.glob("result*.json"):
+            write_json(file, read_json(file) | keys)
+    finally:
+        os.close(lock)
 
 
 class LoggedJudge:

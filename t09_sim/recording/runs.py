@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -40,10 +41,11 @@ def planned_facts(evaluation: dict[str, Any], episode: dict[str, Any]) -> dict[s
 
 def planned_changes(evaluation: dict[str, Any]) -> dict[str, list[str]]:
     """From the standard task: by each task of a suite, and otherwise under no name."""
+    list_for = partial(list_changes, mode=evaluation["mode"], has_budget=True)
     if evaluation["suite"]:
         tasks = evaluation["suite"].items()
-        return {name: list_changes(it["config"], task=name) for name, it in tasks}
-    return {"": list_changes(evaluation["config"], task=evaluation["task"])}
+        return {name: list_for(it["config"], task=name) for name, it in tasks}
+    return {"": list_for(evaluation["config"], task=evaluation["task"])}
 
 
 class StoredRun:
@@ -122,7 +124,14 @@ class StoredRun:
             )
         if any(result["privileged"] for result in results):
             caveats.append("Privileged: this agent was given the ground truth.")
+        if any(result.get("map") for result in results):
+            caveats.append("Map: this agent was given a map, with its named places.")
         count = len(self.entries)
+        if slow := [it["real_time_factor"] for it in results if not it.get("kept_up", True)]:
+            caveats.append(
+                f"Too slow: the machine could not keep up with real time in {len(slow)} of {count} "
+                f"episodes (down to a factor of {min(slow):.2f}), so the agent had more time."
+            )
         damaged = [entry.damage[0] for entry in self.entries if entry.damage]
         if damaged:
             caveats.append(

@@ -18,6 +18,7 @@ _NEWER_KEYS: dict[str, Any] = {
     "task": format_1.TASK,
     "task_sha256": None,
     "variation": "",
+    "mode": "lockstep",
     "privileged": False,
     "all_commands": False,
     "suite": {},

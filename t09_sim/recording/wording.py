@@ -39,7 +39,15 @@ def printable(text: str) -> str:
 
 
 def describe_result(result: dict[str, Any]) -> str:
-    return f"{describe_verdict(result)} {describe_ranking(result['changed'])}".rstrip()
+    parts = describe_verdict(result), describe_ranking(result["changed"]), _describe_pace(result)
+    return " ".join(filter(None, parts))
+
+
+def _describe_pace(result: dict[str, Any]) -> str:
+    if "real_time_factor" not in result:
+        return ""
+    late = "" if result["kept_up"] else ": the machine could not keep up"
+    return f"[real-time factor {result['real_time_factor']:.2f}{late}]"
 
 
 def describe_ranking(changed: list[str]) -> str:

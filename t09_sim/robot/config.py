@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from t09_sim.common.geometry import Pose, rotation_from_rpy
 from t09_sim.common.plausibility import sensible
 from t09_sim.common.settings import Count, NonNegative, Number, Positive, Settings
 from t09_sim.robot.reports import DEPTH
@@ -14,7 +15,7 @@ CameraName = Annotated[str, Field(pattern=r"^[a-z](_?[a-z0-9]){0,30}$")]
 Stiffness = Annotated[Positive, sensible(0.1, 10_000, "N m/rad", "for a stable drive that moves")]
 Damping = Annotated[NonNegative, sensible(0, 1000, "N m s/rad", "for a stable drive that moves")]
 Angle = Annotated[Number, sensible(-6.3, 6.3, "rad", "which is a full turn")]
-Offset = Annotated[Number, sensible(-3, 3, "m", "for the camera to stay with the robot")]
+Offset = Annotated[Number, sensible(-3, 3, "m", "for a sensor to stay with the robot")]
 Speed = Annotated[Positive, sensible(0.01, 2, "m/s", "for the robot to walk")]
 TurnRate = Annotated[Positive, sensible(0.01, 4, "rad/s", "for the robot to turn")]
 Nearby = Annotated[Number, sensible(-2, 2, "m", "for a place around the robot")]
@@ -46,6 +47,32 @@ class Cameras(Settings):
     def streams(self) -> list[str]:
         """The name of each camera, and of each one's depth if that is on."""
         return [*self.mounts, *(name + DEPTH for name in self.mounts if self.depth)]
+
+
+class LidarSettings(Settings):
+    """Whether there is a LiDAR, its pose on the torso, and what it measures."""
+
+    enabled: bool
+    position: tuple[Offset, Offset, Offset]
+    rpy: tuple[Angle, Angle, Angle]
+    noise: Annotated[NonNegative, sensible(0, 0.5, "m", "for a range to mean anything")]
+    scan_heights: tuple[Nearby, Offset]
+
+    @property
+    def mount(self) -> Pose:
+        return Pose.from_rotation(self.position, rotation_from_rpy(self.rpy))
+
+
+Slip = Annotated[NonNegative, sensible(0, 0.2, "", "as a share of the way")]
+HeadingDrift = Annotated[NonNegative, sensible(0, 60, "degrees a minute", "for the robot to steer")]
+
+
+class OdometrySettings(Settings):
+    """Whether the robot's idea of its own pose drifts, and by how much."""
+
+    drifts: bool
+    slip: tuple[Slip, Slip]
+    heading_deg_per_min: tuple[HeadingDrift, HeadingDrift]
 
 
 class BaseLimits(Settings):
@@ -123,6 +150,8 @@ class RobotConfig(Settings):
     """The cameras, the commands' limits and the controllers' values."""
 
     cameras: Cameras
+    lidar: LidarSettings
+    odometry: OdometrySettings
     base: BaseLimits
     squat: SquatLimits
     eef: EefLimits

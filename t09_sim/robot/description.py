@@ -1,13 +1,14 @@
 """The G1's URDF: the one robot that engines, IK and rviz all load."""
 
 import xml.etree.ElementTree as ET
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import mujoco
 
-from t09_sim.common.geometry import Array, Pose, rotation_from_rpy, vector
+from t09_sim.common.geometry import Array, Pose, rotation_from_rpy, rpy_from_rotation, vector
 from t09_sim.provision.assets import ROBOT
 from t09_sim.provision.drawn_meshes import drawn_mesh_folder
 from t09_sim.provision.light_robot import light_robot_folder
@@ -47,9 +48,13 @@ class RobotDescription:
         self.safe_lower = self.lower[BODY] + _LIMIT_MARGIN
         self.safe_upper = self.upper[BODY] - _LIMIT_MARGIN
 
-    def urdf_text(self, mesh_prefix: str) -> str:
-        """The URDF, with each mesh's file name after `mesh_prefix`."""
+    def urdf_text(self, mesh_prefix: str, moved: Mapping[str, Pose] | None = None) -> str:
+        """The URDF, with each mesh's file name after `mesh_prefix`, and those joints `moved`."""
         root = ET.parse(self.urdf_path).getroot()
+        for joint, pose in (moved or {}).items():
+            for origin in root.iterfind(f"joint[@name='{joint}']/origin"):
+                origin.set("xyz", " ".join(map(str, pose.position)))
+                origin.set("rpy", " ".join(map(str, rpy_from_rotation(pose.rotation))))
         for mesh in root.iter("mesh"):
             mesh.set("filename", mesh_prefix + Path(mesh.attrib["filename"]).name)
         return ET.tostring(root, encoding="unicode")

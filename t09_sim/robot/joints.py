@@ -24,8 +24,10 @@ JOINT_NAMES = (
 
 LEGS = slice(0, 12)
 WAIST = slice(12, 15)
+WAIST_YAW, WAIST_TILT = 12, slice(13, 15)  # the tilt is roll and pitch
 LOWER_BODY = slice(0, 15)
 ARMS = slice(15, 29)
+UPPER_BODY = slice(12, 29)
 BODY = slice(0, 29)
 HANDS = slice(29, 43)
 ARM = {"left": slice(15, 22), "right": slice(22, 29)}

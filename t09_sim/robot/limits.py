@@ -1,6 +1,12 @@
-"""The ranges of `go_to`, `reach` and `look`."""
+"""The ways to move that are newer than T09's rule book, and their ranges."""
 
-NEWER_COMMANDS = ("go_to", "reach", "look")  # than T09's rule book
+NEWER_COMMANDS = ("go_to", "reach", "look")
+CMD_VEL, TRAJECTORY, GRIPPER = (
+    "cmd_vel",
+    "trajectory",
+    "gripper",
+)  # as a result's `control` names them
 MOST_WALK_FORCE, MOST_REACH_FORCE = 100.0, 60.0  # N
 LONGEST_WALK = 20.0  # m
 LOOK_PITCH, LOOK_YAW = (-0.45, 0.4), (-1.2, 1.2)  # rad
+MOST_POINTS, LONGEST_TRAJECTORY = 5000, 600.0  # and s, with the wait for its start

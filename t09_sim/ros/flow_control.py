@@ -13,6 +13,12 @@ from t09_sim.common.faults import has_fault
 from t09_sim.common.lifetime import StopRequest
 
 QUEUE_DEPTH = 200  # of every topic that carries a message a step
+SENSOR_DEPTH = 2 * QUEUE_DEPTH  # of the recorder's copy of one that can carry two
+LIDAR_BACKLOGS = {
+    "lidar/points": QUEUE_DEPTH // 2,
+    "scan": QUEUE_DEPTH,
+    "lidar/imu": 8 * QUEUE_DEPTH,
+}
 _WINDOW = 150  # steps by which the simulator may be ahead
 _REPORT_EVERY = 50
 _PATIENCE = 60.0

@@ -5,7 +5,7 @@ from pathlib import Path
 from rclpy.node import Node
 from t09_msgs import msg
 
-from t09_sim.client.interface import latched
+from t09_sim.client.interface import ODOM_FRAME, WORLD_FRAME, latched
 from t09_sim.client.messages import nanoseconds
 from t09_sim.client.truth import read_scene_state
 from t09_sim.common.errors import describe_error
@@ -76,7 +76,9 @@ class JudgeNode:
         setup = setup_from_message(message)
         self._judge = LoggedJudge(task_of(setup, self._task), setup, self._totals)
         self._time_ns = nanoseconds(message.header.stamp)
-        self._markers.begin(setup.scene)
+        # Under drift, nothing need link the world to the robot; in `odom`, the drift shows.
+        drifts = setup.config.robot.odometry.drifts
+        self._markers.begin(setup.scene, ODOM_FRAME if drifts else WORLD_FRAME)
         self._progress.report(message.episode_id, -1)
         self._states.begin("")
         self._states = self._sequences[stream_for(setup)]

@@ -53,7 +53,7 @@ class SceneMarkers:
         self._sent_at, self._is_stale = 0.0, False
         self._scene: MarkerArray | None = None
 
-    def begin(self, scene: Scene) -> None:
+    def begin(self, scene: Scene, frame: str) -> None:
         self._markers: dict[str, list[tuple[Marker, Part]]] = {}
         further_numbers = count(len(scene.entities))
         for index, entity in enumerate(scene.entities):
@@ -69,6 +69,8 @@ class SceneMarkers:
         self._text.type = Marker.TEXT_VIEW_FACING
         drawn = [marker for marker, _ in chain(*self._markers.values())]
         self._scene = MarkerArray(markers=[*drawn, self._text])
+        for marker in self._scene.markers:
+            marker.header.frame_id = frame
 
     def update(self, state: SceneState, verdict: Verdict, *, force: bool) -> None:
         for name, each in state.objects.items() if state.physics_ok else ():

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.action import ActionServer
 from rclpy.context import Context
-from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
+from rclpy.executors import Executor, ExternalShutdownException, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
@@ -58,7 +58,7 @@ class NodeContext:
         kind = SingleThreadedExecutor if threaded else _EventsExecutor
         self.executor = kind(context=self.context)
         self.executor.add_node(self.node)
-        self._thread: threading.Thread | None = None
+        self._threads: dict[Executor, threading.Thread] = {}
         self._closing = False
 
     def read_options[T: Options](self, kind: type[T]) -> T:
@@ -88,8 +88,26 @@ class NodeContext:
         return getattr(choose_options(kind, given, launched_with(sys.argv), lambda _: None), name)
 
     def spin_in_background(self) -> None:
-        self._thread = threading.Thread(target=self._spin, daemon=True)
-        self._thread.start()
+        self._start_thread(self.executor)
+
+    def add_node(self, name: str) -> Node:
+        """A further one, without parameters or logs. It spins in the background."""
+        node = Node(
+            name,
+            context=self.context,
+            cli_args=["--ros-args", "--remap", f"__node:={name}"],  # whatever ours is renamed to
+            enable_rosout=False,
+            start_parameter_services=False,
+            parameter_overrides=[Parameter("use_sim_time", value=False)],
+        )
+        executor = SingleThreadedExecutor(context=self.context)
+        executor.add_node(node)
+        self._start_thread(executor)
+        return node
+
+    def _start_thread(self, executor: Executor) -> None:
+        self._threads[executor] = threading.Thread(target=self._spin, args=[executor], daemon=True)
+        self._threads[executor].start()
 
     def spin_until(self, condition: Callable[[], object], timeout: float = math.inf) -> bool:
         deadline = time.monotonic() + timeout
@@ -101,21 +119,25 @@ class NodeContext:
 
     def close(self) -> None:
         self._closing = True
-        if self._thread:
-            self.executor.create_task(lambda: None)  # spin_once returns only after some work
-            self._thread.join(1)
-        self.executor.shutdown(timeout_sec=1)
-        # destroy_node leaves these, and they would keep the DDS participant and its memory alive.
-        for waitable in list(self.node.waitables):
-            if isinstance(waitable, ActionServer):
-                waitable.destroy()
-        self.node.destroy_node()
+        for executor, thread in self._threads.items():
+            executor.create_task(lambda: None)  # spin_once returns only after some work
+            thread.join(1)
+        further = [executor for executor in self._threads if executor is not self.executor]
+        nodes = [*(node for executor in further for node in executor.get_nodes()), self.node]
+        for executor in (*further, self.executor):
+            executor.shutdown(timeout_sec=1)
+        for node in nodes:
+            # destroy_node leaves these, and they would keep the participant and its memory alive.
+            for waitable in list(node.waitables):
+                if isinstance(waitable, ActionServer):
+                    waitable.destroy()
+            node.destroy_node()
         self.context.try_shutdown()
 
-    def _spin(self) -> None:
+    def _spin(self, executor: Executor) -> None:
         while not self._closing:
             try:
-                self.executor.spin_once()
+                executor.spin_once()
             except ExternalShutdownException:
                 return
             except Exception:  # such as a response to a client that has gone; serve the others

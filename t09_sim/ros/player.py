@@ -34,7 +34,7 @@ _LEFT_OUT = (
     "/parameter_events",
 )
 _WITH_BACKLOG = (*_STATES, "t09_msgs/msg/CommandRecord")
-_PERMANENT = ("/tf_static", "/robot_description", "/truth/episode")
+_PERMANENT = ("/tf_static", "/robot_description", "/truth/episode", "/map", "/places")
 
 
 class Player:
@@ -55,7 +55,8 @@ class Player:
             except (ImportError, AttributeError, ValueError):
                 node.get_logger().warning(f"Skipping {topic}: its type {kind} is not installed")
                 continue
-            depth = QUEUE_DEPTH if kind in _WITH_BACKLOG or topic.endswith("/tf_static") else 1
+            has_backlog = kind in _WITH_BACKLOG or topic.endswith(("/tf_static", "/lidar/imu"))
+            depth = QUEUE_DEPTH if has_backlog else 1
             self._publishers[topic] = node.create_publisher(message_type, topic, latched(depth))
             raw = topic.removesuffix("/compressed")
             if message_type is CompressedImage and raw not in bag.types:

@@ -24,7 +24,13 @@ from t09_sim.provision.mesh_package import PACKAGE_URI, with_meshes_at
 from t09_sim.recording.bag_writer import BagWriter, Topic
 from t09_sim.recording.folder import episode_folder
 from t09_sim.robot.reports import DEPTH
-from t09_sim.ros.flow_control import QUEUE_DEPTH, ProgressReporter, recording_topic
+from t09_sim.ros.flow_control import (
+    LIDAR_BACKLOGS,
+    QUEUE_DEPTH,
+    SENSOR_DEPTH,
+    ProgressReporter,
+    recording_topic,
+)
 from t09_sim.ros.node_context import NodeContext, run_node
 from t09_sim.ros.state_sequence import (
     EVERYTHING,
@@ -59,10 +65,17 @@ _TYPES = {
     "truth/score": "t09_msgs/msg/Score",
     "truth/markers": "visualization_msgs/msg/MarkerArray",
 }
+_LIDAR_TYPES = {
+    "lidar/points": "sensor_msgs/msg/PointCloud2",
+    "lidar/imu": "sensor_msgs/msg/Imu",
+    "scan": "sensor_msgs/msg/LaserScan",
+}
+_MAP_TYPES = {"map": "nav_msgs/msg/OccupancyGrid", "places": "visualization_msgs/msg/MarkerArray"}
+_DEPTHS = dict.fromkeys(_MOTION_TYPES, SENSOR_DEPTH) | LIDAR_BACKLOGS
 _IMAGE_TOPICS = {"raw": ("", "Image"), "jpeg": ("/compressed", "CompressedImage")}
 _PERMANENT = ("/tf_static", "robot_description")
 _STREAMS = {name: it for it in STREAMS for name in (it.topic, it.history_topic)}
-_WITH_BACKLOG = ("/tf", "/tf_static", "command_log", *_STREAMS)
+_WITH_BACKLOG = ("/tf", "/tf_static", "command_log", "lidar/imu", *_STREAMS)
 _FIELD_TYPE = re.compile(r"^[ \t]*(?:(\w+)/)?([A-Z]\w*)[^ \t]*[ \t]+\w", re.MULTILINE)
 _RESTATE_PERIOD = 10**9  # simulated ns
 _RESTATED_BYTES = 100_000  # in each period, so that a scene's meshes do not fill the bag
@@ -76,6 +89,8 @@ class RecorderOptions(Options):
     out: Text = "."
     record_images: Annotated[str, one_of("record_images", tuple(_IMAGE_TOPICS))] = "jpeg"
     cameras: Text = "cam_head,cam_left_wrist,cam_right_wrist"  # "cam_head/depth" is one too
+    lidar: bool = False
+    map: bool = False
 
 
 def message_definition(root: str) -> str:
@@ -119,19 +134,21 @@ class Recorder:
         self._node, self._out = node, Path(options.out)
         self._progress = ProgressReporter(node, "recorder")
         self._types, self._camera_topics = dict(_TYPES), []
+        self._types |= _LIDAR_TYPES if options.lidar else {}
+        self._types |= _MAP_TYPES if options.map else {}
         for camera in options.cameras.split(","):
             suffix, kind = _IMAGE_TOPICS["raw" if camera.endswith(DEPTH) else options.record_images]
             self._camera_topics += [f"{camera}/image_raw{suffix}", f"{camera}/camera_info"]
             self._types[f"{camera}/image_raw{suffix}"] = f"sensor_msgs/msg/{kind}"
             self._types[f"{camera}/camera_info"] = "sensor_msgs/msg/CameraInfo"
-        self._twinned = {*_MOTION_TYPES, *self._camera_topics}
+        self._twinned = {*_MOTION_TYPES, *_LIDAR_TYPES, *self._camera_topics}
         self._names = {each: node.resolve_topic_name(each) for each in (*self._types, *_STREAMS)}
         self._subscriptions = {
             topic: node.create_subscription(
                 get_message(kind),
                 recording_topic(topic) if topic in self._twinned else topic,
                 partial(self._receive, topic),
-                latched(QUEUE_DEPTH),
+                latched(_DEPTHS.get(topic, QUEUE_DEPTH)),
                 raw=True,
             )
             for topic, kind in self._types.items()
@@ -163,7 +180,7 @@ class Recorder:
         if topic == "truth/episode":
             self._next_setup = data
             self._begin_if_ready()
-        elif topic in _PERMANENT:
+        elif topic in (*_PERMANENT, *_MAP_TYPES):
             if topic == "robot_description":
                 urdf = with_meshes_at(deserialize_message(data, String).data, PACKAGE_URI)
                 data = serialize_message(String(data=urdf))
@@ -226,6 +243,8 @@ class Recorder:
         if not (matched and self._next_setup and held.issuperset(_PERMANENT)):
             return
         self.close()
+        for topic in _MAP_TYPES:  # the next episode's come once we have begun
+            self._permanent.pop((topic,), None)
         self._setup, self._next_setup = self._next_setup, None
         self._markers, self._history = b"", []
         message = deserialize_message(self._setup, msg.EpisodeSetup)

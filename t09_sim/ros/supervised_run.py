@@ -2,11 +2,13 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 
 from rclpy.expand_topic_name import expand_topic_name
+
+from t09_sim.env.options import SimOptions
 
 TEMPORARY_FAILURE = 75  # EX_TEMPFAIL: the agent could not run, through no fault of its own
 _VARIABLE = "T09_SUPERVISED_RUN"
@@ -19,10 +21,22 @@ class SupervisedRun:
     domain: int
     namespace: str
     mode: str
+    extras: Sequence[str] = ()
 
     @property
     def environment(self) -> dict[str, str]:
         return {_VARIABLE: json.dumps(asdict(self))}
+
+
+def list_extras(options: SimOptions) -> list[str]:
+    """The options that a stack cannot do without, if it asks for them."""
+    config = options.load_config()
+    switches = {
+        "lidar": config.robot.lidar.enabled,
+        "odometry": config.robot.odometry.drifts,
+        "map": config.task.gives_map,
+    }
+    return [name for name, is_on in switches.items() if is_on]
 
 
 def run_around(domain: int) -> SupervisedRun | None:

@@ -31,6 +31,10 @@ class Solids:
         heights = self._all_corners @ pose.rotation[2] + pose.position[2]
         return float(heights.min()), float(heights.max())
 
+    def corners(self, pose: Pose) -> list[Array]:
+        """Of each solid."""
+        return [corners @ pose.rotation.T + pose.position for corners in self._corners]
+
     def cast_ray(self, pose: Pose, start: ArrayLike, direction: ArrayLike) -> float:
         """How far the ray gets before it meets a solid: 0 from within one, and inf past all."""
         normals = self._planes[:, :3]
@@ -55,8 +59,7 @@ class Solids:
         """Each solid's lowest and highest corner, and its planes."""
         normals = self._planes[:, :3] @ pose.rotation.T
         planes = np.column_stack([normals, self._planes[:, 3] - normals @ pose.position])
-        for corners, own in zip(self._corners, np.split(planes, self._starts[1:]), strict=True):
-            placed = corners @ pose.rotation.T + pose.position
+        for placed, own in zip(self.corners(pose), np.split(planes, self._starts[1:]), strict=True):
             yield placed.min(axis=0), placed.max(axis=0), own
 
 

@@ -17,6 +17,7 @@ class EndReason(Word):
     AGENT_EXITED = auto()
     AGENT_CRASHED = auto()
     AGENT_UNAVAILABLE = auto()  # this holds only before the first command
+    BUDGET = auto()  # in real time, the steps have run out
     EPISODE_TIMEOUT = auto()
     IDLE_TIMEOUT = auto()
     INTERRUPTED = auto()

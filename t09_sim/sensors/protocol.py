@@ -1,11 +1,16 @@
 """What a sensor works from, and what it has to provide."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from t09_sim.common.geometry import Array, Pose
 from t09_sim.robot.signals import BodyState
+
+EpisodeKey = tuple[int, int]  # the seed and the layout
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,8 +19,11 @@ class TrueState:
 
     step: int
     body: BodyState
-    acceleration: Array  # of the pelvis over the last step, along the world's axes, without gravity
+    acceleration: Array  # of the pelvis since the last moment: the world's axes, without gravity
     objects: dict[str, Pose]  # the moving entities
+    efforts: Array  # the torque of each joint's drive, N m
+    path: Sequence[BodyState]  # at even times from the last moment to this one, with both
+    early: float = 0.0  # s by which it comes before the end of its step
 
 
 class Sensor[Reading](Protocol):
@@ -32,3 +40,8 @@ class Sensor[Reading](Protocol):
 def period_for(rate: float, action_rate: int) -> int:
     """The nearest to a rate in Hz, where 0 stays 0."""
     return max(1, math.floor(min(action_rate / rate, 1e9) + 0.5)) if rate else 0
+
+
+def draws_for(sensor: str, *numbers: int) -> np.random.Generator:
+    """The same whenever the name and the numbers are."""
+    return np.random.default_rng([*sensor.encode(), *numbers])

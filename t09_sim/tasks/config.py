@@ -10,7 +10,7 @@ from typing import Any
 from t09_sim.common.console import say
 from t09_sim.common.errors import InputError
 from t09_sim.common.plausibility import FROM_A_USER
-from t09_sim.common.settings import known_keys
+from t09_sim.common.settings import Settings, known_keys
 from t09_sim.robot.config import RobotConfig
 from t09_sim.robot.config_checks import find_robot_doubts, find_robot_problems
 from t09_sim.tasks.task_checks import find_task_doubts, find_task_problems
@@ -74,11 +74,21 @@ class Config:
     def to_dict(self) -> dict[str, Any]:
         return {name: part.model_dump(mode="json") for name, part in vars(self).items()}
 
+    def with_value(self, key: str, value: object) -> "Config":
+        """`key` is a path, such as "robot.cameras.depth". The value is not checked."""
+        section, *names = key.split(".")
+        return replace(self, **{section: _with_value(getattr(self, section), names, value)})
+
     def with_budget_scale(self, scale: float) -> "Config":
         commands, steps = self.task.budget.commands * scale, self.task.budget.steps * scale
         if not 0.5 < min(commands, steps) <= max(commands, steps) < 1e9:
             raise InputError(f"a scale of {scale:g} leaves no usable budget; 1 is the normal one")
-        return self._with_budget(BudgetLimits(commands=round(commands), steps=round(steps)))
+        budget = BudgetLimits(commands=round(commands), steps=round(steps))
+        return self.with_value("task.budget", budget)
 
-    def _with_budget(self, budget: BudgetLimits) -> "Config":
-        return replace(self, task=self.task.model_copy(update={"budget": budget}))
+
+def _with_value(settings: Settings, names: list[str], value: object) -> Any:
+    name, *below = names
+    if below:
+        value = _with_value(getattr(settings, name), below, value)
+    return settings.model_copy(update={name: value})

@@ -139,6 +139,7 @@ class TaskConfig(Settings):
 
     timing: Timing
     budget: BudgetLimits
+    gives_map: bool
     room: Room
     table: Table
     ball: Ball

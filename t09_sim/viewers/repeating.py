@@ -21,6 +21,7 @@ _USUAL_FLAGS = {
     "device": "",
     "renderer": "engine",
     "interface": "ros",
+    "mode": "lockstep",
     "variation": "",
     "bias": 0,
     "noise": 0.005,
@@ -52,7 +53,7 @@ def list_repetitions(entry: Entry, stored: StoredEpisode, flags: dict[str, Any])
     values["bias"] = entry.bias or setup.bias
     values = {name: value for name, value in values.items() if value != _USUAL_FLAGS.get(name)}
     purpose = "Run the agent again"
-    if set(changes_of(setup)) - {"task"}:
+    if set(changes_of(setup)) - {"task", "realtime"}:
         try:
             write_json(entry.folder / _CONFIG_FILE, setup.config.to_dict())
             values["config"] = f"{folder}/{_CONFIG_FILE}"
@@ -60,9 +61,10 @@ def list_repetitions(entry: Entry, stored: StoredEpisode, flags: dict[str, Any])
             purpose += ", with the same --config, --scale or --depth"
     replayed = {name: it for name, it in values.items() if name in ("task", "policy_path")}
     commands = {"Watch it in 3D": shlex.join(["./t09", "view", folder])}
-    if setup.mode == "lockstep":  # a real-time run does not repeat
+    if stored.has_all_inputs:
         replay = ["./t09", "replay", folder, *_as_flags(replayed)]
         commands["Simulate the same commands again"] = shlex.join(replay)
+    if setup.steps_max:
         commands[purpose] = shlex.join(["./t09", "demo", *_as_flags(values)])
     return commands
 
@@ -75,10 +77,14 @@ def _list_values(setup: EpisodeSetup, flags: dict[str, Any]) -> dict[str, Any]:
         values["task"] = setup.task if is_built_in(setup.task) else f"YOUR_FILE.py:{setup.task}"
     if setup.config.robot.cameras.depth and "depth" not in changes_of(setup):
         values["depth"] = 1
+    if setup.config.robot.lidar.enabled and "lidar" not in changes_of(setup):
+        values["lidar"] = 1
     if setup.privileged and setup.agent != "scripted":
         values["privileged"] = 1
     values |= flags
-    values |= {name: getattr(setup, name) for name in ("seed", "layout", "backend", "policy")}
+    values |= {
+        name: getattr(setup, name) for name in ("seed", "layout", "backend", "policy", "mode")
+    }
     values["variation"] = ",".join(setup.variation)
     if setup.renderer != usual_renderer(setup.backend, setup.mode):
         values["renderer"] = setup.renderer

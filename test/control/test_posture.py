@@ -84,7 +84,7 @@ def test_the_accelerometer_adds_up_to_the_change_of_velocity(simulation):
     watch(
         episode,
         '{"vx": 0.3, "duration": 4}',
-        lambda: readings.append(simulation.pelvis_acceleration),
+        lambda: readings.append(simulation.truth.acceleration),
     )
     change = simulation.robot.body.linear_velocity - start
     assert len(readings) == 105 and np.sum(readings, axis=0) / 25 == pytest.approx(change)

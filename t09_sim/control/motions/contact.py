@@ -1,4 +1,4 @@
-"""When a contact stops a motion, be it a command's, a setpoint's or that of `cmd_vel`.
+"""When a contact stops a motion, whatever has asked for that motion.
 
 A push counts once it passes the motion's limit. One that was there at the start, or that the motion
 is leaving behind, may be stronger: the robot has to be able to get away.
@@ -95,6 +95,31 @@ class ContactGuard:
         for _ in range(_LET_GO_STEPS):
             self.back_off()
             yield Progress(Phase.SETTLING, 0.0)
+
+
+class LimbWatch:
+    """The same for a trajectory, during which the robot may stand or walk."""
+
+    def __init__(self, robot: Controller, parts: list[int]) -> None:
+        """`parts` are those that it moves, as places in `Pushes.on_parts`."""
+        self._robot, self._parts = robot, parts
+        self._least = robot.pushes.strengths[parts]
+        self._lean_limit = max(_LEAN_LIMIT / 2, robot.lean + _LEAN_LIMIT / 4)
+
+    @property
+    def is_touching(self) -> bool:
+        return bool(self._robot.pushes.strengths[self._parts].max() > TOUCHING_FORCE)
+
+    def check(self) -> str:
+        """What stops it, if anything does. Ask once for each action step."""
+        robot, strengths = self._robot, self._robot.pushes.strengths[self._parts]
+        limits = np.maximum(robot.config.eef.blocked_force, self._least + _FORCE_RISE)
+        self._least = np.minimum(self._least, strengths)
+        if (strengths > limits).any():
+            return "a contact stopped it"
+        if robot.stance and robot.stance.is_centered and robot.lean > self._lean_limit:
+            return "it stopped to keep balance"
+        return ""
 
 
 class ObstacleWatch:

@@ -2,6 +2,8 @@
 
 from collections.abc import Generator
 
+import numpy as np
+
 from t09_sim.common.geometry import Array, Pose, norm, smoothstep, vector
 from t09_sim.control.carry import DRAW_IN_STEP, shift_into_box
 from t09_sim.control.controller import Controller
@@ -34,6 +36,7 @@ def straighten(
     starts = {side: stance.plan.pose(PALM_LINK[side]) for side in SIDES}
     box = vector(robot.config.base.carry_box)
     shifts = {side: shift_into_box(stance, side, box) for side in SIDES}
+    shifts |= {side: np.zeros(3) for side in robot.pins.sides}
     far = max(map(norm, shifts.values()))
     if far < _SLACK and (stance.lean < robot.policy.gait.max_lean or not stance.is_centered):
         return 0, None

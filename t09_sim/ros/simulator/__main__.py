@@ -21,6 +21,7 @@ from t09_sim.robot.reports import CommandRecord, Feedback, Status
 from t09_sim.ros.flow_control import ReaderLostError
 from t09_sim.ros.node_context import NodeContext, run_node
 from t09_sim.ros.simulator.command_servers import CommandServers, Goal, JobQueue
+from t09_sim.ros.simulator.controller_servers import ControllerServers
 from t09_sim.ros.simulator.domain_split import SplitCheck
 from t09_sim.ros.simulator.episode_server import EpisodeServer
 from t09_sim.ros.supervised_run import run_around
@@ -73,11 +74,14 @@ class Simulator:
             for ros in self._domains:
                 ros.spin_in_background()
             self._start_first_episode()
+            controllers = self._offer_controllers()
             self._offer_services()
             while not self._stop:
                 self._require_split()
                 self._jobs.run_next(0 if server.runs_freely else _IDLE_POLL)
+                controllers.start_goals()
                 server.idle()
+                controllers.report()
                 if time.monotonic() - server.active_at > self._idle_timeout:
                     server.end(EndReason.IDLE_TIMEOUT)
                 server.close_if_over()
@@ -110,6 +114,10 @@ class Simulator:
         if self._split:
             self._split.require_split()
 
+    def _offer_controllers(self) -> ControllerServers:
+        # On a thread of their own: an executor takes longer for each action that it serves.
+        return ControllerServers(self._public.add_node("controllers"), self._jobs, self._server)
+
     def _offer_services(self) -> None:
         self._servers = CommandServers(self._public.node, self._jobs, self._run_goal, self._refuse)
         if find_spec("simulation_interfaces"):  # not part of a minimal ROS
@@ -124,6 +132,9 @@ class Simulator:
             ros.node.create_service(kind, name, callback, callback_group=ReentrantCallbackGroup())
 
     def _run_goal(self, goal: Goal) -> CommandResult:
+        if self._server.episode.inputs.has_orders and not goal.request.means_done:
+            self._servers.release()
+            return self._refuse(goal)
         record = self._server.run(goal)
         self._servers.release()
         return self._server.topics.publish_record(goal.id, record)

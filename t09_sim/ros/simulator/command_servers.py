@@ -26,6 +26,15 @@ from t09_sim.robot.requests import Request
 _FEEDBACK_PERIOD = 0.1  # wall seconds
 
 
+def close_goal(handle: ServerGoalHandle, status: str) -> None:
+    if status == Status.OK:
+        handle.succeed()
+    elif status == Status.CANCELED:
+        handle.canceled()
+    else:
+        handle.abort()
+
+
 class JobQueue:
     """Jobs that ROS callbacks await, and that the simulator's thread runs one by one."""
 
@@ -46,6 +55,11 @@ class JobQueue:
 
         self._jobs.put(run)
         return future
+
+    def wake(self) -> None:
+        """End the wait in `run_next`."""
+        if self._jobs.empty():
+            self._jobs.put(lambda: None)
 
     def run_next(self, timeout: float) -> bool:
         with suppress(queue.Empty):
@@ -127,10 +141,5 @@ class CommandServers:
             result = result or CommandResult(
                 status=Status.ERROR, reason="simulator", message="it failed"
             )
-        if result.status == Status.OK:
-            handle.succeed()
-        elif result.status == Status.CANCELED:
-            handle.canceled()
-        else:
-            handle.abort()
+        close_goal(handle, result.status)
         return ACTIONS[name].Result(result=result)

@@ -16,20 +16,20 @@ from t09_sim.env.episode import Episode, make_setup
 from t09_sim.env.options import SimulatorOptions
 from t09_sim.env.simulation import Simulation
 from t09_sim.recording.benchmark_result import RunningTotals
-from t09_sim.recording.results import write_result
+from t09_sim.recording.results import add_pace, write_result
 from t09_sim.robot.reports import CommandRecord
 from t09_sim.ros.flow_control import FlowControl, ReaderLostError
 from t09_sim.ros.simulator.camera_feed import CameraFeed
 from t09_sim.ros.simulator.cmd_vel import VelocityListener
 from t09_sim.ros.simulator.command_servers import Goal
 from t09_sim.ros.simulator.episode_topics import EpisodeTopics
+from t09_sim.ros.simulator.wall_pace import WallPace
 from t09_sim.ros.truth_messages import verdict_from_message
 from t09_sim.scene.state import EndReason, SceneState
 from t09_sim.tasks.judging import Outcome, Verdict
 from t09_sim.viewers.summary import draw_summary
 
 _VERDICT_WAIT = 2.0  # s after the judge has said that it is done
-_MAX_BACKLOG = 0.2  # s; after a longer pause, steps do not race to catch up with the wall clock
 
 
 class EpisodeServer:
@@ -52,8 +52,6 @@ class EpisodeServer:
         self._out = Path(options.out) if options.out else None
         self._episodes, self._is_open, self._pause_shown_ns = 0, False, 0
         self.is_realtime, self.is_executing = options.mode == "realtime", False
-        speed = 1.0 if self.is_realtime else options.max_speed
-        self._step_period, self._step_due = simulation.step_time / speed if speed else 0.0, 0.0
         self._feed = CameraFeed(self.topics, simulation, options)
         self._cmd_vel = VelocityListener(public[0], options)
         #: Set from any thread, in real-time mode.
@@ -74,7 +72,7 @@ class EpisodeServer:
         options = self._options
         given = {"agent": options.label or "external", "privileged": options.privileged}
         given |= {"end_on_success": options.ends_on_success, "bias": options.bias}
-        given["agent_code"] = json.loads(options.agent_code)
+        given |= {"agent_code": json.loads(options.agent_code), "has_budget": options.has_budget}
         setup = make_setup(
             self.simulation, seed, layout, episode_index=self._episodes, mode=options.mode, **given
         )
@@ -82,9 +80,12 @@ class EpisodeServer:
         self.topics.announce(episode)
         self._feed.begin(episode)
         self._is_open, self.ending_soon = True, ""
+        self._pace = WallPace(1.0 if self.is_realtime else options.max_speed)
         self._flow.wait_for_setup(setup.episode_id)
+        self.topics.publish_map()
         episode.begin()
         self._publish_rest(with_info=True)
+        self._pace.pause()
         engine = f"{setup.backend}, {setup.policy}, {setup.mode}"
         self.topics.logger.info(f"Ready ({engine}): {setup.instruction}")
         return setup.episode_id
@@ -110,22 +111,36 @@ class EpisodeServer:
     @property
     def runs_freely(self) -> bool:
         is_held = self.paused or self.is_executing or self.episode.end_reason
-        return self.is_realtime and not is_held
+        return (self.is_realtime or self.episode.inputs.has_orders) and not is_held
 
     def idle(self) -> None:
-        """Between commands. In real-time mode, this lets one action step pass."""
+        """Between commands. In real time, or for a controller's goal, one action step passes."""
         if self.runs_freely:
-            if self.episode.drive(self._cmd_vel.velocity):
-                self.active_at = time.monotonic()
-            if self.episode.is_over:
-                self._publish_rest(with_info=True)
+            self._let_step_pass()
         elif self.paused and self._pause_shown_ns != self.topics.time_ns:
+            self._pace.pause()
             # The last images are from an earlier step, whose TF is not repeated for newcomers.
             self._pause_shown_ns = self.topics.time_ns
             self._feed.show()
             self.topics.publish_state()
         self.simulation.backend.refresh_window()
-        self.topics.serve_newcomers()
+        self.topics.serve_newcomers(is_still=not self.runs_freely)
+
+    def show_moment(self) -> None:
+        """In lockstep, once a controller's goal has ended, as after a command."""
+        if not self.is_realtime and not self.episode.is_over:
+            self._feed.show()
+            self._publish_rest(with_info=False)
+
+    def _let_step_pass(self) -> None:
+        episode = self.episode
+        if self.is_realtime and episode.spent.steps_left <= 0:
+            self.end(EndReason.BUDGET)
+            return
+        if episode.drive(self._cmd_vel.velocity):
+            self.active_at = time.monotonic()
+        if episode.is_over:
+            self._publish_rest(with_info=True)
 
     def end(self, reason: str, error: str = "") -> bool:
         """As `Episode.end`. False if it was over already."""
@@ -159,6 +174,8 @@ class EpisodeServer:
                     self._out, episode.setup, verdict, episode.scene_state, control=episode.control
                 )
                 RunningTotals(self._out).add(episode.setup.episode_index)
+            if episode.log and self.is_realtime and self._pace.factor:
+                add_pace(episode.log.folder, self._pace.factor)
             self._feed.wait()
             episode.close(verdict)
             draw_summary(episode, verdict)
@@ -186,16 +203,11 @@ class EpisodeServer:
     def _publish_step(self, state: SceneState) -> None:
         self.latest = state, self.simulation.robot.body
         if not state.error:
-            self.topics.follow_motion()
+            self.topics.follow_motion(self._pace.wait)
             if self._feed.show_if_due():
                 self.topics.publish_state()
             self._flow.keep_pace(self.episode.setup.episode_id, state.step)
         self.topics.publish_scene(state)  # last, so that a step that failed was never sent
-        if self._step_period:
-            now = time.monotonic()
-            is_late = now - self._step_due > _MAX_BACKLOG
-            self._step_due = (now if is_late else self._step_due) + self._step_period
-            time.sleep(max(self._step_due - now, 0))
 
     def _keep_score(self, score: msg.Score) -> None:
         self._score = score

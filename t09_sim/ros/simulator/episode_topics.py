@@ -1,7 +1,8 @@
 """Everything that the simulator publishes about an episode, and the time that stamps it."""
 
+import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
@@ -9,7 +10,7 @@ from t09_msgs import msg
 from unique_identifier_msgs.msg import UUID
 
 from t09_sim.client import messages
-from t09_sim.client.interface import WORLD_FRAME
+from t09_sim.client.interface import ODOM_FRAME, WORLD_FRAME
 from t09_sim.client.messages import to_time
 from t09_sim.env.episode import Episode
 from t09_sim.env.manual import manual_for, rules_for
@@ -18,7 +19,9 @@ from t09_sim.env.simulation import Simulation
 from t09_sim.robot.reports import CommandRecord
 from t09_sim.ros.flow_control import QUEUE_DEPTH
 from t09_sim.ros.simulator.camera_topics import CameraTopics
+from t09_sim.ros.simulator.frames import StaticFrames
 from t09_sim.ros.simulator.latched_topic import LatchedTopic, ResendSchedule
+from t09_sim.ros.simulator.lidar_topics import LidarTopics
 from t09_sim.ros.simulator.motion_topics import MotionTopics
 from t09_sim.ros.truth_messages import (
     contacts_to_messages,
@@ -31,6 +34,7 @@ from t09_sim.scene.state import SceneState
 from t09_sim.tasks.protocol import EpisodeSetup
 
 _SECOND = 10**9
+_SENSOR_RATE = 50  # Hz, at the least, in real time or with the LiDAR
 _BURST_PERIOD = 0.05  # wall seconds
 _LONGEST_BURST = 25  # well inside the window that the readers' flow control allows
 
@@ -83,7 +87,19 @@ class EpisodeTopics:
         self._simulation = simulation
         self._step_ns = _SECOND // simulation.config.task.timing.action_rate
         self.logger = truth.get_logger()
-        self._is_dense = options.dense_tf or options.record or options.mode == "realtime"
+        config = simulation.config
+        is_streaming = options.mode == "realtime" or config.robot.lidar.enabled
+        self._is_dense = is_streaming or options.dense_tf or options.record
+        self._moments = math.ceil(_SENSOR_RATE * simulation.step_time) if is_streaming else 1
+        self._pose_frame = ODOM_FRAME if config.robot.odometry.drifts else WORLD_FRAME
+        self._frames = StaticFrames(public, simulation)
+        self._lidar = self._map = None
+        if config.robot.lidar.enabled:
+            self._lidar = LidarTopics(public, truth, is_recorded=options.record)
+        if config.task.gives_map:
+            from t09_sim.ros.simulator.map_topics import MapTopics  # SciPy is slow to import
+
+            self._map = MapTopics(public)
         self.cameras = CameraTopics(public, truth, simulation, options)
         self._motion = MotionTopics(public, truth, simulation, options)
         self._resends = ResendSchedule()
@@ -113,8 +129,16 @@ class EpisodeTopics:
         if self._episode:
             self._start_ns = (self.time_ns // _SECOND + 2) * _SECOND
         self._episode, self._ways_told = episode, 0
-        self._motion.publish_static()
-        self._setup.publish(setup_to_message(episode.setup, self._start_ns))
+        setup = episode.setup
+        self._frames.publish()
+        self._motion.begin((setup.seed, setup.layout))
+        if self._lidar:
+            self._lidar.begin(episode, self._start_ns)
+        self._setup.publish(setup_to_message(setup, self._start_ns))
+
+    def publish_map(self) -> None:
+        if self._map:
+            self._map.publish(self.episode.setup.scene, self._start_ns)
 
     def publish_scene(self, state: SceneState) -> None:
         setup = self.episode.setup
@@ -130,17 +154,26 @@ class EpisodeTopics:
     def publish_motion(self) -> None:
         self._motion.publish(self.time_ns)
 
-    def follow_motion(self) -> None:
-        """After each step."""
-        send = self._motion.publish if self._is_dense else self._motion.offer
-        send(self.time_ns)
+    def follow_motion(self, wait: Callable[[float], None]) -> None:
+        """After each step. `wait` gets the simulated seconds up to each of the step's moments."""
+        if not self._is_dense:
+            wait(self._simulation.step_time)
+            self._motion.offer(self.time_ns)
+            return
+        moments = self._simulation.moments(self._moments if self.episode.step else 1)
+        for truth in moments:
+            wait(self._simulation.step_time / len(moments))
+            self._motion.publish(self.time_ns - round(truth.early * _SECOND), truth)
+            if self._lidar:
+                self._lidar.follow(truth)
 
     def publish_state(self) -> None:
         episode = self.episode
         self._scene.flush()  # the ground truth is never behind what an agent has been told
         state = episode.robot_state()
-        self.state = messages.state_to_message(state, episode.setup.episode_id, self.time_ns)
-        self._body_message = messages.body_to_message(state, self.time_ns)
+        header = messages.to_header(self.time_ns, self._pose_frame)
+        self.state = messages.state_to_message(state, episode.setup.episode_id, header)
+        self._body_message = messages.body_to_message(state, header)
         self._body.publish(self._body_message)
         self._state.publish(self.state)
 
@@ -182,7 +215,9 @@ class EpisodeTopics:
         )
         return result
 
-    def serve_newcomers(self) -> None:
+    def serve_newcomers(self, *, is_still: bool) -> None:
+        if self._lidar and is_still:
+            self._lidar.serve_newcomers()
         self._motion.repeat()
         self.cameras.serve_newcomers()
         if self._resends.is_due():
