@@ -10,7 +10,7 @@ from t09_sim.launching.nodes import PlannedNode
 
 
 def _actions(options: RvizOptions, _context: LaunchContext) -> list[Action]:
-    viewer = rviz(options.namespace, {})
+    viewer = rviz(options.namespace, {}, options.fixed_frame)
     closed = OnProcessExit(
         target_action=viewer,
         on_exit=lambda _event, context: (

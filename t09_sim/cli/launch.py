@@ -7,7 +7,7 @@ from pathlib import Path
 from t09_sim.common.errors import InputError, describe_unknown
 from t09_sim.common.paths import share_dir
 from t09_sim.env.option_base import Options
-from t09_sim.env.options import ReplayOptions, RvizOptions, SimOptions
+from t09_sim.env.options import Nav2Options, ReplayOptions, RvizOptions, SimOptions, StackOptions
 from t09_sim.evaluation.plan import EvalOptions
 from t09_sim.launching.preparation import prepare_run, require_rviz
 from t09_sim.provision.variables import check_run_variables
@@ -19,6 +19,9 @@ _OPTIONS: dict[str, type[Options]] = {
     "eval": EvalOptions,
     "replay": ReplayOptions,
     "rviz": RvizOptions,
+    "nav2": Nav2Options,
+    "slam": StackOptions,
+    "moveit": StackOptions,
 }
 
 
@@ -33,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from t09_sim.launching.actions import describe_bag
     from t09_sim.launching.launcher import run_launch_file
+    from t09_sim.launching.stacks import check_stack
 
     values = _split(arguments.values)
     name = arguments.file.removesuffix(".launch.py")
@@ -61,6 +65,8 @@ def run(arguments: argparse.Namespace) -> int:
             require_rviz()
     elif isinstance(options, RvizOptions):
         require_rviz()
+    elif isinstance(options, StackOptions):
+        check_stack(name, options)
     if isinstance(options, SimOptions | ReplayOptions) and options.out:
         prepare_output(Path(options.out))
     values = {key.strip().lower(): value for key, value in values.items()}

@@ -222,7 +222,7 @@ class Controller:
         )
         self._trim = self._ducking.bend(self.carry.waist_trim, self.pushes.on_parts[2])
         if pins.holds_waist:
-            servo.goal[WAIST_YAW] = pins.angles[WAIST_YAW]
+            servo.goal[WAIST_YAW] = pins.next_walking_yaw(servo.goal[WAIST_YAW])
 
     def _take(self, event: Event) -> bool:
         has_changed = self._modes.take(event)

@@ -21,7 +21,6 @@ from t09_sim.robot.joints import (
     LOWER_BODY,
     SIDES,
     UPPER_BODY,
-    WAIST_TILT,
     arm_for,
     lower_body_pose,
 )
@@ -32,7 +31,6 @@ _MAX_TWIST = 0.2  # rad between the pelvis's heading and the feet's
 _POSTURE_GAIN = 0.08
 _TRAIL_SPACING = 0.004  # rad
 _MOST_SLACK, _SLACK_KEPT = 0.03, 0.85  # m, and the share that is left after each step without pins
-_TILT_STEP = 0.045  # rad of the waist in one action step
 _UPPER_BODY = np.arange(BODY.stop) >= UPPER_BODY.start
 # How far a reach can take legs and waist from the posture of the crouch level.
 _LEEWAY = np.abs(
@@ -143,10 +141,8 @@ class Stance:
 
     def follow_pins(self) -> None:
         """A planner takes the pelvis to stand still, so it moves only if balance needs that."""
-        plan, pins = self.plan, self._pins
-        joints = np.where(pins.mask, pins.angles, plan.joint_positions)
-        tilt = plan.joint_positions[WAIST_TILT]  # which a walk can have left far from its pin
-        joints[WAIST_TILT] = joints[WAIST_TILT].clip(tilt - _TILT_STEP, tilt + _TILT_STEP)
+        plan = self.plan
+        joints = self._pins.next_angles(plan.joint_positions)
         if np.array_equal(joints, plan.joint_positions):
             return
         before = plan.center_of_mass[:2]

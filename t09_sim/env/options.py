@@ -1,12 +1,12 @@
 """The options of a run. Launch arguments, node parameters and flags all come from here."""
 
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field
 
 from t09_sim.common.settings import NonNegative, Number
 from t09_sim.control.policies.catalog import load_policy
-from t09_sim.env.option_base import Options, Text
+from t09_sim.env.option_base import Options, Text, one_of
 from t09_sim.env.option_groups import (
     AgentOptions,
     EngineOptions,
@@ -92,6 +92,9 @@ class RvizOptions(Options):
     namespace: Text = Field(
         "t09", description="the namespace of the simulator, or of the bag's topics"
     )
+    fixed_frame: Text = Field(
+        "world", description="the frame to show; odom, if the odometry drifts"
+    )
 
 
 class ReplayOptions(Options):
@@ -106,3 +109,20 @@ class ReplayOptions(Options):
     rviz: bool = Field(False, description="start rviz2, and hold")
     task: Text = Field("", description="the user's task that the bag was recorded with, if any")
     out: Text = Field("", description="a folder for the new judge's result")
+
+
+class StackOptions(Options):
+    """The options of `slam.launch.py` and `moveit.launch.py`."""
+
+    namespace: Text = Field("t09", description="the simulator's namespace")
+    params_file: Text = Field("", description="a parameter file whose values replace ours")
+
+
+class Nav2Options(StackOptions):
+    """The options of `nav2.launch.py`."""
+
+    localization: Annotated[str, one_of("localization", ("slam", "amcl", "none"))] = Field(
+        "slam",
+        description="what links world to odom: slam; amcl, on the simulator's map; or none, if "
+        "the odometry is exact or you have a localiser",
+    )

@@ -23,6 +23,7 @@ from launch_ros.utilities import make_namespace_absolute, prefix_namespace
 from rclpy.serialization import deserialize_message
 from t09_msgs import msg
 
+from t09_sim.client.interface import ODOM_FRAME, WORLD_FRAME
 from t09_sim.client.remappings import inherited_remappings, remapping_arguments
 from t09_sim.common.errors import InputError, describe_error
 from t09_sim.common.faults import Fault, FaultLog, describe_exit, report_fault
@@ -43,6 +44,7 @@ from t09_sim.recording.bag import find_bag_files, first_setup
 from t09_sim.recording.folder import prepare_output
 from t09_sim.ros.supervised_run import SupervisedRun, absolute_rules, list_extras, run_around
 from t09_sim.ros.truth_messages import setup_from_message
+from t09_sim.tasks.config import Config
 from t09_sim.tasks.loading import task_of
 from t09_sim.tasks.protocol import EpisodeSetup
 
@@ -168,13 +170,21 @@ def rviz_file(has_depth: bool) -> Path:
     return copy
 
 
-def rviz(namespace: str, environment: Mapping[str, str], has_depth: bool = False) -> Viewer:
+def rviz_for(config: Config, namespace: str, environment: Mapping[str, str]) -> Viewer:
+    frame = ODOM_FRAME if config.robot.odometry.drifts else WORLD_FRAME
+    return rviz(namespace, environment, frame, config.robot.cameras.depth)
+
+
+def rviz(
+    namespace: str, environment: Mapping[str, str], frame: str, has_depth: bool = False
+) -> Viewer:
     require_rviz()
+    command = ["rviz2", "-d", str(rviz_file(has_depth)), "-f", frame]
     prefixes = [os.environ.get("AMENT_PREFIX_PATH", ""), str(install_mesh_package())]
     meshes = {"AMENT_PREFIX_PATH": os.pathsep.join(filter(None, prefixes))}
     return Viewer(
         executable=sys.executable,
-        arguments=["-m", "t09_sim.common.run_owned", "rviz2", "-d", str(rviz_file(has_depth))],
+        arguments=["-m", "t09_sim.common.run_owned", *command],
         exec_name="rviz2",
         namespace=namespace or None,
         ros_arguments=["-p", "use_sim_time:=true"],
@@ -200,7 +210,7 @@ def replay_actions(options: ReplayOptions, _context: LaunchContext) -> list[Acti
     return [
         ours.node(PlannedNode("ros.player", options.model_dump()), namespace),
         ours.node(PlannedNode("ros.judge", options.model_dump(include={"out", "task"})), namespace),
-        *([rviz(namespace, {}, setup.config.robot.cameras.depth)] if options.rviz else []),
+        *([rviz_for(setup.config, namespace, {})] if options.rviz else []),
     ]
 
 
@@ -211,8 +221,8 @@ def sim_actions(options: SimOptions, context: LaunchContext) -> list[Action]:
     check_run_variables(splits_domains=options.truth_domain_id not in (-1, agent_domain))
     options = prepare_run(options)
     out, namespace = Path(options.with_output().out).absolute(), options.namespace
-    has_depth = options.load_config().robot.cameras.depth
-    viewers = [rviz(namespace, truth_environment(options), has_depth)] if options.rviz else []
+    config = options.load_config()
+    viewers = [rviz_for(config, namespace, truth_environment(options))] if options.rviz else []
     prepare_output(out)
     sweep_stale_segments()
     ours = ProcessGroup()

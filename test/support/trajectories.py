@@ -2,11 +2,18 @@
 
 import numpy as np
 
+from t09_sim.env.episode import Episode, make_setup
 from t09_sim.robot.controllers import TRAJECTORY_CONTROLLERS
 from t09_sim.robot.joints import JOINT_NAMES
 
 RIGHT, LEFT, UPPER = (f"{it}_controller" for it in ("right_arm", "left_arm", "upper_body"))
 RAISED = [-0.9, -0.3, 0.2, 0.6, 0.5, -0.4, 0.3]  # the right arm, held out
+
+
+def start_episode(simulation, seed=0, layout=0):
+    episode = Episode(simulation, make_setup(simulation, seed, layout))
+    episode.begin()
+    return episode
 
 
 def goal_to(angles, seconds=2.0, names=TRAJECTORY_CONTROLLERS[RIGHT], **fields):

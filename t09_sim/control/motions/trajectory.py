@@ -12,14 +12,14 @@ from t09_sim.control.controller import Controller
 from t09_sim.control.motions.contact import BACK_OFF_CHANGE, LimbWatch
 from t09_sim.control.splines import interpolate
 from t09_sim.robot.controllers import Problem, Trajectory
-from t09_sim.robot.joints import ARM, JOINT_NAMES, SIDES, WAIST, WAIST_TILT
+from t09_sim.robot.joints import ARM, JOINT_NAMES, SIDES, WAIST
 from t09_sim.robot.reports import Feedback, Status
 
 # What a joint is asked for at the most, rad/s and rad/s^2: more would throw the robot over.
 _TOP_SPEED, _TOP_ACCELERATION = np.full(len(JOINT_NAMES), 3.0), np.full(len(JOINT_NAMES), 25.0)
 _TOP_SPEED[WAIST], _TOP_ACCELERATION[WAIST] = 1.0, 6.0
 _BACK_OFF_STEPS = 10
-_LENT = "the walk has the waist's roll and pitch; they follow once the robot stands"
+_LENT = "a walk has the waist's roll and pitch, and limits its yaw; they follow once it stands"
 _UNITS = ("rad", "rad/s")
 
 
@@ -40,7 +40,7 @@ def follow_trajectory(
     robot.pin(joints)
     times, points = _from_here(robot, trajectory)
     watch, trail = LimbWatch(robot, _list_moved_parts(joints)), deque[Array](maxlen=_BACK_OFF_STEPS)
-    step, is_tilt = 0, np.isin(joints, range(len(JOINT_NAMES))[WAIST_TILT])
+    step = 0
     while True:
         time, body = round(step * robot.step_time, 9), robot.sensed.body
         actual = vector([body.joint_positions[joints], body.joint_velocities[joints]])
@@ -48,7 +48,8 @@ def follow_trajectory(
         if cause := watch.check():
             yield from _back_off(robot, joints, trail, watch, now)
             return Feedback(Status.BLOCKED, Problem.PATH_TOLERANCE_VIOLATED, cause)
-        is_lent = is_tilt & (robot.stance is None or not robot.stance.is_centered)
+        is_walking = robot.stance is None or not robot.stance.is_centered
+        is_lent = robot.pins.lent_to_walk[joints] & is_walking
         if ending := _judge(trajectory, now, time - times[-1], is_lent):
             return ending
         trail.append(robot.pins.angles[joints])
