@@ -124,7 +124,7 @@ def test_a_reset_keeps_the_clock_and_the_run_is_unranked(graph):
         and norm(robot_position(graph) - graph.robot.state.start.position[:2]) < 0.01
     )
     assert read_json(graph.out / "result.json")["ranked"] is False
-    assert t09("replay", graph.out, status=1).stdout.startswith("incomparable")
+    assert t09("replay", graph.out).stdout.startswith("reproduced")
 
 
 def test_stopping_resets_and_pauses_and_a_stopped_simulation_can_be_played(graph):

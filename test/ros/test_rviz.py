@@ -8,9 +8,10 @@ from urllib.parse import unquote, urlparse
 import numpy as np
 import pytest
 import yaml
+from nav_msgs.msg import OccupancyGrid
 from rclpy.qos import DurabilityPolicy, HistoryPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.time import Time
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import Image, LaserScan, PointCloud2
 from std_msgs.msg import String
 from tf2_ros import Buffer, TransformListener
 from visualization_msgs.msg import MarkerArray
@@ -22,7 +23,14 @@ from t09_sim.tasks.config import Config
 from t09_sim.tasks.pick_ball.layouts import draw_placement
 
 CONFIG = yaml.safe_load((ROOT / "config/t09.rviz").read_text())
-TYPES = {"RobotModel": String, "MarkerArray": MarkerArray, "Image": Image}
+TYPES = {
+    "RobotModel": String,
+    "MarkerArray": MarkerArray,
+    "Image": Image,
+    "PointCloud2": PointCloud2,
+    "LaserScan": LaserScan,
+    "Map": OccupancyGrid,
+}
 
 
 def qos_of(topic):
@@ -40,7 +48,7 @@ def qos_of(topic):
 @pytest.mark.slow
 def test_every_topic_frame_and_mesh_resolves(tmp_path):
     manager = CONFIG["Visualization Manager"]
-    with live_graph(tmp_path, depth=True) as graph:
+    with live_graph(tmp_path, depth=True, lidar=True, map=True) as graph:
         viewer, transforms, received = graph.truth, Buffer(), {}
         _listener = TransformListener(transforms, viewer.node)
         for display in manager["Displays"]:
@@ -51,18 +59,17 @@ def test_every_topic_frame_and_mesh_resolves(tmp_path):
         viewer.until(lambda: len(received["truth/markers"]) > 3)  # again, for rviz's Reset
         robot = ET.fromstring(received.pop("robot_description")[-1].data)
         markers = received.pop("truth/markers")[-1].markers
-        frames = {link.get("name") for link in robot.findall("link")} | {
-            manager["Views"]["Current"]["Target Frame"]
-        }
+        places = received.pop("places")[-1].markers
+        frames = {link.get("name") for link in robot.findall("link")}
         frames |= {
             each.header.frame_id
-            for each in [*markers, *(images[-1] for images in received.values())]
+            for each in [*markers, *places, *(messages[-1] for messages in received.values())]
         }
         fixed = manager["Global Options"]["Fixed Frame"]
         viewer.until(
             lambda: all(transforms.can_transform(fixed, frame, Time()) for frame in frames)
         )
-    assert len(received) == 4 and len(frames) > 50
+    assert len(received) == 7 and len(frames) > 50
     assert {marker.ns for marker in markers} == {"floor", "wall", "table", "goal", "ball", "score"}
     assert len({(marker.ns, marker.id) for marker in markers}) == len(markers)
     meshes = [urlparse(mesh.get("filename")) for mesh in robot.iter("mesh")]
