@@ -6,6 +6,7 @@
   <maintainer email="maintainers@t09-sim.example">t09_sim maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>control_msgs</exec_depend>
   <exec_depend>cv_bridge</exec_depend>

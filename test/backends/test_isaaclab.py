@@ -1,9 +1,16 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from PIL import Image, ImageStat
+from sensor_msgs.msg import Imu, LaserScan
 
-from support.processes import read_json, t09
+from support.controller_clients import Controllers, gripper_goal, trajectory_goal
+from support.live_graph import live_graph
+from support.processes import ROOT, read_json, t09
+from support.trajectories import RAISED, RIGHT
+from support.walkers import needs_agile
+from t09_sim.robot.controllers import TRAJECTORY_CONTROLLERS
 
 
 @pytest.mark.isaaclab
@@ -60,3 +67,23 @@ def test_isaac_sim_fails_early_where_it_is_missing(tmp_path):
     )
     assert "needs Isaac Sim" in done.stderr
     assert not (tmp_path / "run").exists()
+
+
+@needs_agile
+@pytest.mark.isaaclab
+def test_the_sensors_and_controllers_of_a_ros_stack(isaac_device, tmp_path):
+    engine = {"backend": "isaaclab", "device": isaac_device, "renderer": "opengl"}
+    sensors = {"lidar": True, "odometry": "drifting", "config": str(ROOT / "config/d435i.yaml")}
+    with live_graph(tmp_path, policy="agile-velocity", **engine, **sensors) as graph:
+        scans = graph.public.collect(LaserScan, "scan")
+        felt = graph.public.collect(Imu, "lidar/imu")
+        controllers, names = Controllers(graph.public), TRAJECTORY_CONTROLLERS[RIGHT]
+        assert controllers.run(trajectory_goal(names, [2], [RAISED])).result.error_code == 0
+        assert np.abs([it.error.positions for it in controllers.feedback]).max() < 0.04
+        assert controllers.run(gripper_goal(0.8)).result.reached_goal
+        assert graph.robot.base(vx=-0.3).ok
+        graph.public.drain()
+        depth = graph.robot.observe().cameras["cam_d435i"].depth
+    assert len(scans) > 20 and 3 < np.median(scans[-1].ranges) < 5
+    assert np.mean([it.linear_acceleration.z for it in felt]) == pytest.approx(-9.8, abs=0.3)
+    assert depth[240, 320] == pytest.approx(1.65, abs=0.2)  # the floor

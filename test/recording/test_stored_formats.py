@@ -69,7 +69,7 @@ def test_a_released_bag_gets_the_same_verdict_from_a_fresh_judge(released, tmp_p
         t09("launch", "replay", *values, env={"ROS_DOMAIN_ID": str(domain)})
     corrected = {"ranked": False, "changed": ["cameras"], "judge_rule": 2}
     newer = {"task": "pick_ball", "variation": [], "bias": 0, "end_on_success": False}
-    newer |= {"renderer": "opengl", "control": []}
+    newer |= {"renderer": "opengl", "control": [], "mode": "lockstep", "map": False}
     stored = read_json(released / "episode/result.json")
     newer |= Dependencies.of(StoredEpisode(released / "episode").setup).to_json()
     assert read_json(tmp_path / "again/result.json") == stored | corrected | newer

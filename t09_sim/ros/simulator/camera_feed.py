@@ -45,11 +45,13 @@ class CameraFeed:
 
     def show_if_due(self) -> bool:
         is_due = self._rig.is_due(self._topics.episode.step)
-        if is_due:
-            self.show(droppable=True)
+        if is_due and self._thread:
+            self._stream(self._thread)
+        elif is_due:
+            self.show()
         return is_due
 
-    def show(self, keep: ImageSink | None = None, *, droppable: bool = False) -> None:
+    def show(self, keep: ImageSink | None = None) -> None:
         """Publish the present images, once for each stamp, and pass them to `keep`."""
         topics, episode = self._topics, self._topics.episode
         time_ns, rig, truth = topics.time_ns, self._rig, episode.truth
@@ -65,13 +67,28 @@ class CameraFeed:
             deliver(rig.read(truth))
 
         topics.publish_motion()
-        while self._orders and self._orders[0].done():
-            self._orders.popleft().result()  # a failure has to end the episode
-        if not self._thread:
-            deliver(self._shown[1] if self._shown[0] == time_ns else rig.read(truth))
-        elif not (droppable and len(self._orders) > 1):
+        self._collect_orders()
+        if self._thread:
             self._orders.append(self._thread.submit(draw))
+        else:
+            deliver(self._shown[1] if self._shown[0] == time_ns else rig.read(truth))
 
     def wait(self) -> None:
         """Until all that was asked for has been published."""
         wait(self._orders)
+
+    def _stream(self, thread: ThreadPoolExecutor) -> None:
+        """In real time: only the cameras that someone watches, and only if the thread keeps up."""
+        topics, episode = self._topics, self._topics.episode
+        self._collect_orders()
+        if len(self._orders) > 1:
+            return
+        if watched := topics.cameras.choose_watched():
+            rig = CameraRig.drawn_by(self._renderer, episode.setup, watched)
+            time_ns, truth = topics.time_ns, episode.truth
+            order = thread.submit(lambda: topics.cameras.publish(time_ns, rig.read(truth)))
+            self._orders.append(order)
+
+    def _collect_orders(self) -> None:
+        while self._orders and self._orders[0].done():
+            self._orders.popleft().result()  # a failure has to end the episode

@@ -67,6 +67,15 @@ class _CameraTopic:
         self._sending = threading.Lock()  # in real-time mode, frames come from another thread
         self._latest: tuple[int, Camera, NDArray[Any]] | None = None
 
+    @property
+    def is_wanted(self) -> bool:
+        return any(topic.is_wanted for topic in (self._info, *self._forms.values()))
+
+    def forget(self) -> None:
+        """So that a newcomer waits for the next frame, and is not sent an old one."""
+        with self._sending:
+            self._latest = None
+
     def publish(self, time_ns: int, camera: Camera, pixels: NDArray[Any]) -> None:
         with self._sending:
             self._latest = time_ns, camera, pixels
@@ -101,6 +110,14 @@ class CameraTopics:
         cameras = {camera.name: camera for camera in self._simulation.cameras}
         for name, pixels in images.items():
             self._topics[name].publish(time_ns, cameras[name.removesuffix(DEPTH)], pixels)
+
+    def choose_watched(self) -> list[Camera]:
+        """The cameras that have had a subscriber. The others skip a frame."""
+        watched = {name.removesuffix(DEPTH) for name, it in self._topics.items() if it.is_wanted}
+        for name, topic in self._topics.items():
+            if name.removesuffix(DEPTH) not in watched:
+                topic.forget()
+        return [camera for camera in self._simulation.cameras if camera.name in watched]
 
     def serve_newcomers(self) -> None:
         for topic in self._topics.values():

@@ -1,12 +1,13 @@
 """A public topic, which appears on the agent's domain and on the ground truth's."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.node import Node
+from rclpy.serialization import serialize_message
 
 from t09_sim.client.interface import latched
 from t09_sim.ros.flow_control import recording_topic
@@ -50,8 +51,7 @@ class LatchedTopic:
             self._is_used[twin] = recording.is_expected
 
     def publish(self, message: Any) -> None:
-        for publisher in dict.fromkeys([*self._public, *self._in_use()]):
-            publisher.publish(message)
+        _send(message, dict.fromkeys([*self._public, *self._in_use()]))
 
     @property
     def is_wanted(self) -> bool:
@@ -59,14 +59,20 @@ class LatchedTopic:
 
     def offer(self, message: Any) -> None:
         """Send a costly message only where it is wanted."""
-        for publisher in self._in_use():
-            publisher.publish(message)
+        _send(message, self._in_use())
 
     def _in_use(self) -> list[Any]:
         """Those that have ever had a subscriber: left out later, they would latch an old value."""
         for publisher, is_used in self._is_used.items():
             self._is_used[publisher] = is_used or publisher.get_subscription_count() > 0
         return [publisher for publisher, is_used in self._is_used.items() if is_used]
+
+
+def _send(message: Any, publishers: Collection[Any]) -> None:
+    if len(publishers) > 1 and not isinstance(message, bytes):
+        message = serialize_message(message)  # once, since it is most of the cost
+    for publisher in publishers:
+        publisher.publish(message)
 
 
 class ResendSchedule:
