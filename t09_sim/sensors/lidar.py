@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from t09_sim.backends.mujoco.rays import RayCaster
+from t09_sim.backends.mujoco.rays import Hits, RayCaster
 from t09_sim.common.geometry import Array, Pose, vector
 from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.joints import FOOT_LINK
@@ -32,6 +32,7 @@ POINT = np.dtype(
 _IMU_RATE = 200
 _LOWEST, _HIGHEST = math.radians(-7), math.radians(52)
 _LINES = 4
+_LINE_OF_POINT = np.arange(SWEEP_POINTS) % _LINES
 # Four beams turn and nod at rates with no common period, so that no sweep repeats another.
 _TURN_RATE, _NOD_RATE = 181.3 + math.sqrt(2) / 100, 5 * math.sqrt(5) - 1.2  # Hz
 _WHITE = 150  # the intensity of the brightest matt surface
@@ -54,6 +55,15 @@ class LidarReading:
     sweeps: list[Sweep]
 
 
+@dataclass(frozen=True, eq=False)
+class _Slice:
+    """Rays that leave from one place. Their directions are along the world's axes."""
+
+    origin: Array
+    directions: Array
+    hits: Hits
+
+
 class Lidar(Sensor[LidarReading]):
     """It has to read every step, whose `path` has to hold every physics step."""
 
@@ -65,8 +75,9 @@ class Lidar(Sensor[LidarReading]):
         self._stride = max(1, physics_rate // _IMU_RATE)  # physics steps in a slice of a sweep
         self._slice_time = self._stride / physics_rate
         self._slices_in_sweep = max(1, round(SWEEP_TIME / self._slice_time))
+        self._sweep_time = self._slices_in_sweep * self._slice_time
         self._physics_steps = self._slices = 0
-        self._parts: list[tuple[NDArray[np.void], Array]] = []
+        self._parts: list[_Slice] = []
 
     def read(self, truth: TrueState) -> LidarReading:
         self._rays.place_things(truth.objects)
@@ -84,10 +95,11 @@ class Lidar(Sensor[LidarReading]):
         """The first sweep is whole at once: in lockstep, no time passes until the robot moves."""
         self._rays.place_robot(truth.body)
         self._pose, self._velocity = self._locate(), np.zeros(3)
-        self._parts = [self._measure(np.arange(SWEEP_POINTS), np.zeros(3))]
-        self._parts[0][0]["timestamp"] = 0
-        self._footprint = self._locate_footprint(truth.body.pelvis)
-        return LidarReading([], [self._finish_sweep(0.0)])
+        self._start_sweep(0, truth.body.pelvis)
+        self._cast(slice(None), np.zeros(3))
+        sweep = self._finish_sweep(0)
+        sweep.points["timestamp"] = 0
+        return LidarReading([], [sweep])
 
     def _take_slice(self, reading: LidarReading, pelvis: Pose) -> None:
         before, velocity_before, time = self._pose, self._velocity, self._slice_time
@@ -101,50 +113,60 @@ class Lidar(Sensor[LidarReading]):
         reading.imu.append((self._slices * time, self._flaws.add(exact, self._slices)))
         if sweep:
             first, last = (SWEEP_POINTS * it // self._slices_in_sweep for it in (part, part + 1))
-            self._parts.append(
-                self._measure(sweep * SWEEP_POINTS + np.arange(first, last), turning)
-            )
+            self._cast(slice(first, last), turning)
         if part + 1 == self._slices_in_sweep:
             if sweep:
-                reading.sweeps.append(self._finish_sweep(sweep * self._slices_in_sweep * time))
-            self._footprint = self._locate_footprint(pelvis)
+                reading.sweeps.append(self._finish_sweep(sweep))
+            self._start_sweep(sweep + 1, pelvis)
 
-    def _measure(self, numbers: NDArray[np.int_], turning: Array) -> tuple[NDArray[np.void], Array]:
-        """Those points; and in the world, the true and the measured place of each obstacle."""
-        times = numbers * (self._slices_in_sweep * self._slice_time / SWEEP_POINTS)
-        directions, pose = _aim(times, numbers % _LINES), self._pose
-        # The rays leave from the slice's last pose, each turned back to its own time.
-        turned = directions + (times - times[-1])[:, None] * (
-            directions @ np.cross(turning, np.eye(3))
-        )
-        turned = turned @ pose.rotation.T
+    def _start_sweep(self, number: int, pelvis: Pose) -> None:
+        self._times = (number + np.arange(SWEEP_POINTS) / SWEEP_POINTS) * self._sweep_time
+        self._directions, self._parts = _aim(self._times), []
+        self._footprint = self._locate_footprint(pelvis)
+
+    def _cast(self, part: slice, turning: Array) -> None:
+        """The rays leave from the slice's last pose, each turned back to its own time."""
+        times, directions, pose = self._times[part], self._directions[part], self._pose
+        x, y, z = turning
+        change = directions @ vector([[0, z, -y], [-z, 0, x], [y, -x, 0]])
+        turned = (directions + (times - times[-1])[:, None] * change) @ pose.rotation.T
         hits = self._rays.cast(pose.position, turned, FARTHEST)
-        noise = draws_for("lidar", *self._key, int(numbers[0])).standard_normal(len(numbers))
-        ranges = hits.ranges + self._settings.noise * noise
-        points = np.zeros(len(numbers), POINT)
-        points["x"], points["y"], points["z"] = directions.T * ranges
-        points["intensity"] = np.rint(_WHITE * hits.brightness)
-        points["line"], points["timestamp"] = numbers % _LINES, np.rint(times * 1e9)
-        is_seen = (hits.ranges > NEAREST) & (hits.ranges < FARTHEST)
-        places = pose.position + turned * vector([hits.ranges, ranges])[..., None]
-        low, high = sorted(self._settings.scan_heights)
-        is_obstacle = (
-            is_seen & ~hits.is_on_robot & (low < places[0, :, 2]) & (places[0, :, 2] < high)
-        )
-        return points[is_seen], places[:, is_obstacle]
+        self._parts.append(_Slice(pose.position, turned, hits))
 
-    def _finish_sweep(self, start: float) -> Sweep:
-        points, obstacles = zip(*self._parts, strict=True)
-        self._parts, frame = [], self._footprint
-        true, measured = (np.concatenate(obstacles, axis=1) - frame.position) @ frame.rotation
+    def _finish_sweep(self, number: int) -> Sweep:
+        hits = [it.hits for it in self._parts]
+        true = np.concatenate([it.ranges for it in hits])
+        noise = draws_for("lidar", *self._key, number).standard_normal(SWEEP_POINTS)
+        measured = true + self._settings.noise * noise
+        points = np.zeros(SWEEP_POINTS, POINT)
+        points["x"], points["y"], points["z"] = self._directions.T * measured
+        points["intensity"] = np.rint(_WHITE * np.concatenate([it.brightness for it in hits]))
+        points["line"], points["timestamp"] = _LINE_OF_POINT, np.rint(self._times * 1e9)
+        is_seen = (true > NEAREST) & (true < FARTHEST)
+        is_thing = is_seen & ~np.concatenate([it.is_on_robot for it in hits])
+        scan = self._make_scan(true, measured, is_thing)
+        return Sweep(number * self._sweep_time, points if is_seen.all() else points[is_seen], scan)
+
+    def _make_scan(self, true_ranges: Array, ranges: Array, is_thing: NDArray[np.bool_]) -> Array:
+        frame, parts = self._footprint, self._parts
+        counts = [len(it.directions) for it in parts]
+        origins = np.repeat([frame.to_local(it.origin) for it in parts], counts, axis=0)
+        directions = np.concatenate([it.directions for it in parts]) @ frame.rotation
+        heights = origins[:, 2] + true_ranges * directions[:, 2]
+        low, high = sorted(self._settings.scan_heights)
+        kept = np.flatnonzero(is_thing & (low < heights) & (heights < high))
+        origins, directions = origins[kept, :2], directions[kept, :2]
+        true = origins + directions * true_ranges[kept, None]
         bearings = np.arctan2(true[:, 1], true[:, 0])
         beams = np.rint((bearings / math.tau + 0.5) * SCAN_BEAMS).astype(int) % SCAN_BEAMS
         # The least of noisy ranges would be too short, so the truly nearest point counts.
-        nearest_first = np.argsort(np.hypot(true[:, 0], true[:, 1]))
-        found, first = np.unique(beams[nearest_first], return_index=True)
+        squares, least = np.square(true) @ [1.0, 1.0], np.full(SCAN_BEAMS, np.inf)
+        np.minimum.at(least, beams, squares)
+        nearest = np.flatnonzero(squares == least[beams])
+        measured = origins[nearest] + directions[nearest] * ranges[kept[nearest], None]
         scan = np.full(SCAN_BEAMS, np.inf)
-        scan[found] = np.linalg.norm(measured[nearest_first[first], :2], axis=1)
-        return Sweep(start, np.concatenate(points), scan)
+        scan[beams[nearest]] = np.linalg.norm(measured, axis=1)
+        return scan
 
     def _locate(self) -> Pose:
         torso, mount = self._rays.link_pose("torso_link"), self._mount
@@ -155,10 +177,12 @@ class Lidar(Sensor[LidarReading]):
         return footprint_of(vector(ankles), pelvis)
 
 
-def _aim(times: Array, lines: NDArray[np.int_]) -> Array:
-    """The beams' directions, in the LiDAR's frame."""
-    azimuths = math.tau * (_TURN_RATE * times + lines / _LINES)
-    nods = np.abs(2 * (_NOD_RATE * times % 1) - 1)
-    elevations = _LOWEST + (_HIGHEST - _LOWEST) * (lines + nods) / _LINES
-    level = np.cos(elevations)
-    return np.column_stack([level * np.cos(azimuths), level * np.sin(azimuths), np.sin(elevations)])
+def _aim(times: Array) -> Array:
+    """The directions of a sweep's beams, in the LiDAR's frame."""
+    turns = _TURN_RATE * times + _LINE_OF_POINT / _LINES
+    nods = np.abs(2 * (_NOD_RATE * times - np.floor(_NOD_RATE * times)) - 1)
+    # In single precision, whose sines are many times as quick.
+    azimuths = (math.tau * (turns - np.floor(turns))).astype(np.float32)
+    elevations = _LOWEST + (_HIGHEST - _LOWEST) * (_LINE_OF_POINT + nods) / _LINES
+    level, up = (function(elevations.astype(np.float32)) for function in (np.cos, np.sin))
+    return np.column_stack([level * np.cos(azimuths), level * np.sin(azimuths), up]).astype(float)
