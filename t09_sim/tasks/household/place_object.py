@@ -110,5 +110,5 @@ class PlaceObject(Task):
         )
 
     def solve(self, robot: skills.Robot) -> None:
-        skills.pick(robot, "object")
+        skills.pick(robot, "object", to_stand=True)
         skills.place(robot, "object", "tray")

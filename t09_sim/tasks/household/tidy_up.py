@@ -110,3 +110,8 @@ class TidyUp(Task):
         for name in TOYS:
             skills.pick(robot, name)
             skills.put_into(robot, name, "box")
+        sight = skills.Sight(robot)
+        for name in TOYS:
+            if sight["box"].outside_by(sight[name].position) > 0:  # it slipped out on the way
+                skills.pick(robot, name)
+                skills.put_into(robot, name, "box")

@@ -1,6 +1,7 @@
 """Picking a thing up with one hand, and putting it down."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -38,15 +39,24 @@ _ROLL, _PITCH = -1.57, 0.66  # of the right palm, in a grasp from above
 _YAW_AT_FLOOR, _YAW_AT_TOP = -0.4, 0.15
 _HOVER, _BELOW_TOP, _LOWEST = 0.1, 0.035, 0.035  # m
 _FINGER_REACH = (0.06, 0.11, -0.07)  # m from the thing along the open fingers; the thumb is behind
+_TALL, _HANG = 0.095, 0.07  # m: such a thing hangs so much lower from the fingers
 _ATTEMPTS = 3
 
 
-def pick(robot: Robot, name: str, *, side: str = "", out_of: str = "") -> None:
-    """From above; or from the side, if it stands in the shelf or cupboard `out_of`."""
+def pick(
+    robot: Robot, name: str, *, side: str = "", out_of: str = "", to_stand: bool = False
+) -> None:
+    """From above; or from the side, if it stands in the shelf or cupboard `out_of`.
+
+    `to_stand` it up again, a tall thing on a table is taken from the side too: it would tilt and
+    creep out of the fingertips.
+    """
     sides = (side,) if side else tuple(it for it in SIDES if it not in Sight(robot).busy_hands)
     for _ in range(_ATTEMPTS):
         if out_of and _is_in(Sight(robot), name, out_of):
-            _grasp_from_the_side(robot, name, side or "right", out_of)
+            _grasp_in_furniture(robot, name, side or "right", out_of)
+        elif to_stand and _stands_tall_on_table(Sight(robot), name):
+            _grasp_on_table(robot, name, sides)
         else:
             _grasp_from_above(robot, name, sides)
         sight = Sight(robot)
@@ -82,6 +92,7 @@ def put_into(robot: Robot, name: str, container: str) -> None:
     sight = Sight(robot)
     side, holder = _hand_with(sight, name), sight[container]
     _, rim = holder.solids.heights(holder.pose)
+    is_tall = max(sight[name].size) > _TALL
     if holder.joint:
         heading, point = holder.yaw, holder.pose.apply((0.19 - holder.size[0] / 2, 0, 0))
         point[2], ahead, level = rim - 0.085, 0.5, 0.0
@@ -91,9 +102,11 @@ def put_into(robot: Robot, name: str, container: str) -> None:
         heading = came + math.remainder(holder.yaw - came, math.pi / 2)
         point = holder.position - (holder.size[0] / 2 - 0.09) * direction(heading)
         point[2], ahead, level = rim + 0.01, 0.5, level_for(rim + 0.1)
+        if is_tall:  # or the crouch would knock it off on the rim
+            shift(robot, side, 2 * _HANG * UP)
     Stand(heading, side, ahead, level=level).take(robot, point)
     rotation = palm_rotation(side, (_ROLL, 0.9 if holder.joint else _PITCH, 0), heading)
-    for height in (rim + 0.07, point[2] + 0.035):
+    for height in (rim + 0.07 + _HANG * is_tall, point[2] + 0.035):
         move(robot, {side: ((*point[:2], height), rotation)}, point="grasp")
     grip(robot, side, 0.3)
     shift(robot, side, (rim + 0.05 - point[2]) * UP)
@@ -144,7 +157,7 @@ def _grasp_from_above(robot: Robot, name: str, sides: tuple[str, ...]) -> None:
     shift(robot, side, _HOVER * UP)
 
 
-def _grasp_from_the_side(robot: Robot, name: str, side: str, furniture: str) -> None:
+def _grasp_in_furniture(robot: Robot, name: str, side: str, furniture: str) -> None:
     sight = Sight(robot)
     point, piece = vector(sight[name].position), sight[furniture]
     ahead, level = direction(piece.yaw), level_for(point[2])
@@ -153,14 +166,37 @@ def _grasp_from_the_side(robot: Robot, name: str, side: str, furniture: str) -> 
     tuck_hands(robot)
     grip(robot, side, 0)
     Stand(piece.yaw, side, inset + 0.33 + 0.1 * level, 0.2, level).take(robot, point)
-
     rotation = palm_rotation(side, (0, 0.15 * level, 0), piece.yaw)
-    for back in (inset + 0.11, 0):
-        spot = Sight(robot)[name].position + 0.012 * UP - back * ahead
-        move(robot, {side: (spot, rotation)}, point="grasp")
-    grip(robot, side, 1)
+    _grasp_from_the_side(robot, name, side, rotation, (inset + 0.11) * ahead)
     shift(robot, side, 0.03 * UP)
     shift(robot, side, -(inset + 0.12) * ahead)
+
+
+def _grasp_on_table(robot: Robot, name: str, sides: tuple[str, ...]) -> None:
+    sight = Sight(robot)
+    point = vector(sight[name].position)
+    top = _top_under(sight, point)
+    raise_hands(robot, top.surface[2])
+    stand = stand_at_top(robot, top, point, sides)
+    grip(robot, stand.side, 0)
+    replace(stand, ahead=stand.ahead + 0.04).take(robot, point)
+    rotation = palm_rotation(stand.side, (0, 0.2, 0), stand.heading)
+    _grasp_from_the_side(robot, name, stand.side, rotation, 0.13 * direction(stand.heading))
+    shift(robot, stand.side, _HOVER * UP)
+
+
+def _grasp_from_the_side(robot: Robot, name: str, side: str, rotation: Array, way: Array) -> None:
+    """The open hand comes along `way`."""
+    for back in (way, np.zeros(3)):
+        spot = Sight(robot)[name].position + 0.012 * UP - back
+        move(robot, {side: (spot, rotation)}, point="grasp")
+    grip(robot, side, 1)
+
+
+def _stands_tall_on_table(sight: Sight, name: str) -> bool:
+    thing = sight[name]
+    bottom, highest = thing.solids.heights(thing.pose)
+    return highest - bottom > _TALL and _top_under(sight, vector(thing.position)).name != FLOOR
 
 
 def _hand_with(sight: Sight, name: str) -> str:

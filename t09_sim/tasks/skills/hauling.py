@@ -6,13 +6,12 @@ import numpy as np
 
 from t09_sim.common.geometry import Array, rotation_z, vector, wrap_angle
 from t09_sim.robot.joints import SIDES
-from t09_sim.robot.setpoints import VELOCITY
+from t09_sim.robot.setpoints import PALM, VELOCITY
 from t09_sim.tasks.skills.basics import (
     UP,
     GiveUpError,
     Robot,
     Sight,
-    bearing,
     checked,
     direction,
     grip,
@@ -27,10 +26,11 @@ from t09_sim.tasks.skills.walking import walk_to
 _FIST = vector([0.085, 0.072, 0])  # the inner face of the right fist, in its palm's frame
 _SQUEEZE, _CLEAR = 0.035, 0.05  # m by which each fist aims into the box, or stays off it
 _CARRIED_AT = 0.33  # m ahead
-_FISTS_AHEAD, _GRIP_BEHIND = 0.41, 0.3  # m from the ankles, and from a cart's middle
-_PUSHING_SPEED, _MOST_LEAD = 0.2, 0.25  # m/s, and rad off the cart's heading
-_AIM_BEYOND, _RUN_ON = 0.3, 0.08  # m
-_CHUNK, _MOST_CHUNKS = 5, 150
+_FISTS_AHEAD, _FIST_ASIDE = 0.41, 0.23  # m from the ankles
+_GRIP_BEHIND = 0.38  # m from a cart's middle
+_PUSHING_SPEED, _MOST_LEAD = 0.14, 0.25  # m/s, and rad off the cart's heading
+_RUN_ON = 0.12  # m
+_CHUNK, _MOST_CHUNKS = 5, 200
 
 
 def carry(robot: Robot, name: str, to: str, mark: str) -> None:
@@ -81,22 +81,29 @@ def push_into(robot: Robot, name: str, mark: str) -> None:
     cart = Sight(robot)[name]
     behind = _FISTS_AHEAD - next(it.position[0] for it in cart.parts if it.name == "grip")
     walk_to(robot, cart.position - (behind + 0.1) * direction(cart.yaw), cart.yaw)
-    setpoint = robot.state.as_setpoint()
+    held = robot.state.as_setpoint()
+    setpoint = held.copy()
     for _ in range(_MOST_CHUNKS):
         sight, here = Sight(robot), robot.state.footprint
         cart = sight[name]
-        way = (vector(sight[mark].position) - cart.position) * [1, 1, 0]
-        if way @ direction(cart.yaw) < _RUN_ON:
+        to_go, off_axis, _ = sight[mark].pose.to_local(cart.position) * [-1, 1, 0]
+        if to_go < _RUN_ON:
             break
-        # The fist that leads turns the cart. Near the mark, a turn would do more harm than good.
-        aim = way + _AIM_BEYOND * direction(sight[mark].yaw)
-        lead = np.clip(wrap_angle(bearing(aim) - cart.yaw), -_MOST_LEAD, _MOST_LEAD)
-        aside = here.to_local(cart.position - _GRIP_BEHIND * direction(cart.yaw))[1] - 0.2 * lead
-        turn = wrap_angle(cart.yaw + lead - here.yaw)
+        # Back to the mark's axis; but near the mark, a turn would do more harm than good.
+        slant = np.clip(-off_axis, -0.3, 0.3) * min(to_go, 1)
+        off_course = wrap_angle(sight[mark].yaw + slant - cart.yaw)
+        lead = np.clip(2 * off_course, -_MOST_LEAD, _MOST_LEAD)  # the fist that leads turns it
+        aside = here.to_local(cart.position - _GRIP_BEHIND * direction(cart.yaw))[1]
+        lead += 0.5 * aside  # a cart whose grip swings out faster than the legs follow would spin
+        turn = wrap_angle(cart.yaw - here.yaw)
+        # The fists follow the grip at once, and the legs as quickly as they can.
+        for side in SIDES:
+            ahead = mirror(side) * _FIST_ASIDE * np.clip(turn + lead, -0.4, 0.4)
+            setpoint[PALM[side]][:2] = held[PALM[side]][:2] + [ahead, np.clip(aside, -0.08, 0.08)]
         setpoint[VELOCITY] = (
             _PUSHING_SPEED,
-            np.clip(aside, -0.15, 0.15),
-            np.clip(1.5 * turn, -0.5, 0.5),
+            np.clip(1.5 * aside, -0.15, 0.15),
+            np.clip(1.5 * turn + lead, -0.5, 0.5),
         )
         checked(robot.step([setpoint] * _CHUNK))
     setpoint[VELOCITY] = 0
