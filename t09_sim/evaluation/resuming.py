@@ -47,7 +47,9 @@ def _read_protocol(out: Path) -> dict[str, Any]:
     try:
         protocol = read_evaluation(out)
         # Keys that are newer than the evaluation get their standard values.
-        return protocol | {"config": Config.from_dict(protocol["config"]).to_dict()}
+        for part in (protocol, *protocol["suite"].values()):
+            part["config"] = Config.from_dict(part["config"]).to_dict()
+        return protocol
     except InputError as error:
         raise InputError(
             f"cannot resume, because the protocol is lost: {error}. `t09 report {out}` still "

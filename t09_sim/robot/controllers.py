@@ -21,7 +21,8 @@ TRAJECTORY_CONTROLLERS = {
     "upper_body_controller": JOINT_NAMES[UPPER_BODY],
 }
 GRIPPER_CONTROLLERS = {f"{side}_hand_controller": side for side in SIDES}
-_DERIVATIVES = ("positions", "velocities", "accelerations")
+# Far past what a joint can do. Between points with more, a spline would overflow.
+_LARGEST = {"positions": np.inf, "velocities": 100.0, "accelerations": 10_000.0}
 _PATH_TOLERANCE, _GOAL_TOLERANCE = (np.inf, np.inf), (0.03, 0.2)  # rad and rad/s
 _GOAL_TIME = 0.4  # s; MoveIt gives up after 0.5
 _ROUNDING = 1e-3  # rad by which an angle may be past its limit
@@ -110,12 +111,14 @@ def _check_names(names: list[str], controller: str) -> None:
 
 def _read_point(point: Mapping[str, Any], index: int, names: list[str]) -> Array:
     rows: list[list[float]] = []
-    for key in _DERIVATIVES:
+    for key, largest in _LARGEST.items():
         values = point.get(key, [])
         if len(values) != len(names) and (values or not rows):
             raise _invalid(f"point {index} has {len(values)} {key} for {len(names)} joints")
         if not np.isfinite(values).all():
             raise _invalid(f"the {key} of point {index} are not all finite")
+        if max(map(abs, values), default=0) > largest:
+            raise _invalid(f"the {key} of point {index} are past the limit of {largest:g}")
         rows.append(values)
     given = rows.index([]) if [] in rows else len(rows)  # accelerations need velocities
     return vector(rows[:given])

@@ -70,9 +70,10 @@ def test_a_walk_limits_the_waists_yaw_until_the_robot_stands(episode):
     assert angles_of(episode, waist) == pytest.approx([1.2], abs=0.02)
 
 
-def test_it_waits_for_a_start_in_the_future(episode):
+@pytest.mark.parametrize("times", [[1.5], [0, 1.5]])
+def test_it_waits_for_a_start_in_the_future(episode, times):
     before = angles_of(episode)
-    order = episode.inputs.order(RIGHT, goal_to(RAISED, 1.5, start=1.0))
+    order = episode.inputs.order(RIGHT, goal_to(RAISED, start=1.0) | points(*times))
     for _ in range(25):
         episode.drive(None)
     assert angles_of(episode) == pytest.approx(before, abs=0.01)
@@ -123,6 +124,11 @@ def test_a_goal_that_is_too_quick_breaks_a_tolerance(episode, fields, reason):
         ({"joint_names": NAMES[:6]}, "invalid_goal", "7 positions for 6 joints"),
         (goal_to([math.nan, *RAISED[1:]]), "invalid_goal", "finite"),
         (goal_to([4.0, *RAISED[1:]]), "invalid_goal", "outside its limits"),
+        (
+            {"points": [{"time": 1, "positions": RAISED, "velocities": [1e308] * 7}]},
+            "invalid_goal",
+            "limit of 100",
+        ),
         (points(1, 2, 1.5), "invalid_goal", "not after"),
         (points(1, 1), "invalid_goal", "not after"),
         (points(-1), "invalid_goal", "negative"),

@@ -66,6 +66,9 @@ def test_a_suite_is_ranked_tabled_audited_and_resumed(solved):
     assert r"open\_door" in t09("report", out, "--table=latex").stdout
     assert t09("report", out, "--table=md").stdout.startswith("| Task")
     shutil.rmtree(out / "press_button/s0_l0")
+    protocol = read_json(out / "evaluation.json")
+    del protocol["suite"]["open_door"]["config"]["robot"]["lidar"]  # as if that key were newer
+    (out / "evaluation.json").write_text(json.dumps(protocol))
     again = t09("eval", *FLAGS, "--agent=scripted", "--variation=all", "--resume", "--out", out)
     assert "1 of 2 episodes to run" in again.stderr
     assert read_json(out / "_result.json") == totals

@@ -102,3 +102,13 @@ def test_the_gripper_closes_and_opens(graph):
         outcome = graph.controllers.run(gripper_goal(position))
         assert outcome.status == GoalStatus.STATUS_SUCCEEDED and outcome.result.reached_goal
         assert outcome.result.position == pytest.approx(position, abs=0.05)
+
+
+def test_a_running_goal_gets_a_result_when_the_simulator_stops(tmp_path):
+    with live_graph(tmp_path) as graph:
+        controllers = Controllers(graph.public)
+        handle = controllers.send(trajectory_goal(NAMES[:1], [500], [[0.6]]))
+        outcome = handle.get_result_async()
+        graph.public.until(lambda: len(controllers.feedback) > 20)
+        graph.episode.stop()
+        assert "has stopped" in graph.public.result(outcome).result.error_string

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from action_msgs.msg import GoalStatus
 from geometry_msgs.msg import Twist
 from rclpy.qos import QoSProfile
 from rosgraph_msgs.msg import Clock
@@ -7,6 +8,7 @@ from sensor_msgs.msg import Image
 from simulation_interfaces import srv
 from simulation_interfaces.msg import EntityFilters, Result, SimulationState, SimulatorFeatures
 
+from support.controller_clients import Controllers, gripper_goal
 from support.live_graph import live_graph
 from support.processes import read_json, t09, wait_for
 from t09_sim.client import Robot
@@ -90,6 +92,17 @@ def test_pause_holds_the_clock(graph):
     )
     assert set_state(PLAYING) == Result.RESULT_OK
     let_pass(graph, 0.5)
+
+
+def test_a_goal_waits_through_a_pause_and_can_be_canceled_in_it(graph):
+    controllers = Controllers(graph.public)
+    graph.truth.call(srv.SetSimulationState, "truth/set_simulation_state", state=PAUSED)
+    canceled = controllers.send(gripper_goal(0.8))
+    graph.public.result(canceled.cancel_goal_async())
+    assert controllers.outcome(canceled).status == GoalStatus.STATUS_CANCELED
+    waiting = controllers.send(gripper_goal(0.1))
+    graph.truth.call(srv.SetSimulationState, "truth/set_simulation_state", state=PLAYING)
+    assert controllers.outcome(waiting).result.reached_goal
 
 
 def test_entities(graph):

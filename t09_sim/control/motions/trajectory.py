@@ -19,6 +19,7 @@ from t09_sim.robot.reports import Feedback, Status
 _TOP_SPEED, _TOP_ACCELERATION = np.full(len(JOINT_NAMES), 3.0), np.full(len(JOINT_NAMES), 25.0)
 _TOP_SPEED[WAIST], _TOP_ACCELERATION[WAIST] = 1.0, 6.0
 _BACK_OFF_STEPS = 10
+_INSTANT = 1e-6  # s
 _LENT = "a walk has the waist's roll and pitch, and limits its yaw; they follow once it stands"
 _UNITS = ("rad", "rad/s")
 
@@ -62,7 +63,7 @@ def _from_here(robot: Controller, trajectory: Trajectory) -> tuple[Array, list[A
     """With the present state as its first point. It rests until a start that is still to come."""
     pins, joints, times = robot.pins, trajectory.joints, trajectory.times
     here = vector([pins.angles[joints], pins.speeds[joints], np.zeros(len(joints))])
-    begin = trajectory.start if 0 < trajectory.start < times[0] else 0.0
+    begin = max(0.0, min(trajectory.start, times[0] - _INSTANT))
     if begin:
         here[1] = 0
     ahead = int(np.searchsorted(times, begin, side="right"))

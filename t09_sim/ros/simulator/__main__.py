@@ -74,17 +74,9 @@ class Simulator:
             for ros in self._domains:
                 ros.spin_in_background()
             self._start_first_episode()
-            controllers = self._offer_controllers()
+            self._offer_controllers()
             self._offer_services()
-            while not self._stop:
-                self._require_split()
-                self._jobs.run_next(0 if server.runs_freely else _IDLE_POLL)
-                controllers.start_goals()
-                server.idle()
-                controllers.report()
-                if time.monotonic() - server.active_at > self._idle_timeout:
-                    server.end(EndReason.IDLE_TIMEOUT)
-                server.close_if_over()
+            self._serve_until_stopped()
             raise KeyboardInterrupt
         except KeyboardInterrupt:
             server.fail(
@@ -101,6 +93,21 @@ class Simulator:
             for ros in self._domains:
                 ros.close()
 
+    def _serve_until_stopped(self) -> None:
+        server, controllers = self._server, self._controllers
+        try:
+            while not self._stop:
+                self._require_split()
+                self._jobs.run_next(0 if server.runs_freely else _IDLE_POLL)
+                controllers.start_goals()
+                server.idle()
+                controllers.report()
+                if time.monotonic() - server.active_at > self._idle_timeout:
+                    server.end(EndReason.IDLE_TIMEOUT)
+                server.close_if_over()
+        finally:
+            controllers.give_up()
+
     def _start_first_episode(self) -> None:
         try:
             self._server.start(self._options.seed, self._options.layout)
@@ -114,9 +121,10 @@ class Simulator:
         if self._split:
             self._split.require_split()
 
-    def _offer_controllers(self) -> ControllerServers:
+    def _offer_controllers(self) -> None:
         # On a thread of their own: an executor takes longer for each action that it serves.
-        return ControllerServers(self._public.add_node("controllers"), self._jobs, self._server)
+        node = self._public.add_node("controllers")
+        self._controllers = ControllerServers(node, self._jobs, self._server)
 
     def _offer_services(self) -> None:
         self._servers = CommandServers(self._public.node, self._jobs, self._run_goal, self._refuse)
@@ -132,7 +140,7 @@ class Simulator:
             ros.node.create_service(kind, name, callback, callback_group=ReentrantCallbackGroup())
 
     def _run_goal(self, goal: Goal) -> CommandResult:
-        if self._server.episode.inputs.has_orders and not goal.request.means_done:
+        if self._controllers.has_goals and not goal.request.means_done:
             self._servers.release()
             return self._refuse(goal)
         record = self._server.run(goal)

@@ -12,7 +12,9 @@ from rclpy.node import Node
 from rclpy.task import Future
 
 from t09_sim.client.rclpy_internals import ShortStatusServer
+from t09_sim.control.motions.common import CANCELED
 from t09_sim.control.orders import REPLACED, Order
+from t09_sim.env.episode import Episode
 from t09_sim.robot.controllers import GRIPPER_CONTROLLERS, TRAJECTORY_CONTROLLERS, Problem
 from t09_sim.robot.reports import Feedback, Status
 from t09_sim.robot.requests import RejectedError
@@ -21,12 +23,15 @@ from t09_sim.ros.simulator.command_servers import JobQueue, close_goal
 from t09_sim.ros.simulator.episode_server import EpisodeServer
 
 _BUSY = Feedback(Status.BUSY, Problem.INVALID_GOAL, "a command is running; wait for its result")
+_TOO_LATE = Feedback(Status.ENDED, Problem.INVALID_GOAL, "the episode is over")
+_STOPPED = Feedback(Status.ERROR, Problem.PATH_TOLERANCE_VIOLATED, "the simulator has stopped")
 
 
 @dataclass(eq=False)
 class _Goal:
     controller: str
     handle: ServerGoalHandle
+    episode: Episode  # in which it came
     ended: Future  # with a Feedback
     gripper_state: dict[str, float] = field(default_factory=dict)
 
@@ -54,13 +59,19 @@ class ControllerServers:
                     cancel_callback=lambda _handle: CancelResponse.ACCEPT,
                 )
 
+    @property
+    def has_goals(self) -> bool:
+        return bool(self._waiting) or self._server.episode.inputs.has_orders
+
     def start_goals(self) -> None:
-        """Before a step."""
+        """Before a step. In a pause they go on waiting."""
         inputs = self._server.episode.inputs
         for goal, order in self._running.items():
             if goal.handle.is_cancel_requested and not order.ending:
                 inputs.cancel(goal.controller)
-        for controller in list(self._waiting):
+        for controller, goal in list(self._waiting.items()):
+            if self._server.paused and not goal.handle.is_cancel_requested:
+                continue
             if waiting := self._waiting.pop(controller, None):
                 self._start(waiting)
 
@@ -76,9 +87,21 @@ class ControllerServers:
                 del self._running[goal]
                 self._end(goal, order.ending)
             elif server.runs_freely:
-                goal.handle.publish_feedback(self._describe_progress(goal, order))
+                self._publish_progress(goal, order)
+
+    def give_up(self) -> None:
+        """So that no client waits for a simulator that has gone."""
+        waiting = [self._waiting.pop(controller, None) for controller in list(self._waiting)]
+        for goal in (*self._running, *filter(None, waiting)):
+            self._end(goal, _STOPPED)
 
     def _start(self, goal: _Goal) -> None:
+        if goal.handle.is_cancel_requested:
+            self._end(goal, CANCELED)
+            return
+        if goal.episode is not self._server.episode:
+            self._end(goal, _TOO_LATE)
+            return
         try:
             self._running[goal] = self._server.episode.inputs.order(
                 goal.controller, self._read(goal)
@@ -91,20 +114,22 @@ class ControllerServers:
             return {"position": goal.handle.request.command.position}
         return messages.read_trajectory_goal(goal.handle.request, self._server.topics.time_ns)
 
-    def _describe_progress(self, goal: _Goal, order: Order) -> Any:
-        if not order.tracking:
-            return GripperCommand.Feedback(**goal.gripper_state)
-        server = self._server
-        measured_ns = server.topics.time_of(server.episode.step - 1)
-        names = goal.handle.request.trajectory.joint_names
-        return messages.describe_tracking(order.tracking, names, measured_ns)
+    def _publish_progress(self, goal: _Goal, order: Order) -> None:
+        server, handle = self._server, goal.handle
+        if goal.controller in GRIPPER_CONTROLLERS:
+            handle.publish_feedback(GripperCommand.Feedback(**goal.gripper_state))
+        elif order.tracking:
+            measured_ns = server.topics.time_of(server.episode.step - 1)
+            names = handle.request.trajectory.joint_names
+            handle.publish_feedback(messages.describe_tracking(order.tracking, names, measured_ns))
 
     def _end(self, goal: _Goal, ending: Feedback) -> None:
         goal.ended.set_result(ending)
         self._node.executor.wake()
 
     async def _execute(self, controller: str, handle: ServerGoalHandle) -> Any:
-        goal, ending = _Goal(controller, handle, Future(executor=self._node.executor)), _BUSY
+        goal = _Goal(controller, handle, self._server.episode, Future(executor=self._node.executor))
+        ending = _BUSY
         if not self._server.is_executing:
             if earlier := self._waiting.pop(controller, None):
                 self._end(earlier, REPLACED)
@@ -113,6 +138,7 @@ class ControllerServers:
             ending = await goal.ended
         close_goal(handle, ending.status)
         if controller in TRAJECTORY_CONTROLLERS:
+            handle.request.trajectory.points = []  # the server keeps finished goals for a while
             return messages.make_trajectory_result(ending)
         if ending.status not in (Status.OK, Status.CANCELED):  # its result has no text
             self._node.get_logger().warning(f"{controller}: {ending.message}")

@@ -216,8 +216,8 @@ class EpisodeTopics:
         return result
 
     def serve_newcomers(self, *, is_still: bool) -> None:
-        if self._lidar and is_still:
-            self._lidar.serve_newcomers()
+        if self._lidar:
+            self._lidar.serve_newcomers(is_still=is_still)
         self._motion.repeat()
         self.cameras.serve_newcomers()
         if self._resends.is_due():

@@ -56,9 +56,9 @@ class LidarTopics:
             self._latest = self._make_cloud(sweep), self._make_scan(sweep)
             self._send()
 
-    def serve_newcomers(self) -> None:
+    def serve_newcomers(self, *, is_still: bool) -> None:
         """Only while time stands still: a localiser would trip over a sweep that came twice."""
-        if self._resends.is_due():
+        if self._resends.is_due() and is_still:
             self._send()
 
     def _send(self) -> None:
