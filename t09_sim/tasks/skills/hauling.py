@@ -99,7 +99,8 @@ def push_into(robot: Robot, name: str, mark: str) -> None:
         # The fists follow the grip at once, and the legs as quickly as they can.
         for side in SIDES:
             ahead = mirror(side) * _FIST_ASIDE * np.clip(turn + lead, -0.4, 0.4)
-            setpoint[PALM[side]][:2] = held[PALM[side]][:2] + [ahead, np.clip(aside, -0.08, 0.08)]
+            offset = vector([ahead, np.clip(aside, -0.08, 0.08)])
+            setpoint[PALM[side]][:2] = held[PALM[side]][:2] + offset
         setpoint[VELOCITY] = (
             _PUSHING_SPEED,
             np.clip(1.5 * aside, -0.15, 0.15),
