@@ -32,6 +32,6 @@ setup(
         ("share/t09_sim/launch", files("launch/*.launch.py")),
     ],
     install_requires=requirements("base"),
-    extras_require={name: requirements(name) for name in ("ray", "isaaclab")},
+    extras_require={name: requirements(name) for name in ("ray", "unitree", "isaaclab")},
     entry_points={"console_scripts": ["t09 = t09_sim.cli.main:main"]},
 )

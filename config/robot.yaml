@@ -29,6 +29,16 @@ odometry:
   slip: [0.018, 0.022]  # the share of the way that is walked
   heading_deg_per_min: [2.0, 4.0]
 
+# The motors, as a program that commands them itself finds them. 0 makes each flaw go away.
+motors:
+  enabled: false  # as --unitree
+  gantry: false   # as gantry:=true
+  delay: [0.0, 0.0]  # of joint commands; each episode draws one from this range
+  encoder_noise: [0.0, 0.0]  # standard deviations of a joint's angle and speed
+  imu_noise: [0.0, 0.0, 0.0]  # and of an IMU's orientation, turning and acceleration
+
+payload: 0.0  # kg more in the torso, of which no controller is told
+
 base:
   max_speed: [0.5, 0.4, 0.8]  # vx, vy, wz
   default_duration: 1.0

@@ -26,6 +26,7 @@ class EngineSetup:
     robot: RobotDescription
     armature: Array  # rotor inertia of each joint, kg m^2
     effort: Array  # the torque limit of each joint, N m
+    payload: float = 0.0  # kg more at the torso's centre of mass
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,9 @@ class Backend(Protocol):
 
     def set_motion(self, name: str, velocity: Array, spin: Array) -> None:
         """Of a moving entity, along the world's axes. It lets engines be compared."""
+
+    def pull_torso(self, force: Array, torque: Array) -> None:
+        """At its centre of mass and along the world's axes, until the next call or reset."""
 
     def step(self, command: JointCommand, physics_steps: int) -> None:
         """Simulate so many periods of the physics rate under one command."""

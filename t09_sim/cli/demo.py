@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "chunk_steps",
     )
     stack = ("mode", "lidar", "odometry", "map", "enable_stamped_cmd_vel")
+    unitree = ("unitree", "unitree_domain_id", "unitree_interface")
     limits = ("episode_timeout", "idle_timeout", "scale", "end_on_success")
     shown = (
         "record",
@@ -41,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "max_speed",
         "out",
     )
-    names = (*SCENE, *ENGINE, *agent, *stack, *limits, *shown)
+    names = (*SCENE, *ENGINE, *agent, *stack, *unitree, *limits, *shown)
     add_flags(parser, SimOptions, names, agent="scripted")
     add_switch(parser, "video", "render the episode's video")
 

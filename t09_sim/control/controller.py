@@ -58,6 +58,7 @@ class Controller:
         self.step_time, self.rate = 1 / rates[0], rates[1]
         self.description = description
         self._servo = Servo(config, policy, self.step_time)
+        self.walking_gains = self._servo.walking_gains
 
     def reset(self, floor_position: Array, heading: float) -> tuple[Pose, Array]:
         """Start standing there, and return the pose in which the engine has to put the robot."""
@@ -168,6 +169,17 @@ class Controller:
             velocity[2] = 2 * least * self._regroup_side
             self._regroup_side *= -1  # so that these turns do not add up
         self._hand_to_policy(_REGROUP_TIME, velocity)
+
+    def take_back(self) -> None:
+        """From another controller, with two steps on the spot."""
+        body, limits = self.sensed.body, self.description
+        self._modes, self._heading, self._last_carry = ModeMachine(self.step_time), None, None
+        self.pins.release()
+        self.stance = self._new_stance(
+            body.pelvis, body.joint_positions.clip(limits.lower, limits.upper)
+        )
+        self._servo.reset(self.stance)
+        self.regroup(Event.TIPPED)
 
     def prepare(self) -> None:
         """Fix this action step's joint goals."""

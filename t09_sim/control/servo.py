@@ -27,7 +27,7 @@ class Servo:
         walking = stance.copy()
         walking[LOWER_BODY, 0] = policy.gains.stiffness
         walking[LOWER_BODY, 1] = policy.gains.damping
-        self._stance_gains, self._walking_gains = Gains(*stance.T.copy()), Gains(*walking.T.copy())
+        self._stance_gains, self.walking_gains = Gains(*stance.T.copy()), Gains(*walking.T.copy())
         walking[WAIST_YAW] = stance[WAIST_YAW]
         self._turning_gains = Gains(*walking.T.copy())
         self._step_time = step_time
@@ -64,7 +64,7 @@ class Servo:
         self, lower_body: Array, fraction: float, *, turns_waist: bool = False
     ) -> JointCommand:
         """With `turns_waist`, the waist's yaw follows its goal, and not `lower_body`."""
-        gains = self._turning_gains if turns_waist else self._walking_gains
+        gains = self._turning_gains if turns_waist else self.walking_gains
         command = self._command(gains, fraction, 0.0)
         own_yaw = command.positions[WAIST_YAW]
         command.positions[LOWER_BODY] = lower_body

@@ -48,6 +48,8 @@ def has_setpoints(stored: StoredEpisode) -> bool:
 
 def read_demonstration(stored: StoredEpisode) -> Demonstration:
     """Raises InputError with the reason if the episode gives none."""
+    if stored.config.robot.motors.enabled:
+        raise InputError("its program commanded the motors, which no setpoint can describe")
     with naming_damage(stored.path / "setpoints.jsonl"):
         rows: list[Any]
         if has_setpoints(stored):

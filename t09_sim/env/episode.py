@@ -12,6 +12,7 @@ from t09_sim.common.geometry import Array, Images, Pose
 from t09_sim.control import commands
 from t09_sim.control.motions.common import CANCELED, Job, Phase, Progress, with_detail
 from t09_sim.control.mover import Mover, SetpointSink
+from t09_sim.env.motor_inputs import MotorInputs
 from t09_sim.env.simulation import Simulation
 from t09_sim.env.spending import Spending
 from t09_sim.env.states import read_robot_state, read_scene_state
@@ -29,6 +30,7 @@ from t09_sim.tasks.judging import Scorer, Verdict
 from t09_sim.tasks.protocol import EpisodeSetup
 
 ImageSink = Callable[[Images], None]
+_CLAIMED = Feedback(Status.BUSY, "other_controller", "another controller drives the joints")
 
 
 def make_setup(simulation: Simulation, seed: int, layout: int, **changes: Any) -> EpisodeSetup:
@@ -88,14 +90,18 @@ class Episode:
         self._interruption: Feedback | None = None  # what the running command will answer
         self.is_over = False  # whether every listener has had the last state
         self._reported_step, self._has_had_request = -1, False
-        if self.log and not keep_setpoint:
+        self.motors = None
+        if setup.config.robot.motors.enabled:
+            key = setup.seed, setup.layout
+            self.motors = MotorInputs(simulation, key, self.control, self._keep_input)
+        elif self.log and not keep_setpoint:
             keep_setpoint = self.log.add_setpoint
         self._mover = Mover(simulation.controller, keep_setpoint)
         self.inputs = SteeringInputs(
             self._mover.orders, self.control, self._require_able, self._keep_input
         )
         self.scorer = None
-        if setup.end_on_success:
+        if setup.end_on_success and not setup.config.robot.motors.gantry:
             self.scorer = Scorer(simulation.task.judge(setup), setup.final_steps)
 
     def begin(self) -> None:
@@ -150,9 +156,12 @@ class Episode:
         """
         self.inputs.note_velocity(velocity)
         has_orders = self.inputs.has_orders
-        if self._mover.drive(velocity):
+        steered = self.motors.steer(velocity) if self.motors else velocity
+        if self.motors and not self.motors.bus.is_ours:
+            self._mover.stop()
+        elif self._mover.drive(steered):
             self._incidents.note_driving_into(self.step)
-        if self._mover.is_driving:
+        if self._mover.is_driving and steered is velocity:
             self.control.add(CMD_VEL)
         self._simulate_step()
         if has_orders:
@@ -160,7 +169,7 @@ class Episode:
         if self.is_over:
             self._take_pictures()
         self._end_if_broken()
-        return self._mover.is_driving or has_orders
+        return self._mover.is_driving or has_orders or self._is_claimed
 
     def end(self, reason: str, error: str = "") -> None:
         """Simulate the last second; or with an `error`, end at once and without a score."""
@@ -168,8 +177,12 @@ class Episode:
             return
         self._mover.stop_driving()
         self.inputs.give_up("the episode is over")
+        if self.motors:
+            self.motors.close()
         if reason == EndReason.AGENT_UNAVAILABLE and (self._has_had_request or self.control):
             reason, error = EndReason.AGENT_CRASHED, ""  # it did run, so its episode counts
+        if self.setup.config.robot.motors.gantry:
+            error = error or "the robot hung from the gantry, and such a run is never scored"
         self.end_reason = str(reason)
         if error:
             self.step = self._reported_step + 1
@@ -224,8 +237,15 @@ class Episode:
         if self._robot.fallen:
             raise RejectedError("fallen", "the robot has fallen; all that is left is to finish")
         self.spent.require_room(is_counted=is_counted)
-        if self.simulation.source is not self.simulation.controller:
-            raise RejectedError("other_controller", "another controller drives the joints")
+        if self._is_claimed:
+            raise RejectedError(_CLAIMED.reason, _CLAIMED.message)
+
+    @property
+    def _is_claimed(self) -> bool:
+        """Whether commands and the controllers' goals have had to make way."""
+        if self.motors:
+            return self.motors.is_claimed
+        return self.simulation.source is not self.simulation.controller
 
     def _keep_input(self, row: dict[str, Any]) -> None:
         if self.log:
@@ -273,6 +293,8 @@ class Episode:
     def _find_mishap(self) -> Feedback | None:
         if self.is_broken:
             return Feedback(Status.ERROR, "physics", "the physics became unstable")
+        if self._is_claimed:
+            return _CLAIMED
         return Feedback(Status.FALLEN, "fallen", "the robot fell") if self._robot.fallen else None
 
     def _end_if_broken(self) -> None:

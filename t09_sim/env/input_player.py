@@ -17,8 +17,11 @@ class InputPlayer:
 
     def __init__(self, stored: StoredEpisode, episode: Episode) -> None:
         self._file, self._episode = stored.path / "inputs.jsonl", episode
-        self._rows = deque(stored.rows("inputs.jsonl"))
-        self._has_gaps = bool(self._rows) or stored.setup.mode == "realtime"
+        rows = stored.rows("inputs.jsonl")
+        self._rows = deque(row for row in rows if "tick" not in row)
+        if episode.motors:
+            episode.motors.play(row for row in rows if "tick" in row)
+        self._has_gaps = bool(rows) or stored.setup.mode == "realtime"
         self._velocity: Array | None = None
 
     def play_until(self, step: int, commands: int) -> None:

@@ -98,6 +98,9 @@ class TaskOptions(Options):
     map: bool = Field(
         False, description="give the agent a map and its named places; this makes the run unranked"
     )
+    unitree: bool = Field(
+        False, description="serve the real G1's DDS topics; this sets the mode to realtime"
+    )
     mode: Annotated[str, one_of("mode", ("lockstep", "realtime"))] = Field(
         "lockstep",
         description="lockstep: time passes only during a command; realtime: it runs freely, and "
@@ -131,8 +134,8 @@ class AgentOptions(Options):
         description="what drives the robot: scripted, vision, null, a launch file, a command, or "
         "a policy server's ws://HOST:PORT",
     )
-    interface: Annotated[str, one_of("interface", ("ros", "files", "mcp"))] = Field(
-        "ros", description="how the agent reaches the robot: ros, files or mcp"
+    interface: Annotated[str, one_of("interface", ("ros", "files", "mcp", "unitree"))] = Field(
+        "ros", description="how the agent reaches the robot: ros, files, mcp or unitree"
     )
     privileged: bool = Field(
         False, description="let the agent read the ground truth, and mark the result"

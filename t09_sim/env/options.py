@@ -1,9 +1,10 @@
 """The options of a run. Launch arguments, node parameters and flags all come from here."""
 
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import Field, ValidatorFunctionWrapHandler, model_validator
 
+from t09_sim.common.errors import InputError
 from t09_sim.common.settings import NonNegative, Number
 from t09_sim.control.policies.catalog import load_policy
 from t09_sim.env.option_base import Options, Text, one_of
@@ -30,6 +31,15 @@ class RunOptions(ViewOptions, GraphOptions, AgentOptions, TaskOptions, EngineOpt
     out: Text = Field("", description="the folder to write; by default a new one under ./runs")
     prepared_python: Text = ""  # set by `prepare_run`: the interpreter that has engine and policy
 
+    @model_validator(mode="wrap")
+    @classmethod
+    def _add_what_unitree_needs(cls, values: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+        options = validate(values)
+        needs_it = options.unitree or options.interface == "unitree"
+        if needs_it and not (options.unitree and options.mode == "realtime"):
+            return validate(options.changed() | {"unitree": True, "mode": "realtime"})
+        return options
+
 
 class SimOptions(RunOptions):
     """The options of one episode."""
@@ -40,6 +50,17 @@ class SimOptions(RunOptions):
         0.0, description="make the scripted agent grasp so many metres off, along x"
     )
     dense_tf: bool = Field(False, description="publish TF and the clock at every step, for a bag")
+    unitree_domain_id: int = Field(
+        1, ge=0, le=232, description="the DDS domain of Unitree's topics"
+    )
+    unitree_interface: Text = Field(
+        "",
+        description="serve Unitree's topics on this network interface, where a real robot may "
+        "hear their commands too; by default on loopback",
+    )
+    gantry: bool = Field(
+        False, description="with unitree, hang the robot from a band; such a run gets no score"
+    )
     has_budget: bool = False  # in real time too; set by `t09 demo` and `t09 eval`
 
     def with_output(self) -> Self:
@@ -54,10 +75,15 @@ class SimOptions(RunOptions):
             "robot.lidar.enabled": self.lidar,
             "robot.odometry.drifts": self.odometry == "drifting",
             "task.gives_map": self.map,
+            "robot.motors.gantry": self.gantry,
         }
         for key, is_on in switches.items():
             if is_on:
                 config = config.with_value(key, True)
+        if self.unitree or config.robot.motors.enabled:
+            config = config.with_motors()
+        elif config.robot.motors.gantry:
+            raise InputError("a robot on the gantry obeys only lowcmd, so it needs unitree:=true")
         limits = self.model_dump(include={"episode_timeout", "idle_timeout"}, exclude_defaults=True)
         timing = config.task.timing.model_copy(update=limits)
         return config.with_value("task.timing", timing)

@@ -1,5 +1,6 @@
 """An engine and what drives its joints, stepped together."""
 
+from collections.abc import Callable
 from functools import cached_property
 from itertools import pairwise
 
@@ -14,6 +15,7 @@ from t09_sim.common.errors import InputError
 from t09_sim.common.geometry import Array, Images, vector
 from t09_sim.control.controller import Controller
 from t09_sim.control.handling import Handling
+from t09_sim.control.motor_bus import MotorBus
 from t09_sim.control.policies.protocol import WalkingPolicy
 from t09_sim.control.servo import joint_armature
 from t09_sim.control.source import JointSource
@@ -24,6 +26,7 @@ from t09_sim.robot.sensed import SensedRobot
 from t09_sim.robot.signals import BodyState, JointCommand
 from t09_sim.scene.scene import Scene
 from t09_sim.scene.state import is_robot
+from t09_sim.sensors.motors import Tick
 from t09_sim.sensors.odometry import DriftingOdometry, Odometry
 from t09_sim.sensors.protocol import EpisodeKey, TrueState
 from t09_sim.tasks.config import Config
@@ -68,7 +71,7 @@ class Simulation:
         effort[LOWER_BODY] = np.minimum(effort[LOWER_BODY], policy.effort)
         rates = timing.physics_rate, timing.action_rate
         drives = joint_armature(policy), effort
-        self.engine = EngineSetup(*engine, *rates, robot, *drives)
+        self.engine = EngineSetup(*engine, *rates, robot, *drives, config.robot.payload)
         self.backend = open_backend(self.engine)
         self.renderer = "opengl" if has_opengl else OWN_RENDERERS[self.backend.name]
         self._draws_states = self.renderer != OWN_RENDERERS[self.backend.name]
@@ -80,6 +83,7 @@ class Simulation:
         if self.config.robot.odometry.drifts:
             self.odometry = DriftingOdometry(self.config.robot.odometry, key, self.step_time)
         self.source: JointSource = self.controller
+        self._before_tick: Callable[[], None] = lambda: None
         pelvis, joints = self.controller.reset(vector(scene.robot_start), scene.robot_start_yaw)
         self.cameras = make_cameras(
             self.config.robot.cameras, self.description.links, scene.cameras
@@ -87,12 +91,14 @@ class Simulation:
         self.scene, self._loose = scene, [entity.name for entity in scene.free]
         self._drawn = [camera for camera in self.cameras if camera.name in self.drawn_cameras]
         self.backend.reset(scene, [] if self._draws_states else self._drawn, pelvis, joints)
-        self._body = self.backend.read_body()
+        self.body = self.backend.read_body()
         self._step = -_SETTLING_STEPS
         for _ in range(_SETTLING_STEPS):
             self.step()
 
-    def hand_over(self, source: JointSource) -> None:
+    def hand_over(
+        self, source: JointSource, before_tick: Callable[[], None] = lambda: None
+    ) -> None:
         """Let it drive the joints in our controller's place, until the next reset."""
         timing = self.config.task.timing
         if (
@@ -105,7 +111,7 @@ class Simulation:
                 f"multiple of that, and an action_rate that divides it; they are "
                 f"{timing.physics_rate} and {timing.action_rate}"
             )
-        self.source = source
+        self.source, self._before_tick = source, before_tick
 
     def step(self) -> None:
         """Simulate one action step."""
@@ -113,23 +119,25 @@ class Simulation:
         ticks, physics_steps = source.rate // timing.action_rate, timing.physics_rate // source.rate
         readings = physics_steps if self.config.robot.lidar.enabled else 1  # in each tick
         source.prepare()
-        self._step, self._path, self._commands = self._step + 1, [self._body], []
+        self._step, self._path, self._commands = self._step + 1, [self.body], []
         for tick in range(1, ticks + 1):
-            command = source.command(self.odometry.estimate(self._body), tick / ticks)
+            self._before_tick()
+            command = source.command(self.odometry.estimate(self.body), tick / ticks)
+            self._last_tick = self.body, command
             for _ in range(readings):
                 backend.step(command, physics_steps // readings)
-                self._body = backend.read_body()
-                self._path.append(self._body)
+                self.body = backend.read_body()
+                self._path.append(self.body)
                 self._commands.append(command)
         self.reading = reading = backend.read_scene()
         if not reading.physics_ok:
             return
-        self.robot.update(self._body, reading.contact_forces, source.level)
+        self.robot.update(self.body, reading.contact_forces, source.level)
         if isinstance(self.odometry, DriftingOdometry):
             self.odometry.advance(self.robot)
             forces = reading.contact_forces @ self.odometry.turn.T
-            self.known.update(self.odometry.estimate(self._body), forces, source.level)
-        if source is self.controller:
+            self.known.update(self.odometry.estimate(self.body), forces, source.level)
+        if source is self.controller or (isinstance(source, MotorBus) and source.is_ours):
             self.controller.sense(self._read_handling())
 
     def _read_handling(self) -> Handling:
@@ -138,6 +146,12 @@ class Simulation:
             return Handling()
         borne = {name: all(map(is_robot, objects[name].contacts)) for name in self._loose}
         return Handling.of(((it.link, it.entity) for it in contacts), borne, objects)
+
+    @property
+    def last_tick(self) -> Tick:
+        before, command = self._last_tick
+        estimate, efforts = self.odometry.estimate, self._find_efforts(self.body, command)
+        return Tick(estimate(before), estimate(self.body), efforts)
 
     @property
     def truth(self) -> TrueState:
@@ -164,7 +178,7 @@ class Simulation:
         if not self._draws_states:
             return self.backend.render()
         poses = {name: each.pose for name, each in self.reading.objects.items()}
-        self.viewer.place(self.scene, self._body.pelvis, self._body.joint_positions, poses)
+        self.viewer.place(self.scene, self.body.pelvis, self.body.joint_positions, poses)
         return self.viewer.render_cameras(self._drawn)
 
     def _find_efforts(self, body: BodyState, command: JointCommand) -> Array:

@@ -26,6 +26,7 @@ _DECISIVE = (
     "agent",
     "interface",
     "mode",
+    "unitree",
     "enable_stamped_cmd_vel",
     "privileged",
     "all_commands",

@@ -5,7 +5,7 @@ import os
 import tarfile
 import threading
 from collections.abc import Mapping, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Protocol
@@ -15,6 +15,7 @@ from packaging.version import Version
 import t09_sim
 from t09_sim.common.capacity import usable_cores, usable_memory
 from t09_sim.common.errors import InputError, T09Error
+from t09_sim.common.leases import leased_domain
 from t09_sim.control.policies.catalog import WALKERS, policy_file
 from t09_sim.env.options import SimOptions
 from t09_sim.launching.agent_command import BUILT_IN
@@ -59,7 +60,11 @@ class LocalWorkers:
         opens_gpu = options.backend != "mujoco" and has_nvidia_gpu()
         kind = ColdLauncher if opens_gpu or options.rviz else WarmLauncher
         launcher = self._launchers.setdefault(threading.get_ident(), kind(self._locks))
-        with launch_episode(options, launcher=launcher) as episode:
+        with ExitStack() as stack:
+            if options.unitree:
+                domain = stack.enter_context(leased_domain())
+                options = options.model_copy(update={"unitree_domain_id": domain})
+            episode = stack.enter_context(launch_episode(options, launcher=launcher))
             result = episode.wait(check_stop)
         if self._video and result["outcome"] == Outcome.JUDGED:
             render_video(episode.out, check_stop, quiet=True)

@@ -246,7 +246,7 @@ def _join(run: SupervisedRun, options: SimOptions, context: LaunchContext) -> li
         **{f"the option {name}": name not in run.extras for name in list_extras(options)},
         "the scripted agent": options.agent == "scripted",
         "the ground truth": options.privileged,
-        f"the interface {options.interface}": options.interface != "ros",
+        f"the interface {options.interface}": options.interface in ("files", "mcp"),
     }
     wanted = [what for what, differs in differences.items() if differs]
     if wanted:

@@ -18,7 +18,7 @@ _FIXED = {
     *("agent", "interface", "backend", "policy", "policy_path", "namespace", "truth_domain_id"),
     *("record", "record_images", "rviz", "device", "renderer", "window"),
     *("task", "depth", "all_commands", "end_on_success", "privileged"),
-    *("lidar", "odometry", "map"),
+    *("lidar", "odometry", "map", "unitree", "unitree_domain_id", "unitree_interface", "gantry"),
 }
 
 

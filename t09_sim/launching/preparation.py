@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 from t09_sim.common.errors import InputError, T09Error
@@ -10,7 +11,7 @@ from t09_sim.control.policies.catalog import WALKERS, check_weights, policy_file
 from t09_sim.env.options import SimOptions
 from t09_sim.launching.agent_command import agent_command
 from t09_sim.provision.drawn_meshes import drawn_mesh_folder
-from t09_sim.provision.environments import python_for
+from t09_sim.provision.environments import prepare_environment, python_for
 from t09_sim.tasks.registry import is_built_in
 from t09_sim.tasks.repeatability import require_repeatable
 from t09_sim.tasks.user_code import split_task
@@ -57,6 +58,8 @@ def prepare_machine(options: SimOptions) -> SimOptions:
     policy = resolve_policy(options.policy, options.policy_path)
     weights = policy_file(policy, options.policy_path)
     python = python_for(options.backend, WALKERS[policy].weights.needs)
+    if options.unitree:
+        _prepare_unitree(options)
     check_weights(policy, weights, python)
     drawn_mesh_folder()
     fixed = {
@@ -67,6 +70,16 @@ def prepare_machine(options: SimOptions) -> SimOptions:
         "config": options.config and str(Path(options.config).absolute()),
     }
     return options.model_copy(update=fixed)
+
+
+def _prepare_unitree(options: SimOptions) -> None:
+    if not options.unitree_interface and options.unitree_domain_id == 0:
+        raise InputError(
+            "domain 0 is the real robot's. Take another unitree_domain_id, or name a "
+            "unitree_interface, which may be lo"
+        )
+    if not find_spec("cyclonedds"):
+        prepare_environment("unitree")
 
 
 def require_rviz() -> None:

@@ -185,6 +185,8 @@ class Supervisor:
             "T09_INSTRUCTION": self._episode.instruction,
             REMAPS_VARIABLE: " ".join(self._remappings),
         }
+        if "unitree" in extras:
+            environment["T09_UNITREE_DOMAIN"] = str(self._options.unitree_domain_id)
         if "map" in extras:
             for name in ("map.yaml", "map.pgm"):  # copies, since their folder holds the seed
                 shutil.copyfile(Path(self._options.out, name), folder / name)

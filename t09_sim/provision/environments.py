@@ -16,6 +16,7 @@ _NEEDS = {
     "isaaclab": "Isaac Lab 3.0 or its torch",
     "isaacsim": "Isaac Sim",
     "lerobot": "lerobot 0.6",
+    "unitree": "cyclonedds",
 }
 
 

@@ -17,7 +17,7 @@ from t09_sim.recording.stored_json import (
     read_manifest,
     read_result,
 )
-from t09_sim.robot.limits import GRIPPER, TRAJECTORY
+from t09_sim.robot.limits import GRIPPER, TRAJECTORY, UNITREE_INPUTS
 from t09_sim.tasks.registry import traits_of
 
 Row = dict[str, Any]
@@ -139,7 +139,7 @@ def _check_control(folder: Path, result: Row) -> list[str]:
     kinds = {json.loads(it["command_json"]).get("kind", "base") for it in moved}
     if (folder / "inputs.jsonl").exists():
         sent = {it["kind"] for it in read_json_lines(folder / "inputs.jsonl")}
-        kinds |= sent & {TRAJECTORY, GRIPPER}
+        kinds |= sent & {TRAJECTORY, GRIPPER, *UNITREE_INPUTS}
     unlisted = sorted(kinds - set(result.get("control", ())))
     return [f"control in result.json lacks {it}, which ran" for it in unlisted]
 

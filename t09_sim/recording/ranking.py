@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from typing import Any
 
-from t09_sim.robot.limits import GRIPPER, NEWER_COMMANDS, TRAJECTORY
+from t09_sim.robot.limits import GRIPPER, MOTOR_RATE, NEWER_COMMANDS, TRAJECTORY, UNITREE_INPUTS
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.loading import settings_of
 from t09_sim.tasks.protocol import DEFAULT_TASK, EpisodeSetup
@@ -22,6 +22,7 @@ _NAMES = {
     "robot.cameras": "cameras",
     "robot.lidar.enabled": "lidar",
     "robot.odometry": "odometry",
+    "robot.motors": "motors",
     "robot": "robot",
 }
 # Whoever runs an agent may lose patience early, and that cannot raise its score.
@@ -40,6 +41,8 @@ def list_changes(
     A key that `config` lacks is newer than the run, and has its standard value.
     """
     standard = _standard_values(task if is_built_in(task) else DEFAULT_TASK)
+    if config.get("robot", {}).get("motors", {}).get("enabled"):  # they need that rate
+        standard = standard | {"task.timing.physics_rate": MOTOR_RATE}
     changed = set() if mode == "lockstep" else {mode}
     if mode != "lockstep" and not has_budget:
         changed.add("budget")
@@ -65,11 +68,8 @@ def changes_of(setup: EpisodeSetup, control: Collection[str] = ()) -> list[str]:
 
 
 def changes_by_control(task: str, control: Collection[str]) -> list[str]:
-    breaks_rules = traits_of(task).has_rule_book and set(control) & {
-        *NEWER_COMMANDS,
-        TRAJECTORY,
-        GRIPPER,
-    }
+    newer = {*NEWER_COMMANDS, TRAJECTORY, GRIPPER, *UNITREE_INPUTS}
+    breaks_rules = traits_of(task).has_rule_book and set(control) & newer
     return ["control"] if breaks_rules else []
 
 

@@ -19,6 +19,7 @@ _NEWER_KEYS: dict[str, Any] = {
     "task_sha256": None,
     "variation": "",
     "mode": "lockstep",
+    "unitree": False,
     "enable_stamped_cmd_vel": False,
     "privileged": False,
     "all_commands": False,

@@ -75,6 +75,20 @@ class OdometrySettings(Settings):
     heading_deg_per_min: tuple[HeadingDrift, HeadingDrift]
 
 
+Delay = Annotated[NonNegative, sensible(0, 0.2, "s", "for a controller to keep its balance")]
+Noise = Annotated[NonNegative, sensible(0, 10, "", "for a reading to mean anything")]
+
+
+class MotorSettings(Settings):
+    """Whether a program can command the motors itself, and the flaws that it then meets."""
+
+    enabled: bool
+    gantry: bool
+    delay: tuple[Delay, Delay]
+    encoder_noise: tuple[Noise, Noise]
+    imu_noise: tuple[Noise, Noise, Noise]
+
+
 class BaseLimits(Settings):
     """The limits and timing of `base` commands."""
 
@@ -152,6 +166,8 @@ class RobotConfig(Settings):
     cameras: Cameras
     lidar: LidarSettings
     odometry: OdometrySettings
+    motors: MotorSettings
+    payload: Annotated[NonNegative, sensible(0, 20, "kg", "for the legs to bear it")]
     base: BaseLimits
     squat: SquatLimits
     eef: EefLimits

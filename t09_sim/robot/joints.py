@@ -46,6 +46,7 @@ PHYSX_ORDER = np.array(
     ]
 )
 
+TORSO_LINK = "torso_link"
 PALM_LINK = {side: f"{side}_hand_palm_link" for side in SIDES}
 FOOT_LINK = {side: f"{side}_ankle_roll_link" for side in SIDES}
 

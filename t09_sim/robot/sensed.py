@@ -61,10 +61,16 @@ class SensedRobot:
     def feet(self) -> list[Pose]:
         return [self.measured.pose(FOOT_LINK[side]) for side in SIDES]
 
+    def height_at(self, level: float) -> float:
+        """Of the pelvis, at a crouch level."""
+        return float(np.interp(level, _LEVELS, self._heights))
+
+    def level_for(self, height: float) -> float:
+        return float(np.interp(height, self._heights[::-1], _LEVELS[::-1]))
+
     def _is_down(self) -> bool:
         pelvis, limits = self.body.pelvis, self._limits
-        usual_height = np.interp(self.level, _LEVELS, self._heights)
-        if pelvis.position[2] < usual_height - limits.drop:
+        if pelvis.position[2] < self.height_at(self.level) - limits.drop:
             return True
         if pelvis.tilt > np.interp(self.level, _LEVELS, self._tilts) + limits.tilt:
             return True
@@ -75,9 +81,7 @@ class SensedRobot:
         return any(self.measured.pose(f"{it}_knee_link").position[2] < _KNEELING for it in SIDES)
 
     def _level_at(self, height: float) -> float:
-        if height > self._heights[0] - _UPRIGHT:
-            return 0.0
-        return float(np.interp(height, self._heights[::-1], _LEVELS[::-1]))
+        return 0.0 if height > self._heights[0] - _UPRIGHT else self.level_for(height)
 
     def _pelvis_in(self, posture: Array) -> tuple[float, float]:
         """Its height and its tilt, on flat feet."""

@@ -35,6 +35,7 @@ def list_extras(options: SimOptions) -> list[str]:
         "lidar": config.robot.lidar.enabled,
         "odometry": config.robot.odometry.drifts,
         "map": config.task.gives_map,
+        "unitree": options.unitree,
         "enable_stamped_cmd_vel": options.enable_stamped_cmd_vel,
     }
     return [name for name, is_on in switches.items() if is_on]

@@ -1,5 +1,6 @@
 """The whole configuration: the package's defaults, with a user's file on top."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
@@ -13,6 +14,7 @@ from t09_sim.common.plausibility import FROM_A_USER
 from t09_sim.common.settings import Settings, known_keys
 from t09_sim.robot.config import RobotConfig
 from t09_sim.robot.config_checks import find_robot_doubts, find_robot_problems
+from t09_sim.robot.limits import MOTOR_RATE
 from t09_sim.tasks.task_checks import find_task_doubts, find_task_problems
 from t09_sim.tasks.task_config import BudgetLimits, TaskConfig
 from t09_sim.tasks.variations import VariationRanges
@@ -78,6 +80,12 @@ class Config:
         """`key` is a path, such as "robot.cameras.depth". The value is not checked."""
         section, *names = key.split(".")
         return replace(self, **{section: _with_value(getattr(self, section), names, value)})
+
+    def with_motors(self) -> "Config":
+        """So that a program can command them itself. Each of their ticks needs a physics step."""
+        rate = math.ceil(self.task.timing.physics_rate / MOTOR_RATE) * MOTOR_RATE
+        changed = self.with_value("task.timing.physics_rate", rate)
+        return changed.with_value("robot.motors.enabled", True)
 
     def with_budget_scale(self, scale: float) -> "Config":
         commands, steps = self.task.budget.commands * scale, self.task.budget.steps * scale

@@ -22,6 +22,7 @@ _USUAL_FLAGS = {
     "renderer": "engine",
     "interface": "ros",
     "mode": "lockstep",
+    "unitree": False,
     "enable_stamped_cmd_vel": False,
     "variation": "",
     "bias": 0,

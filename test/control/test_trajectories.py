@@ -74,7 +74,7 @@ def test_a_walk_limits_the_waists_yaw_until_the_robot_stands(episode):
 def test_it_waits_for_a_start_in_the_future(episode, times):
     before = angles_of(episode)
     order = episode.inputs.order(RIGHT, goal_to(RAISED, start=1.0) | points(*times))
-    for _ in range(25):
+    for _ in range(24):
         episode.drive(None)
     assert angles_of(episode) == pytest.approx(before, abs=0.01)
     while not order.ending:

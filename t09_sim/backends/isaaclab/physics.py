@@ -22,7 +22,7 @@ from t09_sim.common.errors import T09Error
 from t09_sim.common.geometry import Array, Images, Pose, norm, vector
 from t09_sim.provision.environments import has_nvidia_gpu
 from t09_sim.robot.cameras import Camera
-from t09_sim.robot.joints import FORCE_GROUPS, JOINT_NAMES, force_group
+from t09_sim.robot.joints import FORCE_GROUPS, JOINT_NAMES, TORSO_LINK, force_group
 from t09_sim.robot.reports import DEPTH
 from t09_sim.robot.signals import BodyState, Gains, JointCommand
 from t09_sim.scene.entities import Entity
@@ -85,6 +85,11 @@ class IsaacLabBackend:
         filter_contacts(self.sim.stage, self.scene.env_prim_paths[0], scene, self._setup)
         self.sim.reset()
         self._robot = self.scene["robot"]
+        self._torso = self._robot.body_names.index(TORSO_LINK)
+        if self._setup.payload:
+            masses = _read(self._robot.data.body_mass)
+            masses[self._torso] += self._setup.payload
+            self._robot.set_masses_index(masses=self._tensor(masses))
         self._free = {each.name: (each, self.scene[key_of(each.name)]) for each in scene.free}
         self._jointed = {it.name: (it, self.scene[key_of(it.name)]) for it in scene.jointed}
         self._contacts = ContactReader(scene) if self.name == "isaaclab" else None
@@ -144,6 +149,11 @@ class IsaacLabBackend:
             return
         motion = self._tensor(np.concatenate([velocity, spin]))
         self._free[name][1].write_root_com_velocity_to_sim_index(root_velocity=motion)
+
+    def pull_torso(self, force: Array, torque: Array) -> None:
+        self._robot.permanent_wrench_composer.set_forces_and_torques_index(
+            self._tensor([force]), self._tensor([torque]), body_ids=[self._torso], is_global=True
+        )
 
     def step(self, command: JointCommand, physics_steps: int) -> None:
         # PhysX runs the drives itself and keeps their targets, so one write serves all steps.

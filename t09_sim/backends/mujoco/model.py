@@ -6,7 +6,7 @@ import mujoco
 
 from t09_sim.backends.mujoco.shapes import add_geom, add_solid_part
 from t09_sim.backends.protocol import EngineSetup
-from t09_sim.robot.joints import JOINT_NAMES
+from t09_sim.robot.joints import JOINT_NAMES, TORSO_LINK
 from t09_sim.robot.self_collision import may_touch
 from t09_sim.scene.entities import FLOOR, Entity
 from t09_sim.scene.parts import Joint
@@ -30,6 +30,7 @@ def build_model(setup: EngineSetup, entities: list[Entity]) -> mujoco.MjModel:
     spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_AUTORESET
     if sum(entity.is_moving for entity in entities) > 1:  # for one, it costs more than it saves
         spec.option.enableflags |= mujoco.mjtEnableBit.mjENBL_SLEEP
+    spec.body(TORSO_LINK).mass += setup.payload
     _let_links_touch(spec)
     for name, armature, effort in zip(JOINT_NAMES, setup.armature, setup.effort, strict=True):
         joint = spec.joint(name)

@@ -12,7 +12,7 @@ from t09_sim.backends.mujoco.renderer import SceneRenderer
 from t09_sim.backends.protocol import EngineSetup, SceneReading, list_contacts
 from t09_sim.common.geometry import Array, Images, Pose
 from t09_sim.robot.cameras import Camera
-from t09_sim.robot.joints import FORCE_GROUPS, JOINT_NAMES, force_group
+from t09_sim.robot.joints import FORCE_GROUPS, JOINT_NAMES, TORSO_LINK, force_group
 from t09_sim.robot.signals import BodyState, Gains, JointCommand
 from t09_sim.scene.entities import Entity
 from t09_sim.scene.joints import speed_on_joint, state_on_joint
@@ -74,6 +74,9 @@ class MujocoBackend:
             joint.qvel = speed_on_joint(entity, velocity, spin)
         else:
             joint.qvel = *velocity, *(spin @ Pose.from_list(joint.qpos).rotation)
+
+    def pull_torso(self, force: Array, torque: Array) -> None:
+        self.data.body(TORSO_LINK).xfrc_applied = *force, *torque
 
     def step(self, command: JointCommand, physics_steps: int) -> None:
         model, gains = self.model, command.gains

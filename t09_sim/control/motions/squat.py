@@ -116,6 +116,7 @@ def _change_level(
             goals = {
                 side: PalmGoal(Pose(shoulder(side) + offsets[side], palms[side].quat))
                 for side in SIDES
+                if side not in robot.pins.sides
             }
             level = start + smoothstep(step / steps) * (goal - start)
             share = smoothstep(step / min(steps, _SHIFT_STEPS))

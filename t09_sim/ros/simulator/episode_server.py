@@ -1,10 +1,13 @@
 """Serves one episode after another: goals go to the runner, and what happens goes on the topics."""
 
 import json
+import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rclpy.node import Node
 from t09_msgs import msg
@@ -17,6 +20,7 @@ from t09_sim.env.options import SimulatorOptions
 from t09_sim.env.simulation import Simulation
 from t09_sim.recording.benchmark_result import RunningTotals
 from t09_sim.recording.results import add_pace, write_result
+from t09_sim.robot.limits import MOTOR_RATE
 from t09_sim.robot.reports import CommandRecord
 from t09_sim.ros.flow_control import FlowControl, ReaderLostError
 from t09_sim.ros.simulator.camera_feed import CameraFeed
@@ -29,6 +33,11 @@ from t09_sim.scene.state import EndReason, SceneState
 from t09_sim.tasks.judging import Outcome, Verdict
 from t09_sim.viewers.summary import draw_summary
 
+if TYPE_CHECKING:
+    from t09_sim.unitree.server import UnitreeServer
+
+_TURN = 0.0005  # s for which another thread may hold Python's lock while a tick is due
+_TICK_BACKLOG = 0.04  # s; a controller cannot follow ticks that race to catch up
 _VERDICT_WAIT = 2.0  # s after the judge has said that it is done
 
 
@@ -53,11 +62,23 @@ class EpisodeServer:
         self._episodes, self._is_open, self._pause_shown_ns = 0, False, 0
         self.is_realtime, self.is_executing = options.mode == "realtime", False
         self._feed = CameraFeed(self.topics, simulation, options)
+        self._unitree = self._open_unitree() if options.unitree else None
         self._cmd_vel = VelocityListener(public[0], options)
         #: Set from any thread, in real-time mode.
         self.paused = False
         #: Set from any thread: the running command stops, because the episode is about to end.
         self.ending_soon = ""
+
+    def _open_unitree(self) -> "UnitreeServer":
+        from t09_sim.unitree.server import UnitreeServer  # it is an extra
+
+        options, logger = self._options, self.topics.logger
+        server = UnitreeServer(options.unitree_domain_id, options.unitree_interface, logger.warning)
+        if self.topics.lidar:
+            self.topics.lidar.copy_to(server.lidar["points"].write, server.lidar["imu"].write)
+        sys.setswitchinterval(_TURN)
+        logger.info(f"Unitree's topics are in {server.place}")
+        return server
 
     @property
     def episode(self) -> Episode:
@@ -81,6 +102,10 @@ class EpisodeServer:
         self._feed.begin(episode)
         self._is_open, self.ending_soon = True, ""
         self._pace = WallPace(1.0 if self.is_realtime else options.max_speed)
+        if self._unitree and episode.motors:
+            self._pace = WallPace(1.0, _TICK_BACKLOG)
+            self._unitree.begin(episode.motors)
+            episode.motors.exchange = partial(self._pass_tick, self._unitree)
         self._flow.wait_for_setup(setup.episode_id)
         self.topics.publish_map()
         episode.begin()
@@ -132,6 +157,10 @@ class EpisodeServer:
             self._feed.show()
             self._publish_rest(with_info=False)
 
+    def _pass_tick(self, unitree: "UnitreeServer") -> None:
+        self._pace.wait(1 / MOTOR_RATE)
+        unitree.exchange(self.simulation.last_tick)
+
     def _let_step_pass(self) -> None:
         episode = self.episode
         if self.is_realtime and episode.spent.steps_left <= 0:
@@ -176,6 +205,9 @@ class EpisodeServer:
                 RunningTotals(self._out).add(episode.setup.episode_index)
             if episode.log and self.is_realtime and self._pace.factor:
                 add_pace(episode.log.folder, self._pace.factor)
+            if self._unitree and (counts := self._unitree.complaints.collect()):
+                told = "; ".join(f"{cause} {count} times" for cause, count in counts.items())
+                self.topics.logger.warning(f"In this episode: {told}")
             self._feed.wait()
             episode.close(verdict)
             draw_summary(episode, verdict)
@@ -203,7 +235,7 @@ class EpisodeServer:
     def _publish_step(self, state: SceneState) -> None:
         self.latest = state, self.simulation.robot.body
         if not state.error:
-            self.topics.follow_motion(self._pace.wait)
+            self.topics.follow_motion(None if self._unitree else self._pace.wait)
             if self._feed.show_if_due():
                 self.topics.publish_state()
             self._flow.keep_pace(self.episode.setup.episode_id, state.step)

@@ -93,9 +93,9 @@ class EpisodeTopics:
         self._moments = math.ceil(_SENSOR_RATE * simulation.step_time) if is_streaming else 1
         self._pose_frame = ODOM_FRAME if config.robot.odometry.drifts else WORLD_FRAME
         self._frames = StaticFrames(public, simulation)
-        self._lidar = self._map = None
+        self.lidar = self._map = None
         if config.robot.lidar.enabled:
-            self._lidar = LidarTopics(public, truth, is_recorded=options.record)
+            self.lidar = LidarTopics(public, truth, is_recorded=options.record)
         if config.task.gives_map:
             from t09_sim.ros.simulator.map_topics import MapTopics  # SciPy is slow to import
 
@@ -132,8 +132,8 @@ class EpisodeTopics:
         setup = episode.setup
         self._frames.publish()
         self._motion.begin((setup.seed, setup.layout))
-        if self._lidar:
-            self._lidar.begin(episode, self._start_ns)
+        if self.lidar:
+            self.lidar.begin(episode, self._start_ns)
         self._setup.publish(setup_to_message(setup, self._start_ns))
 
     def publish_map(self) -> None:
@@ -154,8 +154,9 @@ class EpisodeTopics:
     def publish_motion(self) -> None:
         self._motion.publish(self.time_ns)
 
-    def follow_motion(self, wait: Callable[[float], None]) -> None:
+    def follow_motion(self, wait: Callable[[float], None] | None) -> None:
         """After each step. `wait` gets the simulated seconds up to each of the step's moments."""
+        wait = wait or (lambda _seconds: None)
         if not self._is_dense:
             wait(self._simulation.step_time)
             self._motion.offer(self.time_ns)
@@ -164,8 +165,8 @@ class EpisodeTopics:
         for truth in moments:
             wait(self._simulation.step_time / len(moments))
             self._motion.publish(self.time_ns - round(truth.early * _SECOND), truth)
-            if self._lidar:
-                self._lidar.follow(truth)
+            if self.lidar:
+                self.lidar.follow(truth)
 
     def publish_state(self) -> None:
         episode = self.episode
@@ -216,8 +217,8 @@ class EpisodeTopics:
         return result
 
     def serve_newcomers(self, *, is_still: bool) -> None:
-        if self._lidar:
-            self._lidar.serve_newcomers(is_still=is_still)
+        if self.lidar:
+            self.lidar.serve_newcomers(is_still=is_still)
         self._motion.repeat()
         self.cameras.serve_newcomers()
         if self._resends.is_due():

@@ -2,9 +2,10 @@
 
 import math
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rclpy.node import Node
+from rclpy.serialization import serialize_message
 from sensor_msgs.msg import Imu, LaserScan, PointCloud2, PointField
 
 from t09_sim.client.messages import to_header, to_time
@@ -24,6 +25,8 @@ _FIELDS = [
 _BEAM_ANGLE = math.tau / SCAN_BEAMS
 _KEPT_SWEEPS, _KEPT_IMU = 10, 200  # so that a lost one can be sent again
 
+Copy = Callable[[Callable[[], bytes]], None]  # it encodes a message only if it needs that
+
 
 class LidarTopics:
     """A cloud and its scan carry the stamp of their sweep's start."""
@@ -40,6 +43,10 @@ class LidarTopics:
         self._imu = offer(Imu, "lidar/imu", _KEPT_IMU)
         self._felt = Imu(header=to_header(0, frames.LIDAR_IMU))
         self._felt.orientation_covariance[0] = -1  # it has no orientation
+        self.copy_to(lambda _encode: None, lambda _encode: None)
+
+    def copy_to(self, points: Copy, imu: Copy) -> None:
+        self._copy_points, self._copy_imu = points, imu
 
     def begin(self, episode: Episode, start_ns: int) -> None:
         self._lidar = Lidar(episode.setup, episode.simulation.description)
@@ -52,9 +59,11 @@ class LidarTopics:
             self._felt.header.stamp = to_time(self._start_ns + round(time * 1e9))
             fill_imu(self._felt, felt)
             self._imu.publish(self._felt)
+            self._copy_imu(lambda: serialize_message(self._felt))
         for sweep in reading.sweeps:
             self._latest = self._make_cloud(sweep), self._make_scan(sweep)
             self._send()
+            self._copy_points(lambda: serialize_message(self._latest[0]))
 
     def serve_newcomers(self, *, is_still: bool) -> None:
         """Only while time stands still: a localiser would trip over a sweep that came twice."""

@@ -2,14 +2,13 @@
 
 import time
 
-_MAX_BACKLOG = 0.2  # s; after a longer delay, steps do not race to catch up
-
 
 class WallPace:
     """For one episode, at `speed` times real time; 0 has no limit."""
 
-    def __init__(self, speed: float) -> None:
-        self._speed, self._due = speed, 0.0
+    def __init__(self, speed: float, most_backlog: float = 0.2) -> None:
+        """After a delay of more than `most_backlog` seconds, steps do not race to catch up."""
+        self._speed, self._most_backlog, self._due = speed, most_backlog, 0.0
         self._simulated = self._wall = 0.0
         self._last: float | None = None
 
@@ -26,7 +25,7 @@ class WallPace:
         if not self._speed:
             return
         now = time.monotonic()
-        if self._last is None or now - self._due > _MAX_BACKLOG:
+        if self._last is None or now - self._due > self._most_backlog:
             self._due = now
         self._due += simulated / self._speed
         time.sleep(max(self._due - now, 0))
