@@ -2,6 +2,7 @@ import json
 import os
 from importlib.util import find_spec
 
+import psutil
 import pytest
 from hypothesis import settings
 
@@ -26,6 +27,12 @@ def pytest_addoption(parser):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("isaaclab") and not find_spec("isaaclab"):
         pytest.skip("Isaac Lab is not in this environment; run ./t09 test --isaaclab")
+    if item.get_closest_marker("unitree") and _has_network():
+        pytest.skip("a real robot could be on this network; run ./t09 test --all")
+
+
+def _has_network():
+    return any(it.isup for name, it in psutil.net_if_stats().items() if name != "lo")
 
 
 @pytest.fixture(scope="session")

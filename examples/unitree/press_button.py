@@ -21,7 +21,7 @@ LEFT_AWAY = [0.6, 0.35, 0.25, 0.0, 0.0, 0.0, 0.0]
 # The right fist's front is 0.88 m high and 0.2 m to the right; and 0.36 m ahead, or 0.48.
 READY = np.array([*LEFT_AWAY, -0.04, -0.2, -0.2, 0.07, 0.19, 0.02, 0.2])
 PUSHED = np.array([*LEFT_AWAY, -0.8, -0.28, -0.22, 1.25, 0.13, -0.4, 0.21])
-PLACE, SLACK = np.array([0.44, -0.2]), np.array([0.03, 0.025])  # for the button, from the robot
+PLACE, SLACK = np.array([0.45, -0.2]), np.array([0.03, 0.025])  # for the button, from the robot
 
 
 class Presser:

@@ -21,7 +21,9 @@ _NO_TESTS_SELECTED, _MOST_WORKERS = 5, 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--all", action="store_true", help="add the slow, Ray and Isaac Lab suites")
+    parser.add_argument(
+        "--all", action="store_true", help="add the slow, Ray, Unitree and Isaac Lab suites"
+    )
     parser.add_argument("--isaaclab", action="store_true", help="run only the Isaac Lab suite")
     parser.add_argument(
         "pytest", nargs="*", help="paths and, after --, flags for pytest; skips the linters"
@@ -41,7 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
     steps: list[list[str]] = []
     if not arguments.isaaclab:
         steps += [] if arguments.pytest else map(list, _LINTERS)
-        marks = "not ray and not isaaclab"
+        marks = "not ray and not unitree and not isaaclab"
         if not arguments.all:
             marks += " and not slow"
         if arguments.pytest:
@@ -52,14 +54,14 @@ def run(arguments: argparse.Namespace) -> int:
             if arguments.all:
                 steps.append(pytest("realtime"))
     if arguments.all:
-        steps.append(_isolated(pytest("ray")))
+        steps.append(_isolated(pytest("ray or unitree")))
     if arguments.all or arguments.isaaclab:
         steps.append(_isolated(pytest("isaaclab", prepare_environment("isaaclab"))))
     statuses = [subprocess.run(step).returncode for step in steps]
     if not (arguments.all or arguments.isaaclab):
         say(
             "Skipped: the Isaac Lab tests (./t09 test --isaaclab, which installs about 7 GB), "
-            "and the slow and Ray suites. ./t09 test --all runs everything."
+            "and the slow, Ray and Unitree suites. ./t09 test --all runs everything."
         )
     passing = (0, _NO_TESTS_SELECTED) if arguments.pytest and 0 in statuses else (0,)
     return int(any(status not in passing for status in statuses))

@@ -31,12 +31,13 @@ class ArmBlend:
         if self._rest is None:
             self._rest = robot.sensed.body.joint_positions.copy()
         goal = self._blend_angles(self._rest)
+        if not weight and self._is_at(goal):
+            self.forget()
+            pins.release()
+            return
         lag = robot.sensed.body.joint_positions[ARMS] - goal[ARMS]
         pins.angles[ARMS] = self._approach(goal[ARMS] + weight * lag)
         pins.angles[WAIST] = np.where(self._targets[WAIST, KP] > 0, goal[WAIST], self._rest[WAIST])
-        if not weight and np.array_equal(pins.angles[ARMS], goal[ARMS]):
-            self._rest = None
-            pins.release()
 
     def mix_into(self, targets: Array) -> None:
         """The waist keeps our gains, since the balance rests on it."""
@@ -54,6 +55,15 @@ class ArmBlend:
         robot, goal = self._robot.description, rest.copy()
         goal[UPPER_BODY] += self.weight * (self._targets[UPPER_BODY, Q] - rest[UPPER_BODY])
         return goal.clip(robot.lower, robot.upper)
+
+    def _is_at(self, goal: Array) -> bool:
+        """During a walk, the waist is the policy's anyway."""
+        pins, stance = self._robot.pins, self._robot.stance
+        if stance and pins.holds_waist:
+            waist = stance.plan.joint_positions[WAIST]
+            if not np.allclose(waist, goal[WAIST], atol=0.01):
+                return False
+        return np.array_equal(pins.angles[ARMS], goal[ARMS])
 
     def _approach(self, angles: Array) -> Array:
         """A weight that drops at once must not fling the arms."""

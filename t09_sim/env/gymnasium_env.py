@@ -16,6 +16,7 @@ from t09_sim.common.errors import InputError, T09Error, describe_unknown
 from t09_sim.common.geometry import Images, Pixels, vector
 from t09_sim.common.settings import known_keys
 from t09_sim.env.episode import Episode, make_setup
+from t09_sim.env.joint_control import JointControl, configure_for_joints
 from t09_sim.env.options import SimOptions
 from t09_sim.recording.benchmark_result import RunningTotals
 from t09_sim.recording.folder import discard_episode, prepare_output
@@ -31,14 +32,15 @@ from t09_sim.tasks.loading import settings_of
 Observation = dict[str, Any]
 _LARGEST_STATE = 10.0  # m or rad
 _DRAWN_SEEDS = 2**31
+_CONTROLS = ("setpoints", "joints")
 
 
 class BadActionError(InputError, ValueError):
-    """An action that is no setpoint. Nothing has moved, and the episode goes on."""
+    """An action that the robot cannot take. Nothing has moved, and the episode goes on."""
 
 
 class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
-    """One setpoint for each step. The reward is the score gained, over 100."""
+    """One action for each step. The reward is the score gained, over 100."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 25}  # noqa: RUF012 (Gymnasium's own)
 
@@ -58,6 +60,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
         out: str | PathLike[str] | None = None,
         label: str = "gymnasium",
         render_mode: str | None = None,
+        control: str = "setpoints",
     ) -> None:
         # A copy for another process is made anew from these arguments.
         arguments = {name: it for name, it in locals().items() if name not in ("self", "__class__")}
@@ -77,6 +80,12 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
             settings = Config.checked(config, "config", own)
         else:
             settings = Config.load(str(config or ""), own)
+        if control not in _CONTROLS:
+            raise InputError(describe_unknown("control", control, _CONTROLS))
+        if control == "joints":
+            settings = configure_for_joints(settings)
+        if settings.robot.motors.gantry:
+            raise InputError("a robot on the gantry gets no score, so it could get no reward")
         mounts = settings.robot.cameras.mounts
         chosen = [cameras] if isinstance(cameras, str) else cameras
         self._cameras = list(mounts if chosen is None else chosen)
@@ -93,6 +102,9 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
         self.metadata = self.metadata | {"render_fps": settings.task.timing.action_rate}
         low, high = setpoint_bounds(vector(settings.robot.base.max_speed))
         self.action_space = spaces.Box(low.astype(np.float32), high.astype(np.float32))
+        self._joints = JointControl(self._simulation) if control == "joints" else None
+        if self._joints:
+            self.action_space = self._joints.action_space
         self.observation_space = self._make_observation_space(settings)
 
     def reset(
@@ -128,14 +140,9 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
         if not (episode and episode.scorer and judge and self._is_open):
             raise gymnasium.error.ResetNeeded("no episode is running; call reset")
         try:
-            row = read_row(action, "action")
+            (self._joints.step if self._joints else _follow_setpoint)(episode, action)
         except RejectedError as error:
             raise BadActionError(str(error)) from None
-        for side, part in PALM.items():  # the action space is a box, and so holds zero quaternions
-            if has_zero_quaternion(row, side):
-                row[part][3:] = episode.robot_state().as_setpoint()[part][3:]
-        for _ in episode.run(Request.from_fields({"kind": "step", "setpoints": [row.tolist()]})):
-            pass
         terminated = episode.is_over or episode.scorer.is_frozen
         truncated = not terminated and episode.spent.steps >= episode.setup.steps_max
         if terminated or truncated:
@@ -181,6 +188,8 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
         state = episode.robot_state().as_vector()
         state[np.isnan(state)] = 0
         observation: Observation = {"agent_pos": state.clip(-_LARGEST_STATE, _LARGEST_STATE)}
+        if self._joints:
+            observation |= self._joints.observe(episode)
         if self._cameras:
             if not episode.is_broken:  # that would leave no scene to draw
                 self._images = episode.capture()
@@ -207,7 +216,18 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
         parts: dict[str, spaces.Space[Any]] = {
             "agent_pos": spaces.Box(-_LARGEST_STATE, _LARGEST_STATE, (len(STATE_NAMES),))
         }
+        if self._joints:
+            parts |= self._joints.spaces
         if self._cameras:  # Gymnasium allows no empty Dict
             images = {name: spaces.Box(0, 255, shape, np.uint8) for name in self._cameras}
             parts["pixels"] = spaces.Dict(dict(images))
         return spaces.Dict(parts)
+
+
+def _follow_setpoint(episode: Episode, action: ArrayLike) -> None:
+    row = read_row(action, "action")
+    for side, part in PALM.items():  # the action space is a box, and so holds zero quaternions
+        if has_zero_quaternion(row, side):
+            row[part][3:] = episode.robot_state().as_setpoint()[part][3:]
+    for _ in episode.run(Request.from_fields({"kind": "step", "setpoints": [row.tolist()]})):
+        pass

@@ -10,7 +10,7 @@ from cyclonedds.core import InstanceState, ReadCondition, SampleState, ViewState
 from t09_sim.common.errors import T09Error
 from t09_sim.unitree import messages
 from t09_sim.unitree.network import Network, take
-from t09_sim.unitree.packets import Packet, Record, checksum, wrap
+from t09_sim.unitree.packets import Packet, Record, wrap
 
 _ANY_SAMPLE = SampleState.Any | ViewState.Any | InstanceState.Any
 
@@ -19,7 +19,7 @@ class UnitreeClient:
     """Messages are NumPy records with Unitree's fields, such as `messages.LOW_CMD.new()`."""
 
     def __init__(self, domain: int, interface: str, timeout: float = 10.0) -> None:
-        self._network, self._timeout = Network(domain, interface), timeout
+        self.network, self._timeout = Network(domain, interface), timeout
         self._place = f"DDS domain {domain} on {interface}"
         self._reader, self._writer = cache(self._open_reader), cache(self._open_writer)
 
@@ -34,7 +34,7 @@ class UnitreeClient:
     def write(self, topic: str, packet: Packet, record: Record) -> None:
         """A `LowCmd` gets its CRC here."""
         if packet is messages.LOW_CMD:
-            record["crc"] = checksum(record)
+            record["crc"] = packet.checksum(record)
         self._writer(topic, packet.idl).write(wrap(packet.idl, packet.encode(record)))
 
     def call(self, service: str, api_id: int, **parameter: Any) -> tuple[int, Any]:
@@ -58,13 +58,13 @@ class UnitreeClient:
         return samples
 
     def _open_reader(self, topic: str, kind: Any, depth: int) -> tuple[Any, WaitSet]:
-        reader = self._network.reader(topic, kind, depth)
+        reader = self.network.reader(topic, kind, depth)
         waiting = WaitSet(reader.participant)
         waiting.attach(ReadCondition(reader, _ANY_SAMPLE))
         return reader, waiting
 
     def _open_writer(self, topic: str, kind: Any) -> Any:
-        writer, deadline = self._network.writer(topic, kind), time.monotonic() + self._timeout
+        writer, deadline = self.network.writer(topic, kind), time.monotonic() + self._timeout
         while not writer.get_publication_matched_status().current_count:
             if time.monotonic() > deadline:
                 raise T09Error(f"no robot reads {topic} in {self._place}")

@@ -14,7 +14,7 @@ from t09_sim.robot.requests import RejectedError
 from t09_sim.unitree.complaints import Complaints
 from t09_sim.unitree.messages import HAND_CMD, HAND_ORDER, LOW_CMD, MODE_MACHINE, WEIGHT_SLOT
 from t09_sim.unitree.network import Network, take
-from t09_sim.unitree.packets import Packet, Record, checksum
+from t09_sim.unitree.packets import Packet, Record
 
 _DEPTH = 16  # samples that wait on a topic; a flood overwrites them
 # In mode AB, the slots of pitch and roll name two motors that move both: B and A.
@@ -108,7 +108,7 @@ def _obey_hand(side: str, motors: MotorInputs, command: Record) -> None:
 
 
 def _check_crc(command: Record) -> None:
-    if command["crc"] != (right := checksum(command)):
+    if command["crc"] != (right := LOW_CMD.checksum(command)):
         raise RejectedError("wrong_crc", f"its CRC is {int(command['crc']):#x}, and not {right:#x}")
 
 

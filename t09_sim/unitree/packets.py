@@ -19,13 +19,6 @@ _IDL_TYPES = {"u1": types.uint8, "i2": types.int16, "u4": types.uint32, "f4": ty
 _MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
-def checksum(record: Record) -> int:
-    """Unitree's CRC-32, over all words but the last. zlib's is the same, with the bits mirrored."""
-    words = np.frombuffer(record.tobytes(), "<u4")[:-1]
-    mirrored = zlib.crc32(words.byteswap().tobytes().translate(_MIRRORED)) ^ 0xFFFFFFFF
-    return int.from_bytes(mirrored.to_bytes(4, "little").translate(_MIRRORED))
-
-
 @dataclass
 class Undecoded:
     """What a reader gives."""
@@ -84,6 +77,12 @@ class Packet:
         memory[self._in_record] = np.frombuffer(data, np.uint8)[self._on_wire]
         return memory.view(self.dtype).reshape(())
 
+    def checksum(self, record: Record) -> int:
+        """Unitree's CRC-32, over all words but the last. zlib's is that with the bits mirrored."""
+        words = np.frombuffer(record.tobytes(), "<u4") & self._without_padding
+        mirrored = zlib.crc32(words[:-1].byteswap().tobytes().translate(_MIRRORED)) ^ 0xFFFFFFFF
+        return int.from_bytes(mirrored.to_bytes(4, "little").translate(_MIRRORED))
+
     def _idl_type(self, key: str) -> Any:
         kind, count = self._fields[key]
         single = kind.idl if isinstance(kind, Packet) else _IDL_TYPES[kind]
@@ -102,6 +101,8 @@ class Packet:
             blank += fixed.to_bytes(size, "little")
         self._blank = np.frombuffer(blank, np.uint8)
         self._in_record, self._on_wire = np.array(in_record), np.array(on_wire)
+        is_used = np.isin(np.arange(self.dtype.itemsize), in_record)
+        self._without_padding = (is_used * np.uint8(0xFF)).view("<u4")
 
     def _list_numbers(self, start: int) -> Iterator[tuple[int, int, int]]:
         """The offset in the record and the size of each; and its value, if it is a length."""

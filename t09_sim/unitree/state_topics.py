@@ -9,7 +9,7 @@ from t09_sim.robot.limits import MOTOR_RATE
 from t09_sim.sensors.motors import Attitude, MotorSensors, Tick
 from t09_sim.unitree.messages import HAND_ORDER, HAND_STATE, IMU_STATE, LOW_STATE, MODE_MACHINE
 from t09_sim.unitree.network import Network
-from t09_sim.unitree.packets import Packet, Record, checksum, wrap
+from t09_sim.unitree.packets import Packet, Record, wrap
 
 _HAND_PERIOD, _SLOW_PERIOD = 5, 25  # ticks: 100 and 20 Hz
 
@@ -60,7 +60,7 @@ class StateTopics:
         )
         _fill_imu(state["imu_state"], sensors.read_pelvis_imu(tick))
         state["tick"] = self._ticks * 1000 // MOTOR_RATE % 2**32
-        state["crc"] = checksum(state)
+        state["crc"] = LOW_STATE.checksum(state)
         _send(self._body[due], LOW_STATE, state)
         if any(outlet.is_read for outlet in self._torso[due]):
             _fill_imu(self._imu, sensors.read_torso_imu(tick))

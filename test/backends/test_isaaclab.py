@@ -1,3 +1,4 @@
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -7,9 +8,11 @@ from sensor_msgs.msg import Imu, LaserScan
 
 from support.controller_clients import Controllers, gripper_goal, trajectory_goal
 from support.live_graph import live_graph
-from support.processes import ROOT, read_json, t09
+from support.motors import start, weigh
+from support.processes import ROOT, read_json, run, t09
 from support.trajectories import RAISED, RIGHT
 from support.walkers import needs_agile
+from t09_sim.recording.folder import StoredEpisode
 from t09_sim.robot.controllers import TRAJECTORY_CONTROLLERS
 
 
@@ -87,3 +90,24 @@ def test_the_sensors_and_controllers_of_a_ros_stack(isaac_device, tmp_path):
     assert len(scans) > 20 and 3 < np.median(scans[-1].ranges) < 5
     assert np.mean([it.linear_acceleration.z for it in felt]) == pytest.approx(-9.8, abs=0.3)
     assert depth[240, 320] == pytest.approx(1.65, abs=0.2)  # the floor
+
+
+def test_a_program_drives_the_motors_over_dds(isaac_device, tmp_path):
+    agent = f"--agent={ROOT}/examples/unitree/walk.py --seconds 3 --speed -0.4"
+    engine = ("--backend=isaaclab", f"--device={isaac_device}", "--policy=agile-velocity")
+    t09("demo", *engine, "--interface=unitree", agent, "--out", tmp_path / "run")
+    states = StoredEpisode(tmp_path / "run").states
+    assert states[0].pelvis.to_local(states[-1].pelvis.position)[0] < -0.6
+    assert not states[-1].fallen
+
+
+def test_the_gantry_and_a_payload():
+    """In a process of its own, which can hold only one Isaac Lab."""
+    script = """
+from support.motors import *
+episode = start(backend="isaaclab", gantry=True, payload=3.0)
+print(round(episode.simulation.reading.contact_forces[:2, 2].sum() / 9.81))
+check_gantry(episode)
+"""
+    weight = run([sys.executable, "-c", script], cwd=ROOT / "test").stdout.split()[-1]
+    assert int(weight) == pytest.approx(weigh(start(payload=3.0)), abs=1)

@@ -206,7 +206,7 @@ class EpisodeServer:
             if episode.log and self.is_realtime and self._pace.factor:
                 add_pace(episode.log.folder, self._pace.factor)
             if self._unitree and (counts := self._unitree.complaints.collect()):
-                told = "; ".join(f"{cause} {count} times" for cause, count in counts.items())
+                told = "; ".join(f"{cause} ({count})" for cause, count in counts.items())
                 self.topics.logger.warning(f"In this episode: {told}")
             self._feed.wait()
             episode.close(verdict)
