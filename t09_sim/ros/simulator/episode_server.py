@@ -16,6 +16,7 @@ from t09_sim.client.interface import latched
 from t09_sim.common.faults import with_cause
 from t09_sim.common.lifetime import StopRequest
 from t09_sim.env.episode import Episode, make_setup
+from t09_sim.env.motor_inputs import MotorInputs
 from t09_sim.env.options import SimulatorOptions
 from t09_sim.env.simulation import Simulation
 from t09_sim.recording.benchmark_result import RunningTotals
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 
 _TURN = 0.0005  # s for which another thread may hold Python's lock while a tick is due
 _TICK_BACKLOG = 0.04  # s; a controller cannot follow ticks that race to catch up
+_MOMENT_PERIOD = 10  # ticks: 50 Hz
 _VERDICT_WAIT = 2.0  # s after the judge has said that it is done
 
 
@@ -105,7 +107,7 @@ class EpisodeServer:
         if self._unitree and episode.motors:
             self._pace = WallPace(1.0, _TICK_BACKLOG)
             self._unitree.begin(episode.motors)
-            episode.motors.exchange = partial(self._pass_tick, self._unitree)
+            episode.motors.exchange = partial(self._pass_tick, self._unitree, episode.motors)
         self._flow.wait_for_setup(setup.episode_id)
         self.topics.publish_map()
         episode.begin()
@@ -157,9 +159,11 @@ class EpisodeServer:
             self._feed.show()
             self._publish_rest(with_info=False)
 
-    def _pass_tick(self, unitree: "UnitreeServer") -> None:
+    def _pass_tick(self, unitree: "UnitreeServer", motors: MotorInputs) -> None:
         self._pace.wait(1 / MOTOR_RATE)
         unitree.exchange(self.simulation.last_tick)
+        if motors.tick % _MOMENT_PERIOD == _MOMENT_PERIOD // 2:  # far from a step's own work
+            self.topics.publish_next_moment()
 
     def _let_step_pass(self) -> None:
         episode = self.episode
@@ -235,7 +239,12 @@ class EpisodeServer:
     def _publish_step(self, state: SceneState) -> None:
         self.latest = state, self.simulation.robot.body
         if not state.error:
-            self.topics.follow_motion(None if self._unitree else self._pace.wait)
+            if not self._unitree:
+                self.topics.follow_motion(self._pace.wait)
+            elif state.end:
+                self.topics.follow_motion(lambda _seconds: None)
+            else:
+                self.topics.put_off_motion()
             if self._feed.show_if_due():
                 self.topics.publish_state()
             self._flow.keep_pace(self.episode.setup.episode_id, state.step)

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 
 from rclpy.node import Node
@@ -31,6 +32,7 @@ from t09_sim.ros.truth_messages import (
     setup_to_message,
 )
 from t09_sim.scene.state import SceneState
+from t09_sim.sensors.protocol import TrueState
 from t09_sim.tasks.protocol import EpisodeSetup
 
 _SECOND = 10**9
@@ -111,6 +113,7 @@ class EpisodeTopics:
         self._scene = SceneStream(truth)
         self._control = LatchedTopic([truth], msg.ControlUsed, "truth/control")
         self._episode: Episode | None = None
+        self._put_off: deque[tuple[int, TrueState]] = deque()
         self._start_ns = _SECOND  # tf2 reads a stamp of 0 as "the latest"
 
     @property
@@ -129,6 +132,7 @@ class EpisodeTopics:
         if self._episode:
             self._start_ns = (self.time_ns // _SECOND + 2) * _SECOND
         self._episode, self._ways_told = episode, 0
+        self._put_off.clear()
         setup = episode.setup
         self._frames.publish()
         self._motion.begin((setup.seed, setup.layout))
@@ -152,21 +156,37 @@ class EpisodeTopics:
         self._scene.add(setup, self.time_ns, state, urgent=urgent)
 
     def publish_motion(self) -> None:
+        self._publish_put_off()
         self._motion.publish(self.time_ns)
 
-    def follow_motion(self, wait: Callable[[float], None] | None) -> None:
+    def follow_motion(self, wait: Callable[[float], None]) -> None:
         """After each step. `wait` gets the simulated seconds up to each of the step's moments."""
-        wait = wait or (lambda _seconds: None)
         if not self._is_dense:
             wait(self._simulation.step_time)
             self._motion.offer(self.time_ns)
             return
-        moments = self._simulation.moments(self._moments if self.episode.step else 1)
-        for truth in moments:
-            wait(self._simulation.step_time / len(moments))
-            self._motion.publish(self.time_ns - round(truth.early * _SECOND), truth)
+        self.put_off_motion()
+        period = self._simulation.step_time / len(self._put_off)
+        while self._put_off:
+            wait(period)
+            self.publish_next_moment()
+
+    def put_off_motion(self) -> None:
+        """In place of `follow_motion`, for one who has time for it only between later ticks."""
+        self._publish_put_off()
+        for truth in self._simulation.moments(self._moments if self.episode.step else 1):
+            self._put_off.append((self.time_ns - round(truth.early * _SECOND), truth))
+
+    def publish_next_moment(self) -> None:
+        if self._put_off:
+            time_ns, truth = self._put_off.popleft()
+            self._motion.publish(time_ns, truth)
             if self.lidar:
                 self.lidar.follow(truth)
+
+    def _publish_put_off(self) -> None:
+        while self._put_off:
+            self.publish_next_moment()
 
     def publish_state(self) -> None:
         episode = self.episode
