@@ -47,7 +47,8 @@ def _describe_pace(result: dict[str, Any]) -> str:
     if "real_time_factor" not in result:
         return ""
     late = "" if result["kept_up"] else ": the machine could not keep up"
-    return f"[real-time factor {result['real_time_factor']:.2f}{late}]"
+    digits = 2 if result["kept_up"] else 3  # 0.979 must not read as the 0.98 that is enough
+    return f"[real-time factor {result['real_time_factor']:.{digits}f}{late}]"
 
 
 def describe_ranking(changed: list[str]) -> str:
