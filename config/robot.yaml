@@ -31,7 +31,7 @@ odometry:
 
 # The motors, as a program that commands them itself finds them. 0 makes each flaw go away.
 motors:
-  enabled: false  # as --unitree
+  enabled: false  # --unitree turns it on
   gantry: false   # as gantry:=true
   delay: [0.0, 0.0]  # of joint commands; each episode draws one from this range
   encoder_noise: [0.0, 0.0]  # standard deviations of a joint's angle and speed

@@ -23,6 +23,7 @@ class Locomotion:
         self._velocity, self._steps_left = vector([0, 0, 0]), 0
         self._level: float | None = None  # that the last change was to
         self._change: Motion | None = None
+        self._stance = self._robot.stance
 
     @property
     def stand_height(self) -> float:
@@ -30,6 +31,11 @@ class Locomotion:
 
     def set_stand_height(self, height: float) -> None:
         self._standing_level = min(self._robot.sensed.level_for(height), _LOWEST_STAND)
+        self._try_again()
+
+    def set_squat(self, squats: bool) -> None:
+        self.squats = squats
+        self._try_again()
 
     def walk(self, velocity: Array, duration: float) -> None:
         steps = math.ceil(duration / self._robot.step_time - 1e-9)
@@ -41,6 +47,9 @@ class Locomotion:
             self._steps_left, cmd_vel = 0, None
         velocity = self._velocity if self._steps_left > 0 else cmd_vel
         level = _SQUAT if self.squats else self._standing_level if velocity is None else 0.0
+        if self._robot.stance and self._robot.stance is not self._stance:
+            # Steps, perhaps to save its balance, have stood it up.
+            self._stance, self._level = self._robot.stance, None
         if level != self._level:
             self._level, self._change = level, None
             if level != self._robot.level:
@@ -50,3 +59,7 @@ class Locomotion:
         self._change = None
         self._steps_left -= 1
         return velocity
+
+    def _try_again(self) -> None:
+        if not self._change:
+            self._level = None

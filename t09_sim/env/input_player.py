@@ -1,8 +1,10 @@
 """Gives an episode the stored inputs of another, each at its own step."""
 
 from collections import deque
+from collections.abc import Iterable
 from contextlib import suppress
 
+from t09_sim.common.files import read_json_lines
 from t09_sim.common.geometry import Array, vector
 from t09_sim.env.episode import Episode
 from t09_sim.env.steering_inputs import CANCEL, Row
@@ -17,11 +19,10 @@ class InputPlayer:
 
     def __init__(self, stored: StoredEpisode, episode: Episode) -> None:
         self._file, self._episode = stored.path / "inputs.jsonl", episode
-        rows = stored.rows("inputs.jsonl")
-        self._rows = deque(row for row in rows if "tick" not in row)
-        if episode.motors:
-            episode.motors.play(row for row in rows if "tick" in row)
-        self._has_gaps = bool(rows) or stored.setup.mode == "realtime"
+        self._rows = deque(row for row in self._read_rows() if "tick" not in row)
+        if episode.motors:  # these can be too many to hold
+            episode.motors.play(row for row in self._read_rows() if "tick" in row)
+        self._has_gaps = bool(self._rows or episode.motors) or stored.setup.mode == "realtime"
         self._velocity: Array | None = None
 
     def play_until(self, step: int, commands: int) -> None:
@@ -32,6 +33,9 @@ class InputPlayer:
                 self._pass_time(min(row["step"], step))
                 self._apply(row)
         self._pass_time(step)
+
+    def _read_rows(self) -> Iterable[Row]:
+        return read_json_lines(self._file) if self._file.exists() else ()
 
     def _pass_time(self, step: int) -> None:
         episode = self._episode

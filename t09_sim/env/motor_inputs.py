@@ -9,7 +9,7 @@ import numpy as np
 from t09_sim.common.geometry import Array
 from t09_sim.control.motor_bus import MotorBus, Owner
 from t09_sim.env.gantry import Gantry
-from t09_sim.env.motor_modes import MotorModes
+from t09_sim.env.motor_modes import MotorModes, State
 from t09_sim.env.simulation import Simulation
 from t09_sim.env.steering_inputs import Row
 from t09_sim.robot.joints import JOINT_NAMES
@@ -44,7 +44,7 @@ class MotorInputs:
         delay = draws_for("delay", *key).uniform(min(settings.delay), max(settings.delay))
         self._delay = round(delay * MOTOR_RATE)
         self._on_the_way: deque[tuple[int, str, Array, float]] = deque()
-        self._stored: deque[Row] = deque()
+        self.play(())
         self._latest = {
             part: np.zeros((len(JOINT_NAMES[it]), len(COLUMNS))) for part, it in PARTS.items()
         }
@@ -63,7 +63,8 @@ class MotorInputs:
             raise RejectedError(
                 "not_released", "the robot's own controller runs; call ReleaseMode first"
             )
-        if part == "arms" and (self.modes.is_released or not self.bus.is_ours):
+        balances = self.bus.is_ours and self.modes.state is not State.DAMP
+        if part == "arms" and (self.modes.is_released or not balances):
             raise RejectedError("not_balancing", "it needs the robot's own controller to run")
         self._on_the_way.append((self.tick + self._delay, part, targets, weight))
 
@@ -77,21 +78,24 @@ class MotorInputs:
 
     def play(self, rows: Iterable[Row]) -> None:
         """Another episode's, each at its own tick."""
-        self._stored.extend(rows)
+        self._stored = iter(rows)
+        self._next_stored = next(self._stored, None)
 
     def steer(self, cmd_vel: Array | None) -> Array | None:
         """Before a step between commands: the velocity at which to walk."""
         if not self.bus.is_ours:
             return None
         cmd_vel = None if self.modes.is_released else cmd_vel
-        return self.modes.legs.advance(cmd_vel) if self.is_claimed else cmd_vel
+        return self.modes.legs.advance(cmd_vel) if LOCO in self._control else cmd_vel
 
     def close(self) -> None:
-        """Before the last second, in which our controller keeps a robot that is still up."""
+        """Before the last second, in which our controller keeps the robot up, if it can."""
         self._is_closed, self._heard_at = True, -1
         self._on_the_way.clear()
-        if not (self._gantry or self._simulation.robot.fallen):
+        if self.modes.can_take_back and not self._gantry:
             self.bus.give_to(Owner.OURS)
+        elif self.modes.is_released and LOWCMD in self._control and not self._gantry:
+            self.bus.aim("body", self._latest["body"], 1.0)
 
     def _require_open(self) -> None:
         if self._is_closed:
@@ -99,8 +103,9 @@ class MotorInputs:
 
     def _before_tick(self) -> None:
         self.exchange()
-        while self._stored and self._stored[0]["tick"] <= self.tick:
-            self._repeat(self._stored.popleft())
+        while self._next_stored and self._next_stored["tick"] <= self.tick:
+            self._repeat(self._next_stored)
+            self._next_stored = next(self._stored, None)
         while self._on_the_way and self._on_the_way[0][0] <= self.tick:
             self._arrive(*self._on_the_way.popleft()[1:])
         has_stopped = 0 <= self._heard_at < self.tick - SILENCE * MOTOR_RATE

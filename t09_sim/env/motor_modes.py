@@ -9,6 +9,7 @@ from t09_sim.control.motor_bus import MotorBus, Owner
 from t09_sim.robot.requests import RejectedError
 
 UNAVAILABLE, UNKNOWN_STATE = "unavailable", "unknown_state"
+_DEEPEST_TAKEN = 0.5  # the crouch level from which a walking policy still gets the robot up
 
 
 class State(IntEnum):
@@ -36,6 +37,11 @@ class MotorModes:
     def is_stepping(self) -> bool:
         return self._bus.is_ours and self._robot.stance is None
 
+    @property
+    def can_take_back(self) -> bool:
+        sensed = self._robot.sensed
+        return self._bus.is_ours or (not sensed.fallen and sensed.level <= _DEEPEST_TAKEN)
+
     def walk(self, forward: float, left: float, turn: float, duration: float) -> None:
         self._require_balance()
         if self.legs.squats:
@@ -58,7 +64,9 @@ class MotorModes:
             self._bus.give_to(Owner.LIMP if state is State.LIMP else Owner.DAMPING)
         elif state is not State.DAMP:
             self._take_back()
-            legs.squats = state is State.SQUAT or (state is State.SQUAT_OR_RISE and not legs.squats)
+            legs.set_squat(
+                state is State.SQUAT or (state is State.SQUAT_OR_RISE and not legs.squats)
+            )
             state = state if legs.squats else State.START
         self.state = state
 
@@ -79,6 +87,8 @@ class MotorModes:
     def _take_back(self) -> None:
         if self._robot.sensed.fallen:
             raise RejectedError(UNAVAILABLE, "the robot has fallen, and cannot get up")
+        if not self.can_take_back:
+            raise RejectedError(UNAVAILABLE, "the robot is too low for our controller to take it")
         self._bus.give_to(Owner.OURS)
 
     def _require_selected(self) -> None:

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -23,7 +24,10 @@ def prepare_run(options: SimOptions, *, tries_server: bool = True) -> SimOptions
     """Check and fetch, once for a run."""
     if options.prepared_python:
         return options
-    task = options.load_task(options.load_config())
+    config = options.load_config()
+    if config.robot.motors.enabled and not options.unitree:
+        raise InputError("robot.motors.enabled needs --unitree, whose topics command the motors")
+    task = options.load_task(config)
     task.check_episode(options.seed, options.layout)
     if options.task and options.agent == "vision":
         raise InputError("the agent vision knows only T09; name another agent for this task")
@@ -59,7 +63,7 @@ def prepare_machine(options: SimOptions) -> SimOptions:
     weights = policy_file(policy, options.policy_path)
     python = python_for(options.backend, WALKERS[policy].weights.needs)
     if options.unitree:
-        _prepare_unitree(options)
+        python = _prepare_unitree(options, python)
     check_weights(policy, weights, python)
     drawn_mesh_folder()
     fixed = {
@@ -72,14 +76,17 @@ def prepare_machine(options: SimOptions) -> SimOptions:
     return options.model_copy(update=fixed)
 
 
-def _prepare_unitree(options: SimOptions) -> None:
+def _prepare_unitree(options: SimOptions, python: str) -> str:
+    """The simulator's interpreter. The checkout's one for Isaac Lab has cyclonedds."""
     if not options.unitree_interface and options.unitree_domain_id == 0:
         raise InputError(
             "domain 0 is the real robot's. Take another unitree_domain_id, or name a "
             "unitree_interface, which may be lo"
         )
-    if not find_spec("cyclonedds"):
-        prepare_environment("unitree")
+    lacks_it = python == sys.executable and not find_spec("cyclonedds")
+    if lacks_it and options.backend != "mujoco":
+        raise T09Error("unitree needs cyclonedds beside Isaac Lab; install the extra `unitree`")
+    return prepare_environment("unitree") if lacks_it else python
 
 
 def require_rviz() -> None:

@@ -43,6 +43,8 @@ class UnitreeServer:
         motors.on_silence = lambda: self.complaints.add("lowcmd", "silence", message)
         for topic in self._commands:
             topic.forget()
+        for service in self._services:
+            service.refuse_waiting(self.complaints)
 
     def exchange(self, tick: Tick) -> None:
         motors = self._motors

@@ -1,7 +1,7 @@
 """The request and response topics of `LocoClient` and the motion switcher."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -11,10 +11,11 @@ from t09_sim.env.motor_modes import UNAVAILABLE, UNKNOWN_STATE
 from t09_sim.robot.requests import RejectedError
 from t09_sim.unitree import messages
 from t09_sim.unitree.complaints import Complaints
-from t09_sim.unitree.network import Network, take
+from t09_sim.unitree.network import Network
 
 _DEPTH, _LONGEST_PARAMETER = 16, 4096
 _VERSION_API = 1
+_UNITREES_IDS = {*range(1001, 1011), *range(7001, 7011), *range(7101, 7121)}  # each is logged
 _MISSING, _BAD_PARAMETER, _UNKNOWN_TASK = "not_implemented", "bad_parameter", "unknown_task"
 # The SDK's error codes.
 _CODES = {_MISSING: 3203, _BAD_PARAMETER: 3204, UNAVAILABLE: 7301, "ended": 7301}
@@ -105,17 +106,37 @@ class Service:
         self._responses = network.writer(f"api/{name}/response", messages.Response, _DEPTH)
 
     def serve(self, motors: MotorInputs, complaints: Complaints) -> None:
-        for request in take(self._requests, _DEPTH):
-            identity, code, data = request.header.identity, 0, ""
+        for request in self._take_requests(complaints):
+            call, code, data = request.header.identity.api_id, 0, ""
             try:
-                data = self._answer(motors, identity.api_id, request.parameter)
+                data = self._answer(motors, call, request.parameter)
             except RejectedError as rejection:
-                code, call = _CODES[rejection.reason], identity.api_id
-                cause = f"{call if call in self._handlers else 'other call'} {rejection.reason}"
+                code = _CODES[rejection.reason]
+                cause = f"{call if call in _UNITREES_IDS else 'other call'} {rejection.reason}"
                 complaints.add(self._name, cause, f"call {call} gets the code {code}: {rejection}")
-            if not request.header.policy.noreply:
-                header = messages.ResponseHeader(identity, messages.ResponseStatus(code))
-                self._responses.write(messages.Response(header, data, []))
+            self._respond(request, code, data)
+
+    def refuse_waiting(self, complaints: Complaints) -> None:
+        """Those that were meant for the last episode's robot."""
+        for request in self._take_requests(complaints):
+            self._respond(request, _CODES[UNAVAILABLE], "")
+
+    def _take_requests(self, complaints: Complaints) -> Iterator[Any]:
+        for _ in range(_DEPTH):
+            try:
+                samples = self._requests.take(1)
+            except UnicodeDecodeError:
+                complaints.add(self._name, "malformed", "dropped a request that is not in UTF-8")
+                continue
+            if not samples:
+                return
+            if samples[0].sample_info.valid_data:
+                yield samples[0]
+
+    def _respond(self, request: Any, code: int, data: str) -> None:
+        if not request.header.policy.noreply:
+            header = messages.ResponseHeader(request.header.identity, messages.ResponseStatus(code))
+            self._responses.write(messages.Response(header, data, []))
 
     def _answer(self, motors: MotorInputs, call: int, parameter: str) -> str:
         if call == _VERSION_API:

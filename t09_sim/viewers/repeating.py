@@ -81,6 +81,8 @@ def _list_values(setup: EpisodeSetup, flags: dict[str, Any]) -> dict[str, Any]:
         values["depth"] = 1
     if setup.config.robot.lidar.enabled and "lidar" not in changes_of(setup):
         values["lidar"] = 1
+    if setup.config.robot.motors.enabled and setup.mode == "realtime":
+        values["unitree"] = True
     if setup.privileged and setup.agent != "scripted":
         values["privileged"] = 1
     values |= flags

@@ -8,6 +8,7 @@ import pytest
 from support.motors import check_gantry, start, stiff_pose, targets_for, wait, weigh
 from support.trajectories import RAISED, RIGHT, goal_to
 from t09_sim.common.geometry import norm, vector
+from t09_sim.control.modes import Event
 from t09_sim.control.motor_bus import Owner
 from t09_sim.robot.joints import ARM, ARMS, HAND
 from t09_sim.robot.kinematics import Kinematics
@@ -144,6 +145,35 @@ def test_commands_and_goals_make_way_for_a_program():
     wait(episode, 0.08)
     assert "another controller" in order.ending.message
     assert episode.execute('{"kind": "squat", "level": 1}').feedback.reason == "other_controller"
+
+
+def test_a_program_may_end_in_a_deep_crouch():
+    episode = start()
+    motors = episode.motors
+    motors.call("enter", 2)
+    wait(episode, 6)
+    motors.call("release")
+    pose = stiff_pose(episode)
+    wait(episode, 0.5, lambda: motors.send("body", pose))
+    with pytest.raises(RejectedError, match="too low"):
+        motors.call("select")
+    episode.end("done")
+    assert not episode.scene_state.fallen
+
+
+def test_a_low_stand_comes_back_after_steps_for_balance():
+    episode = start()
+    episode.motors.call("set_height", 0.0)
+    wait(episode, 2.5)
+    episode.simulation.controller.regroup(Event.TIPPED)
+    assert wait(episode, 0.5).crouch_level == 0 and wait(episode, 5).crouch_level == 0.25
+
+
+def test_a_hand_command_leaves_the_crouch():
+    episode = start()
+    episode.execute('{"kind": "squat", "level": 0.3}')
+    episode.motors.send("left_hand", targets_for(np.zeros(7), 1, 0.1))
+    assert wait(episode, 1).crouch_level == 0.3
 
 
 def measure_delay(seed):

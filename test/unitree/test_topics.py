@@ -102,6 +102,21 @@ def test_what_it_cannot_do_gets_a_code_and_one_line(graph):
     assert log.count("has no gestures") == 1 and "7106 unknown_task (3)" in log
 
 
+def test_a_late_or_unreadable_request_does_nothing(graph):
+    header = messages.RequestHeader(
+        messages.Identity(1, 7101), messages.Lease(0), messages.Policy(0, False)
+    )
+    damp, unreadable = (messages.Request(header, text, []) for text in ('{"data": 1}', "cafe"))
+    data = unreadable.serialize().replace(b"cafe", b"caf\xe9")
+    unreadable.serialize = lambda **_settings: data
+    writer = graph.g1.network.writer("api/sport/request", messages.Request)
+    let_pass(graph, 0.5, lambda: writer.write(unreadable))
+    assert "not in UTF-8" in log_of_episode(graph)
+    writer.write(damp)
+    graph.reset()
+    assert graph.g1.call("sport", 7001) == (0, {"data": 500})
+
+
 def test_the_right_hand_has_its_index_finger_first(graph):
     command, angles = HAND_CMD.new(), [0, 0, 0, 1.0, 0.5, 0.2, 0.1]
     motors = command["motor_cmd"]
