@@ -9,6 +9,7 @@ from t09_sim.control.pins import Pins
 from t09_sim.control.stance import Stance
 from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.joints import (
+    ARM,
     ARMS,
     BODY,
     JOINT_NAMES,
@@ -114,12 +115,19 @@ class Carry:
             self._palms[side] = moved.position - self._to_footprint, moved.rotation
             self._has_new_aim |= share < 1 or norm(way) > _AIM_STEP / 10
 
-    def advance(self, body: BodyState, goal: Array, pins: Pins) -> tuple[Array, Array]:
-        """The arms' angles after those in `goal`, and the gravity torques on the body."""
+    def advance(
+        self, body: BodyState, goal: Array, pins: Pins, wedged: list[str]
+    ) -> tuple[Array, Array]:
+        """The arms' angles after those in `goal`, and the gravity torques on the body.
+
+        A `wedged` arm gives way. To keep its palm's place, it would lever the robot off its feet.
+        """
         joints = np.where(pins.mask, pins.angles, goal)
         joints[LOWER_BODY] = body.joint_positions[LOWER_BODY]
+        for side in wedged:
+            joints[ARM[side]] = body.joint_positions[ARM[side]]
         self._plan.set(body.pelvis, joints)
-        for side in pins.sides:
+        for side in (*pins.sides, *wedged):
             self._leave_in_place(side)
         if self._assumed_balance is not None:
             trim = self._plan.counterbalance() - self._assumed_balance

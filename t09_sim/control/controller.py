@@ -229,8 +229,10 @@ class Controller:
 
     def _prepare_walk(self) -> None:
         servo, pins = self._servo, self.pins
+        on_arms = zip(SIDES, self.pushes.on_parts, strict=False)
+        wedged = [side for side, push in on_arms if norm(push) > _WEDGING_FORCE]
         servo.goal[ARMS], servo.torques[BODY] = self.carry.advance(
-            self.sensed.body, servo.goal, pins
+            self.sensed.body, servo.goal, pins, wedged
         )
         self._trim = self._ducking.bend(self.carry.waist_trim, self.pushes.on_parts[2])
         if pins.holds_waist:
