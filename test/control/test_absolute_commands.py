@@ -121,8 +121,8 @@ def test_setpoints_move_an_arm_during_a_walk(walker):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [0, 1, 3, 10])
+@pytest.mark.parametrize("seed", [0, 1, 10, 106])
 def test_no_force_against_furniture_makes_it_fall(walker, seed):
     feedback, fell = press_on_furniture(walker, seed)
     assert any(each.status == "blocked" for each in feedback)
-    assert not fell
+    assert not fell and max(each.steps for each in feedback) < 1500

@@ -30,6 +30,7 @@ _WHILE_TURNING = 0.35  # of the speed, during the fastest turn
 _THERE, _CLOSE_ENOUGH = 0.3, 0.8  # shares of the tolerance: before a walk, and after one
 _ATTEMPTS = 3
 _STALL_TIME, _STALL_WAY = 3.0, 0.04  # s, and the m or rad that are too few in that time
+_HOPELESS_TIME = 10.0  # s, for a robot that is held off a goal which its point has reached
 _OUT_OF_STEPS = Feedback(Status.BLOCKED, "budget", "the action steps ran out on the way")
 _MISSED = Feedback(Status.UNREACHABLE, "missed", "the walker did not get nearer")
 
@@ -95,6 +96,7 @@ class _Journey:
         robot, lead = self._robot, self._lead
         lead.catch_up()
         has_set_off, best, steps_stalled = False, self._remaining(), 0
+        nearest, steps_no_nearer = best, 0
         while lead.is_walking or not has_set_off:
             if self._job.canceled or self._steps >= self._job.duration_steps:
                 return CANCELED if self._job.canceled else _OUT_OF_STEPS
@@ -107,7 +109,11 @@ class _Journey:
             remaining, steps_stalled = self._remaining(), steps_stalled + 1
             if remaining < best - _STALL_WAY or not lead.velocity.any():
                 best, steps_stalled = remaining, 0
-            if steps_stalled * robot.step_time > _STALL_TIME:
+            steps_no_nearer += 1
+            if remaining < nearest - _STALL_WAY:
+                nearest, steps_no_nearer = remaining, 0
+            is_stalled = steps_stalled * robot.step_time > _STALL_TIME
+            if is_stalled or steps_no_nearer * robot.step_time > _HOPELESS_TIME:
                 return OBSTRUCTED
             self._steps += 1
             yield Progress(Phase.MOVING, max(1 - remaining / self._whole_way, 0.0))
