@@ -43,19 +43,26 @@ class Localiser(Node):
         self._broadcaster = TransformBroadcaster(self)
         self._icp, self._before = KissICP(SETTINGS), None
         self._clouds = deque(maxlen=20)
-        self.create_subscription(PointCloud2, "lidar/points", self._on_cloud, 20)
+        self.create_subscription(PointCloud2, "lidar/points", self._clouds.append, 20)
+        self.create_timer(0.02, self._take_cloud)
 
-    def _on_cloud(self, newest: PointCloud2) -> None:
-        """A cloud waits for the next one if TF has not yet reached its last point."""
-        self._clouds.append(newest)
-        while self._clouds:
-            frame, points = self._clouds[0].header.frame_id, read_points(self._clouds[0])
-            end = Time(nanoseconds=int(points["timestamp"].max()))
-            if self.transforms.can_transform("odom", frame, end):
-                self._register(points, self.transforms.lookup_transform("odom", frame, end))
-            elif len(self._clouds) == 1:
-                return
-            self._clouds.popleft()
+    def _take_cloud(self) -> None:
+        """A cloud waits until TF has reached its last point, and is dropped if TF skips that."""
+        if not self._clouds:
+            return
+        frame, points = self._clouds[0].header.frame_id, read_points(self._clouds[0])
+        end = Time(nanoseconds=int(points["timestamp"].max()))
+        if self.transforms.can_transform("odom", frame, end):
+            self._register(points, self.transforms.lookup_transform("odom", frame, end))
+        elif not self._has_passed(frame, end):
+            return
+        self._clouds.popleft()
+
+    def _has_passed(self, frame: str, time: Time) -> bool:
+        if not self.transforms.can_transform("odom", frame, Time()):
+            return False
+        latest = self.transforms.lookup_transform("odom", frame, Time()).header.stamp
+        return Time.from_msg(latest).nanoseconds > time.nanoseconds
 
     def _register(self, points: np.ndarray, odometry: TransformStamped) -> None:
         places = np.column_stack([points[axis] for axis in "xyz"]).astype(float)

@@ -92,6 +92,8 @@ def test_the_sensors_and_controllers_of_a_ros_stack(isaac_device, tmp_path):
     assert depth[240, 320] == pytest.approx(1.65, abs=0.2)  # the floor
 
 
+@pytest.mark.isaaclab
+@needs_agile
 def test_a_program_drives_the_motors_over_dds(isaac_device, tmp_path):
     agent = f"--agent={ROOT}/examples/unitree/walk.py --seconds 3 --speed -0.4"
     engine = ("--backend=isaaclab", f"--device={isaac_device}", "--policy=agile-velocity")
@@ -101,6 +103,7 @@ def test_a_program_drives_the_motors_over_dds(isaac_device, tmp_path):
     assert not states[-1].fallen
 
 
+@pytest.mark.isaaclab
 def test_the_gantry_and_a_payload():
     """In a process of its own, which can hold only one Isaac Lab."""
     script = """
