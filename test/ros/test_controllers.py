@@ -12,7 +12,6 @@ from std_msgs.msg import String
 from support.controller_clients import Controllers, gripper_goal, trajectory_goal
 from support.live_graph import live_graph
 from support.processes import ROOT, read_json, t09, wait_for
-from support.shelf_planner import ArmPlanner, timed
 from support.shelf_task import SHELF
 from support.trajectories import RAISED, RIGHT
 from t09_sim.robot.controllers import TRAJECTORY_CONTROLLERS
@@ -30,6 +29,8 @@ def graph(tmp_path_factory):
 
 
 def test_ompl_plans_into_a_shelf_from_our_urdf_and_srdf(graph):
+    from support.shelf_planner import ArmPlanner, timed  # Isaac Lab's environment has no OMPL
+
     urdf = graph.public.collect(String, "robot_description")
     joints = graph.public.collect(JointState, "joint_states")
     graph.public.until(lambda: urdf and joints)
