@@ -43,8 +43,11 @@ class Localiser(Node):
         self._broadcaster = TransformBroadcaster(self)
         self._icp, self._before = KissICP(SETTINGS), None
         self._clouds = deque(maxlen=20)
-        self.create_subscription(PointCloud2, "lidar/points", self._clouds.append, 20)
+        self.create_subscription(PointCloud2, "lidar/points", self._keep_cloud, 20)
         self.create_timer(0.02, self._take_cloud)
+
+    def _keep_cloud(self, cloud: PointCloud2) -> None:
+        self._clouds.append(cloud)
 
     def _take_cloud(self) -> None:
         """A cloud waits until TF has reached its last point, and is dropped if TF skips that."""
