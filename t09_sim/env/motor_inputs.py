@@ -13,7 +13,7 @@ from t09_sim.env.motor_modes import MotorModes, State
 from t09_sim.env.simulation import Simulation
 from t09_sim.env.steering_inputs import Row
 from t09_sim.robot.joints import JOINT_NAMES
-from t09_sim.robot.limits import ARM_SDK, DEX3, LOCO, LOWCMD, MOTOR_RATE
+from t09_sim.robot.limits import ARM_SDK, DEX3, LOCO, LOWCMD, MOTOR_RATE, UNITREE_INPUTS
 from t09_sim.robot.motors import COLUMNS, PARTS, check_targets
 from t09_sim.robot.requests import RejectedError
 from t09_sim.sensors.motors import MotorSensors
@@ -49,11 +49,16 @@ class MotorInputs:
             part: np.zeros((len(JOINT_NAMES[it]), len(COLUMNS))) for part, it in PARTS.items()
         }
         self._heard_at = -1
-        self.tick, self.is_claimed, self._is_closed = 0, settings.gantry, False
+        self.tick, self._is_closed = 0, False
         #: Called before each tick. It may `send` and `call`.
         self.exchange: Callable[[], None] = lambda: None
         self.on_silence: Callable[[], None] = lambda: None
         simulation.hand_over(self.bus, self._before_tick)
+
+    @property
+    def is_claimed(self) -> bool:
+        """Whether the robot hangs, or a program has moved something."""
+        return self._gantry is not None or not self._control.isdisjoint(UNITREE_INPUTS)
 
     def send(self, part: str, targets: Array, weight: float = 1.0) -> None:
         """For one of `PARTS`. Raises RejectedError."""
@@ -92,9 +97,11 @@ class MotorInputs:
         """Before the last second, in which our controller keeps the robot up, if it can."""
         self._is_closed, self._heard_at = True, -1
         self._on_the_way.clear()
-        if self.modes.can_take_back and not self._gantry:
+        if self._gantry:
+            return
+        if self.modes.can_take_back:
             self.bus.give_to(Owner.OURS)
-        elif self.modes.is_released and LOWCMD in self._control and not self._gantry:
+        elif self.modes.is_released and LOWCMD in self._control:
             self.bus.aim("body", self._latest["body"], 1.0)
 
     def _require_open(self) -> None:
@@ -150,6 +157,5 @@ class MotorInputs:
             self._note(row["kind"], row)
 
     def _note(self, kind: str, row: Row) -> None:
-        self.is_claimed = True
         self._control.add(kind)
         self._keep({"kind": kind, "tick": self.tick} | row)

@@ -85,11 +85,14 @@ class MotorModes:
         self.is_released = False
 
     def _take_back(self) -> None:
-        if self._robot.sensed.fallen:
-            raise RejectedError(UNAVAILABLE, "the robot has fallen, and cannot get up")
+        self._require_up()
         if not self.can_take_back:
             raise RejectedError(UNAVAILABLE, "the robot is too low for our controller to take it")
         self._bus.give_to(Owner.OURS)
+
+    def _require_up(self) -> None:
+        if self._robot.sensed.fallen:
+            raise RejectedError(UNAVAILABLE, "the robot has fallen, and cannot get up")
 
     def _require_selected(self) -> None:
         if self.is_released:
@@ -97,7 +100,6 @@ class MotorModes:
 
     def _require_balance(self) -> None:
         self._require_selected()
-        if self._robot.sensed.fallen:
-            raise RejectedError(UNAVAILABLE, "the robot has fallen, and cannot get up")
+        self._require_up()
         if self.state in (State.LIMP, State.DAMP):
             raise RejectedError(UNAVAILABLE, f"the robot is in state {self.state.name.lower()}")

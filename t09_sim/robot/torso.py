@@ -12,7 +12,7 @@ _ORIGIN = vector([-0.0039635, 0, 0.044])  # of `torso_link`, from the waist's ya
 
 
 def _cross(one: Array, other: Array) -> Array:
-    """A tenth of the time of `np.cross`."""
+    """`np.cross` is slow on single vectors."""
     x, y, z = one.tolist()
     return vector(np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]]) @ other)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from t09_sim.common.geometry import quat_from_rotation, rpy_from_rotation
+from t09_sim.common.geometry import Array, quat_from_rotation, rpy_from_rotation
 from t09_sim.robot.joints import BODY, HAND, SIDES
 from t09_sim.robot.limits import MOTOR_RATE
 from t09_sim.sensors.motors import Attitude, MotorSensors, Tick
@@ -12,6 +12,7 @@ from t09_sim.unitree.network import Network
 from t09_sim.unitree.packets import Packet, Record, wrap
 
 _HAND_PERIOD, _SLOW_PERIOD = 5, 25  # ticks: 100 and 20 Hz
+_HAND_JOINTS = {side: [HAND[side].start + it for it in HAND_ORDER[side]] for side in SIDES}
 
 
 class Outlet:
@@ -52,12 +53,9 @@ class StateTopics:
                     outlet.look_for_readers()
         due = slice(0, 2 if is_slow_due else 1)  # of a topic and its slow copy
         angles, speeds = sensors.read_encoders(tick)
-        state, motors = self._state, self._motors
-        motors["q"], motors["dq"], motors["tau_est"] = (
-            angles[BODY],
-            speeds[BODY],
-            tick.efforts[BODY],
-        )
+        readings = {"q": angles, "dq": speeds, "tau_est": tick.efforts}
+        state = self._state
+        _fill_motors(self._motors, readings, BODY)
         _fill_imu(state["imu_state"], sensors.read_pelvis_imu(tick))
         state["tick"] = self._ticks * 1000 // MOTOR_RATE % 2**32
         state["crc"] = LOW_STATE.checksum(state)
@@ -65,15 +63,20 @@ class StateTopics:
         if any(outlet.is_read for outlet in self._torso[due]):
             _fill_imu(self._imu, sensors.read_torso_imu(tick))
             _send(self._torso[due], IMU_STATE, self._imu)
-        for side, outlets in self._hands.items() if self._ticks % _HAND_PERIOD == 0 else ():
-            for name, values in (("q", angles), ("dq", speeds), ("tau_est", tick.efforts)):
-                self._hand["motor_state"][name] = values[HAND[side]][HAND_ORDER[side]]
-            _send(outlets[due], HAND_STATE, self._hand)
+        if self._ticks % _HAND_PERIOD == 0:
+            for side, outlets in self._hands.items():
+                _fill_motors(self._hand["motor_state"], readings, _HAND_JOINTS[side])
+                _send(outlets[due], HAND_STATE, self._hand)
 
 
 def _send(outlets: list[Outlet], packet: Packet, record: Record) -> None:
     for outlet in outlets:
         outlet.write(lambda: packet.encode(record))
+
+
+def _fill_motors(motors: Record, readings: dict[str, Array], joints: slice | list[int]) -> None:
+    for name, values in readings.items():
+        motors[name] = values[joints]
 
 
 def _fill_imu(imu: Record, attitude: Attitude) -> None:
