@@ -12,7 +12,8 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from t09_sim.backends.mujoco.renderer import SceneRenderer, build_visual_model
+from t09_sim.drawing.renderer import SceneRenderer
+from t09_sim.benchmark.stock_renderer import StockRenderer
 from t09_sim.common.geometry import Array
 from t09_sim.env.episode import Episode, make_setup
 from t09_sim.env.gymnasium_env import T09Env
@@ -25,7 +26,6 @@ from t09_sim.robot.signals import JointCommand
 from t09_sim.scene.state import SceneState
 from t09_sim.sensors.cameras import CameraRig
 
-_STOCK_SAMPLES, _STOCK_SHADOWS = 4, 1024
 _SAME_DEPTH = 0.002  # m
 _SMALL_IMAGES = {"robot": {"cameras": {"width": 224, "height": 224}}}
 
@@ -74,29 +74,12 @@ def measure_rendering(simulation: Simulation, commands: Sequence[str]) -> dict[s
     def render_as_mujoco() -> None:
         CameraRig.drawn_by(simulation.viewer, episode.setup, cameras).read(episode.truth)
 
-    model = build_visual_model(episode.setup.scene, _full_robot())
-    model.vis.quality.offsamples, model.vis.quality.shadowsize = _STOCK_SAMPLES, _STOCK_SHADOWS
-    model.light_castshadow[0] = True
-    data, joints = mujoco.MjData(model), [model.joint(name).qposadr[0] for name in JOINT_NAMES]
-    with closing(mujoco.Renderer(model, cameras[0].height, cameras[0].width)) as renderer:
-
-        def render_stock() -> None:
-            body = simulation.robot.body
-            data.qpos[:7], data.qpos[joints] = body.pelvis.to_list(), body.joint_positions
-            mujoco.mj_kinematics(model, data)
-            mujoco.mj_camlight(model, data)
-            for camera, pose in zip(cameras, episode.camera_poses().values(), strict=True):
-                data.cam_xpos[0] = pose.position
-                data.cam_xmat[0] = (pose.rotation * [1, -1, -1]).ravel()
-                model.cam_fovy[0] = math.degrees(camera.fovy)
-                renderer.update_scene(data, camera=0)
-                renderer.render()
-
+    with closing(StockRenderer(episode.setup.scene, _full_robot(), cameras)) as renderer:
         for command in commands:
             episode.execute(command)
             ours.append(timed(episode.capture))
             plain.append(timed(render_as_mujoco))
-            stock.append(timed(render_stock))
+            stock.append(timed(partial(renderer.render, simulation.body, episode.camera_poses())))
     figures = {
         "render_speedup": median(stock) / median(ours),
         "three_frames_ms": 1000 * median(ours),
@@ -108,8 +91,15 @@ def measure_rendering(simulation: Simulation, commands: Sequence[str]) -> dict[s
 
 def measure_fidelity(simulation: Simulation, commands: Sequence[str]) -> dict[str, float]:
     """The share of the robot's pixels, at the key frames, that are as deep as the full model's."""
+    return {
+        "render_fidelity": _fidelity(simulation, commands),
+        "render_fidelity_224": _fidelity(simulation, commands, width=224, height=224),
+    }
+
+
+def _fidelity(simulation: Simulation, commands: Sequence[str], **size: Any) -> float:
     episode = Episode(simulation, make_setup(simulation, 0, 0), photograph=lambda _keep: None)
-    cameras = [replace(camera, has_depth=True) for camera in simulation.cameras]
+    cameras = [replace(camera, has_depth=True, **size) for camera in simulation.cameras]
     scene, right, pixels = episode.setup.scene, 0, 0
 
     def depths(renderer: SceneRenderer, state: SceneState, *, with_robot: bool = True) -> Array:
@@ -130,7 +120,7 @@ def measure_fidelity(simulation: Simulation, commands: Sequence[str]) -> dict[st
             is_robot = np.minimum(true, ours) < room
             right += np.count_nonzero(np.abs(true - ours)[is_robot] <= _SAME_DEPTH)
             pixels += np.count_nonzero(is_robot)
-    return {"render_fidelity": right / pixels}
+    return right / pixels
 
 
 def measure_stepping(simulation: Simulation, commands: Sequence[str]) -> dict[str, float]:

@@ -110,6 +110,11 @@ class Pose:
         return rotation_from_quat(self.quat)
 
     @property
+    def matrix(self) -> Array:
+        """3 x 4: the rotation, and then the position."""
+        return np.column_stack([self.rotation, self.position])
+
+    @property
     def yaw(self) -> float:
         """The heading, taken from the y axis, which stays level when a body leans forwards."""
         w, x, y, z = self.quat.tolist()

@@ -21,10 +21,11 @@ from t09_sim.env.touches import CONTACT_REASONS, describe_touches
 from t09_sim.recording.episode_log import EpisodeLog
 from t09_sim.recording.folder import episode_folder
 from t09_sim.robot.limits import CMD_VEL
+from t09_sim.robot.policy_inputs import fit_image
 from t09_sim.robot.reports import CommandRecord, Feedback, RobotState, Status
 from t09_sim.robot.requests import RejectedError, Request
 from t09_sim.scene.state import EndReason, SceneState
-from t09_sim.sensors.cameras import CameraRig
+from t09_sim.sensors.cameras import CameraRig, draw_for_policy
 from t09_sim.sensors.protocol import TrueState
 from t09_sim.tasks.judging import Scorer, Verdict
 from t09_sim.tasks.protocol import EpisodeSetup
@@ -215,6 +216,16 @@ class Episode:
     def capture(self) -> Images:
         """What the cameras see now."""
         return self.cameras.read(self.truth)
+
+    def capture_for_policy(self, size: int) -> Images:
+        """The same in squares of `size`, and without depth."""
+        simulation, setup = self.simulation, self.setup
+        if simulation.renderer != "opengl":  # an engine's cameras have one size
+            images = self.capture()
+            return {it.name: fit_image(images[it.name], size) for it in simulation.drawn}
+        renderer, key = simulation.place_viewer(), (setup.seed, setup.layout, self.step)
+        config = setup.config.robot.cameras
+        return draw_for_policy(renderer, simulation.drawn, size, config, setup.scene, key)
 
     def _admit(self, request: Request) -> tuple[commands.Command, list[str]]:
         if isinstance(request.fields, RejectedError):  # no command at all, so it does not count

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from t09_sim.backends.mujoco.renderer import SceneRenderer
+from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.common.geometry import Pose, rotation_z, vector
-from t09_sim.robot.cameras import make_cameras, with_noise
+from t09_sim.robot.cameras import make_cameras
+from t09_sim.sensors.cameras import draw_for_policy
 from t09_sim.robot.description import load_description
 from t09_sim.robot.fingers import Fingers
 from t09_sim.robot.joints import FOOT_LINK, JOINT_NAMES, LOWER_BODY, PALM_LINK, SIDES, arm_for
@@ -21,10 +22,10 @@ from t09_sim.tasks.config import Config
 class Observer:
     """For the states of one scene."""
 
-    def __init__(self, config: Config, scene: Scene, image_size: int) -> None:
+    def __init__(self, config: Config, scene: Scene, image_size: int, state: str) -> None:
         robot = load_description()
-        self._scene, self._image_size = scene, image_size
-        self._settings = config.robot.cameras.model_copy(update={"depth": False})
+        self._scene, self._image_size, self._state = scene, image_size, state
+        self._settings = config.robot.cameras
         self._cameras = make_cameras(self._settings, robot.links, scene.cameras)
         self._hands = {side: Fingers(config.robot, side) for side in SIDES}
         self._kinematics, self._renderer = Kinematics(robot), SceneRenderer(robot)
@@ -32,8 +33,9 @@ class Observer:
     def policy_inputs(self, state: SceneState, noise_key: tuple[int, int, int]) -> dict[str, Any]:
         """`noise_key` is the seed, the layout and the step."""
         self._renderer.show(self._scene, state)
-        images = self._renderer.render_cameras(self._cameras)
-        images = with_noise(images, self._settings, self._scene, noise_key)
+        images = draw_for_policy(
+            self._renderer, self._cameras, self._image_size, self._settings, self._scene, noise_key
+        )
         joints = state.joint_positions
         self._kinematics.set(state.pelvis, joints)
         known = RobotState(
@@ -49,7 +51,7 @@ class Observer:
             budget=Budget(0, 0, 0, 0),
             feedback=Feedback(),
         )
-        return policy_inputs(known, images, self._image_size)
+        return policy_inputs(known, images, self._state)
 
     def close(self) -> None:
         self._renderer.close()

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from t09_sim.backends.catalog import open_backend
 from t09_sim.backends.mujoco.physics import MujocoBackend
-from t09_sim.backends.mujoco.renderer import SceneRenderer
+from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.backends.protocol import EngineSetup
 from t09_sim.common.errors import InputError
 from t09_sim.common.geometry import Array, Images, vector
@@ -50,7 +50,7 @@ class Simulation:
     ) -> None:
         """`engine` is its name, its device, and whether it shows a window.
 
-        With `has_opengl`, MuJoCo draws the cameras from the states, whatever the engine.
+        With `has_opengl`, our renderer draws the cameras from the states, whatever the engine.
         """
         threadpool_limits(1, "blas")  # with more, OpenBLAS rounds differently, and runs diverge
         self.config, self.task, timing = config, task, config.task.timing
@@ -89,8 +89,8 @@ class Simulation:
             self.config.robot.cameras, self.description.links, scene.cameras
         )
         self.scene, self._loose = scene, [entity.name for entity in scene.free]
-        self._drawn = [camera for camera in self.cameras if camera.name in self.drawn_cameras]
-        self.backend.reset(scene, [] if self._draws_states else self._drawn, pelvis, joints)
+        self.drawn = [camera for camera in self.cameras if camera.name in self.drawn_cameras]
+        self.backend.reset(scene, [] if self._draws_states else self.drawn, pelvis, joints)
         self.body = self.backend.read_body()
         self._step = -_SETTLING_STEPS
         for _ in range(_SETTLING_STEPS):
@@ -177,9 +177,13 @@ class Simulation:
         """Each camera's images, without noise."""
         if not self._draws_states:
             return self.backend.render()
+        return self.place_viewer().render_cameras(self.drawn)
+
+    def place_viewer(self) -> SceneRenderer:
+        """The viewer, showing the present moment."""
         poses = {name: each.pose for name, each in self.reading.objects.items()}
         self.viewer.place(self.scene, self.body.pelvis, self.body.joint_positions, poses)
-        return self.viewer.render_cameras(self._drawn)
+        return self.viewer
 
     def _find_efforts(self, body: BodyState, command: JointCommand) -> Array:
         pull = command.gains.stiffness * (command.positions - body.joint_positions)

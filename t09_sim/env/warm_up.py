@@ -6,7 +6,8 @@ from functools import cache
 import numpy as np
 
 from t09_sim.backends.catalog import import_ahead
-from t09_sim.backends.mujoco.gl import import_opengl
+from t09_sim.drawing.context import import_opengl
+from t09_sim.drawing.pieces import list_robot_pieces
 from t09_sim.robot.cameras import add_noise
 from t09_sim.robot.description import load_description
 from t09_sim.robot.kinematics import Kinematics
@@ -20,8 +21,8 @@ def warm_up(backend: str) -> None:
         config, robot = Config.from_dict(), load_description()
         cameras = config.robot.cameras
         Kinematics(robot)
-        for shapes in ("visual", "collision"):
-            robot.mujoco_spec(shapes).compile()  # MuJoCo keeps the meshes
+        robot.mujoco_spec("collision").compile()  # MuJoCo keeps the meshes
+        list_robot_pieces(robot)
         add_noise(np.zeros((cameras.height, cameras.width, 3), np.uint8), cameras.noise, (0,))
         import_opengl()
         import_ahead(backend)

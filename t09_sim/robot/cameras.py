@@ -74,21 +74,36 @@ def make_cameras(
 
 
 def with_noise(images: Images, config: Cameras, scene: Scene, key: tuple[int, ...]) -> Images:
-    """As the cameras give them; `key` is seed, layout and step. Depth is left exact."""
+    """As the cameras give them; `key` is seed, layout and step. Depth is left exact.
+
+    An image that was drawn smaller gets the blur and noise that shrinking would have left.
+    """
     noisy = dict(images)
     for index, name in enumerate(config.mounts):
         if name in noisy:
+            height, width, _ = noisy[name].shape
+            share = _noise_left(config.width, width) * _noise_left(config.height, height)
             if flaws := scene.cameras.get(name):
-                noisy[name] = degrade(noisy[name], flaws, (*key, index))
-            noisy[name] = add_noise(noisy[name], config.noise, (*key, index))
+                noisy[name] = _degrade(noisy[name], flaws, width / config.width)
+                # Whole, so that few banks are needed.
+                noisy[name] = add_noise(noisy[name], share * round(flaws.noise), (*key, index, 1))
+            noisy[name] = add_noise(noisy[name], share * config.noise, (*key, index))
     return noisy
 
 
-def degrade(image: Pixels, flaws: CameraFlaws, key: tuple[int, ...]) -> Pixels:
-    """Blur, exposure and noise."""
-    blurred = cv2.GaussianBlur(image, (0, 0), flaws.blur) if flaws.blur > 0.1 else image
-    exposed = np.asarray(cv2.convertScaleAbs(blurred, alpha=flaws.exposure), np.uint8)
-    return add_noise(exposed, round(flaws.noise), (*key, 1))  # whole, so that few banks are needed
+def _degrade(image: Pixels, flaws: CameraFlaws, scale: float) -> Pixels:
+    """Blur and exposure."""
+    blur = scale * flaws.blur
+    blurred = cv2.GaussianBlur(image, (0, 0), blur) if blur > 0.1 else image
+    return np.asarray(cv2.convertScaleAbs(blurred, alpha=flaws.exposure), np.uint8)
+
+
+@lru_cache(8)
+def _noise_left(pixels: int, fewer: int) -> float:
+    """The share of the noise that averaging a row down to `fewer` pixels leaves."""
+    edges, starts = np.linspace(0, pixels, fewer + 1), np.arange(pixels)
+    overlaps = np.minimum(edges[1:, None], starts + 1) - np.maximum(edges[:-1, None], starts)
+    return math.sqrt(np.square(overlaps.clip(min=0)).sum() * fewer) / pixels
 
 
 def add_noise(image: Pixels, sigma: float, key: tuple[int, ...]) -> Pixels:

@@ -40,6 +40,15 @@ class RobotDescription:
         elements = {joint.attrib["name"]: joint for joint in root.findall("joint")}
         self.joints = {name: _read_joint(element) for name, element in elements.items()}
         self.links = [link.attrib["name"] for link in root.findall("link")]
+        # The file of each link's mesh, which is in that link's frame, and its material.
+        self.visuals = {
+            link.attrib["name"]: (
+                Path(_attribute(visual, "geometry/mesh", "filename")).name,
+                _attribute(visual, "material", "name"),
+            )
+            for link in root.findall("link")
+            for visual in link.findall("visual")
+        }
         self.lower, self.upper, self.effort = (
             vector([_attribute(elements[name], "limit", key) for name in JOINT_NAMES])
             for key in ("lower", "upper", "effort")

@@ -108,6 +108,11 @@ class Kinematics:
         body = self._bodies[link]
         return Pose(self._positions[body].copy(), self._quats[body].copy())
 
+    def link_matrices(self) -> dict[str, Array]:
+        """Each link's pose, as `Pose.matrix`."""
+        matrices = np.dstack([self._data.xmat.reshape(-1, 3, 3), self._positions])
+        return {link: matrices[body] for link, body in self._bodies.items()}
+
     @property
     def footprint(self) -> Pose:
         return footprint_of(self._positions[self._ankles], self.pelvis)

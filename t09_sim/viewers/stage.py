@@ -1,10 +1,10 @@
 """The robot and a scene's entities in the browser's 3D view."""
 
-import mujoco
 import numpy as np
 import viser
 
-from t09_sim.backends.mujoco.renderer import paint_robot
+from t09_sim.drawing.pieces import SHELL_COLORS
+from t09_sim.provision.drawn_meshes import read_levels
 from t09_sim.common.geometry import Pose, vector
 from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.kinematics import Kinematics
@@ -37,21 +37,16 @@ class Stage:
         self._links: list[tuple[str, viser.SceneNodeHandle]] = []
         self._labels: dict[str, viser.SceneNodeHandle] = {}
         self._root = api.add_frame("/stage", show_axes=False, visible=False)
-        spec = robot.mujoco_spec("visual")
-        paint_robot(spec)
-        model = spec.compile()
-        for geom in map(model.geom, range(model.ngeom)):
-            if geom.type[0] == mujoco.mjtGeom.mjGEOM_MESH.value:
-                mesh, mount = model.mesh(geom.dataid[0]), Pose(geom.pos, geom.quat)
-                points = model.mesh_vert[mesh.vertadr[0] :][: mesh.vertnum[0]]
-                node = api.add_mesh_simple(
-                    f"/stage/robot/{geom.id}",
-                    (points @ mount.rotation.T + mount.position).astype(np.float32),
-                    model.mesh_face[mesh.faceadr[0] :][: mesh.facenum[0]],
-                    color=_to_bytes(geom.rgba),
-                    flat_shading=True,
-                )
-                self._links.append((model.body(geom.bodyid[0]).name, node))
+        for link, (file, material) in robot.visuals.items():
+            mesh = read_levels(robot.drawn_meshes / file)[0]
+            node = api.add_mesh_simple(
+                f"/stage/robot/{link}",
+                mesh.points.astype(np.float32),
+                mesh.faces,
+                color=_to_bytes(SHELL_COLORS[material]),
+                flat_shading=True,
+            )
+            self._links.append((link, node))
 
     def set_scene(self, setup: EpisodeSetup) -> None:
         scene = setup.scene

@@ -15,7 +15,7 @@ import imageio_ffmpeg
 import numpy as np
 from PIL import Image, ImageDraw
 
-from t09_sim.backends.mujoco.renderer import SceneRenderer
+from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.common.capacity import usable_cores
 from t09_sim.common.console import track
 from t09_sim.common.errors import InputError, T09Error
@@ -180,7 +180,7 @@ class Frames:
             self._posture_top, top = top, top + 19 * lines + 9
         views.write(draw, (_LABEL_WIDTH, top - 8), self._unranked, 13, views.WARNING)
         note = (
-            f"Left and right wrist cameras. Simulated by {setup.backend}; drawn by MuJoCo from "
+            f"Left and right wrist cameras. Simulated by {setup.backend}; drawn from "
             "the saved states."
         )
         views.write(draw, (43, _TILE[1] - 21), note, 12, views.FAINT)

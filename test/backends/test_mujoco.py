@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from support.episodes import illegal_at_start
-from t09_sim.backends.mujoco.smoothing import smooth_edges
+from t09_sim.drawing.smoothing import smooth_edges
 from t09_sim.benchmark.engine import measure_fidelity
 from t09_sim.common.geometry import Pose
+from t09_sim.drawing.figures import View
 from t09_sim.env.episode import Episode, make_setup
 from t09_sim.scene.scene import Light
 
@@ -15,7 +16,7 @@ def test_culling_changes_no_pixel(episode, monkeypatch):
     episode.execute('{"kind": "squat", "level": 0.8}')
     backend = episode.simulation.backend
     culled = backend.render()
-    monkeypatch.setattr(backend.renderer, "_in_view", lambda *_: True)
+    monkeypatch.setattr(View, "planes", np.array([[0, 0, 0, 1.0]]))
     assert all(np.array_equal(image, culled[name]) for name, image in backend.render().items())
 
 
@@ -29,7 +30,8 @@ def test_starts_are_legal_and_show_the_ball(simulation, layout):
 
 def test_the_drawn_robot_is_within_2_mm_of_the_full_model(simulation):
     figures = measure_fidelity(simulation, ['{"kind": "squat", "level": 1}'])
-    assert 0.93 <= figures["render_fidelity"] < 1
+    assert all(0.93 <= share < 1 for share in figures.values())
+    print(figures)
 
 
 def test_a_ball_casts_its_shadow_away_from_the_light(episode):

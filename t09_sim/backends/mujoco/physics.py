@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 
 from t09_sim.backends.mujoco.model import PREFIX, build_model, name_geoms
-from t09_sim.backends.mujoco.renderer import SceneRenderer
+from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.backends.protocol import EngineSetup, SceneReading, list_contacts
 from t09_sim.common.geometry import Array, Images, Pose
 from t09_sim.robot.cameras import Camera

@@ -5,7 +5,7 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 
-from t09_sim.backends.mujoco.renderer import SceneRenderer
+from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.common.geometry import Images
 from t09_sim.env.episode import Episode, ImageSink
 from t09_sim.env.options import SimOptions

@@ -9,7 +9,7 @@ from typing import IO, Any, cast
 from t09_sim.common.errors import T09Error
 from t09_sim.common.geometry import Images
 
-_PROGRAM = "from t09_sim.backends.mujoco.renderer import serve_drawings; serve_drawings()"
+_PROGRAM = "from t09_sim.drawing.renderer import serve_drawings; serve_drawings()"
 
 
 class DrawingProcess:

@@ -1,0 +1,184 @@
+"""All calls to OpenGL. Import this only after `import_opengl`."""
+
+import ctypes
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from OpenGL import GL
+from OpenGL.GL.shaders import compileShader
+
+# PyOpenGL's usual wrappers take several times as long, and these calls are made for each piece.
+from OpenGL.raw.GL.VERSION.GL_1_1 import glDrawElements
+from OpenGL.raw.GL.VERSION.GL_2_0 import glUniform1f, glUniform4fv
+
+from t09_sim.common.geometry import Array, Pixels
+from t09_sim.drawing import triangles
+from t09_sim.drawing.pieces import Piece
+from t09_sim.drawing.shaders import ATTRIBUTES, PROGRAMS
+
+_COLUMNS = (triangles.POSITION, triangles.NORMAL, triangles.COLOR, triangles.UV)
+_BYTES = 4  # of a number, and of an index
+
+
+class Batch:
+    """Pieces that OpenGL holds."""
+
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self.pieces = pieces
+        whole = triangles.join([level for piece in pieces for level in piece.levels])
+        self.array, self._buffers = GL.glGenVertexArrays(1), GL.glGenBuffers(2)
+        GL.glBindVertexArray(self.array)
+        targets = GL.GL_ARRAY_BUFFER, GL.GL_ELEMENT_ARRAY_BUFFER
+        contents = whole.corners, whole.faces
+        for target, buffer, content in zip(targets, self._buffers, contents, strict=True):
+            GL.glBindBuffer(target, buffer)
+            GL.glBufferData(target, content, GL.GL_STATIC_DRAW)
+        for index, columns in enumerate(_COLUMNS):
+            size, start = columns.stop - columns.start, ctypes.c_void_p(_BYTES * columns.start)
+            GL.glEnableVertexAttribArray(index)
+            GL.glVertexAttribPointer(
+                index, size, GL.GL_FLOAT, False, whole.corners.strides[0], start
+            )
+        self.ranges: list[list[tuple[int, ctypes.c_void_p]]] = []  # of each level's indices
+        first = 0
+        for piece in pieces:
+            self.ranges.append([])
+            for level in piece.levels:
+                self.ranges[-1].append((level.faces.size, ctypes.c_void_p(_BYTES * first)))
+                first += level.faces.size
+        self.textures = [0 if it.picture is None else _upload(it.picture) for it in pieces]
+
+    def free(self) -> None:
+        GL.glDeleteVertexArrays(1, [self.array])
+        GL.glDeleteBuffers(2, self._buffers)
+        GL.glDeleteTextures(self.textures)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What a view shows of a batch."""
+
+    batch: Batch
+    poses: NDArray[np.float32]  # of all its pieces, N x 3 x 4
+    shown: Iterable[tuple[int, int]]  # the index of a piece, and its level
+
+
+class _Program:
+    def __init__(self, corner: str, pixel: str) -> None:
+        self.id = GL.glCreateProgram()
+        for kind, text in ((GL.GL_VERTEX_SHADER, corner), (GL.GL_FRAGMENT_SHADER, pixel)):
+            GL.glAttachShader(self.id, compileShader(f"#version 120\n{text}", kind))
+        for index, name in enumerate(ATTRIBUTES):
+            GL.glBindAttribLocation(self.id, index, name)
+        GL.glLinkProgram(self.id)
+        self.piece, self.view, self.gloss = (
+            GL.glGetUniformLocation(self.id, name) for name in ("piece", "view", "gloss")
+        )
+
+    def use(self, view: NDArray[np.float32]) -> None:
+        GL.glUseProgram(self.id)
+        glUniform4fv(self.view, len(view), view)
+
+
+class Canvas:
+    """A surface to draw on, which grows as needed. Its context has to be in use."""
+
+    def __init__(self) -> None:
+        self._programs = {name: _Program(*texts) for name, texts in PROGRAMS.items()}
+        self._size = 0, 0
+        self._layers = GL.glGenRenderbuffers(2)
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, GL.glGenFramebuffers(1))
+        # Depth falls from 1 to 0 with distance, where floats are finest; rows run downwards.
+        GL.glClipControl(GL.GL_UPPER_LEFT, GL.GL_ZERO_TO_ONE)
+        GL.glClearDepth(0)
+        GL.glDepthFunc(GL.GL_GEQUAL)
+        GL.glEnable(GL.GL_DEPTH_TEST)
+        GL.glEnable(GL.GL_CULL_FACE)
+        GL.glBlendFunc(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA)
+        GL.glStencilFunc(GL.GL_EQUAL, 0, 255)
+        GL.glStencilOp(GL.GL_KEEP, GL.GL_KEEP, GL.GL_INCR)
+        GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
+
+    def draw(
+        self, size: tuple[int, int], view: Array, choices: Iterable[Choice], shadows: Array
+    ) -> Pixels:
+        """`shadows` are the corners of triangles in the world."""
+        self._resize(size)
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT | GL.GL_STENCIL_BUFFER_BIT)
+        numbers = view.astype(np.float32)
+        for choice in choices:
+            self._draw_pieces(choice, numbers)
+        if len(shadows):
+            self._darken(shadows, numbers)
+        pixels = np.empty((size[1], size[0], 4), np.uint8)  # as it is stored, which is quickest
+        GL.glReadPixels(0, 0, *size, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels)
+        return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB), np.uint8)
+
+    def read_depth(self) -> NDArray[np.float32]:
+        """Of what was drawn last: 1 at the near plane, and 0 at the far one."""
+        depth = np.empty(self._size[::-1], np.float32)
+        GL.glReadPixels(0, 0, *self._size, GL.GL_DEPTH_COMPONENT, GL.GL_FLOAT, depth)
+        return depth
+
+    def _resize(self, size: tuple[int, int]) -> None:
+        if size == self._size:
+            return
+        formats = GL.GL_RGBA8, GL.GL_DEPTH32F_STENCIL8
+        roles = GL.GL_COLOR_ATTACHMENT0, GL.GL_DEPTH_STENCIL_ATTACHMENT
+        for layer, kind, role in zip(self._layers, formats, roles, strict=True):
+            GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, layer)
+            GL.glRenderbufferStorage(GL.GL_RENDERBUFFER, kind, *size)
+            GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, role, GL.GL_RENDERBUFFER, layer)
+        GL.glViewport(0, 0, *size)
+        self._size = size
+
+    def _draw_pieces(self, choice: Choice, view: NDArray[np.float32]) -> None:
+        batch, in_use = choice.batch, None
+        GL.glBindVertexArray(batch.array)
+        for index, level in choice.shown:
+            texture = batch.textures[index]
+            program = self._programs["picture" if texture else "plain"]
+            if program is not in_use:
+                program.use(view)
+                in_use = program
+            if texture:
+                GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
+            glUniform4fv(program.piece, 3, choice.poses[index])
+            glUniform1f(program.gloss, batch.pieces[index].gloss)
+            count, start = batch.ranges[index][level]
+            glDrawElements(GL.GL_TRIANGLES, count, GL.GL_UNSIGNED_INT, start)
+
+    def _darken(self, corners: Array, view: NDArray[np.float32]) -> None:
+        """Once for each pixel, and without touching depth."""
+        self._programs["shadow"].use(view)
+        GL.glBindVertexArray(0)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, 0)
+        GL.glEnableVertexAttribArray(0)
+        numbers = corners.astype(np.float32)
+        GL.glVertexAttribPointer(0, 3, GL.GL_FLOAT, False, 0, ctypes.c_void_p(numbers.ctypes.data))
+        GL.glEnable(GL.GL_BLEND)
+        GL.glEnable(GL.GL_STENCIL_TEST)
+        GL.glDepthMask(False)
+        GL.glDrawArrays(GL.GL_TRIANGLES, 0, len(numbers))
+        GL.glDepthMask(True)
+        GL.glDisable(GL.GL_BLEND)
+        GL.glDisable(GL.GL_STENCIL_TEST)
+
+
+def _upload(picture: Pixels) -> int:
+    texture, (height, width, _) = int(GL.glGenTextures(1)), picture.shape
+    GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
+    level = 0
+    while True:  # OpenGL could shrink it too, but a CPU has to compile a program for that first
+        pixels = cv2.cvtColor(picture, cv2.COLOR_RGB2RGBA)
+        shape = GL.GL_RGBA8, width, height, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE
+        GL.glTexImage2D(GL.GL_TEXTURE_2D, level, *shape, pixels)
+        if width == height == 1:
+            break
+        level, width, height = level + 1, max(width // 2, 1), max(height // 2, 1)
+        picture = cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA)
+    GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR)
+    return texture

@@ -1,0 +1,56 @@
+"""An OpenGL context without a window."""
+
+import importlib
+import os
+import threading
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any, ClassVar
+
+_INHERITED: list[object] = []  # kept alive, since freeing them would hang
+
+
+def import_opengl() -> ModuleType:
+    """MuJoCo's loader, which has to choose the platform before PyOpenGL is imported."""
+    name = os.environ.setdefault("MUJOCO_GL", "egl")  # the one that needs no display
+    loader = importlib.import_module(f"mujoco.{name}")
+    importlib.import_module("OpenGL.GL")
+    return loader
+
+
+def is_lost_to_a_fork() -> bool:
+    """Whether this is a copy of a process that has drawn. It lacks the driver's threads."""
+    return Context.first_process not in (None, os.getpid())
+
+
+class Context:
+    """For one thread at a time. All that is made in it goes with it."""
+
+    first_process: ClassVar[int | None] = None
+    _starting = threading.Lock()  # MuJoCo's loader opens its display on first use
+
+    def __init__(self) -> None:
+        with self._starting:
+            Context.first_process = Context.first_process or os.getpid()
+            self._loader = import_opengl()
+            self._gl = self._loader.GLContext(1, 1)
+        # Also at exit, while the loader can still do it.
+        self.close = weakref.finalize(self, _free, self._gl)
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        self._gl.make_current()
+        try:
+            yield
+        finally:
+            if self._loader.__name__ == "mujoco.egl":  # no other thread could use it otherwise
+                self._loader.EGL.eglReleaseThread()
+
+
+def _free(context: Any) -> None:
+    if is_lost_to_a_fork():
+        _INHERITED.append(context)
+    else:
+        context.free()
