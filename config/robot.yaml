@@ -38,6 +38,7 @@ motors:
   imu_noise: [0.0, 0.0, 0.0]  # and of an IMU's orientation, turning and acceleration
 
 payload: 0.0  # kg more in the torso, of which no controller is told
+disturbed: false  # as --disturb
 
 base:
   max_speed: [0.5, 0.4, 0.8]  # vx, vy, wz

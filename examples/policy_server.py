@@ -7,6 +7,9 @@ Without a checkpoint it walks ahead and holds its arms still, and needs no torch
 """
 
 import argparse
+import copy
+import importlib
+import threading
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -16,51 +19,112 @@ import numpy as np
 from websockets.sync.server import ServerConnection, serve
 
 from t09_sim.common.array_messages import pack, unpack
+from t09_sim.common.errors import InputError
+from t09_sim.lerobot_plugin.checkpoints import require_fit
 
-Policy = Callable[[dict[str, Any]], np.ndarray]  # from an observation to N x 20 setpoints
-
-
-def walk_ahead(observation: dict[str, Any]) -> np.ndarray:
-    chunk = np.tile(observation["observation.state"][:20], (25, 1))  # stay as you are, for 1 s
-    chunk[:, 0] = 0.2
-    return chunk
+Request = dict[str, Any]
+Policy = Callable[[Request], np.ndarray]  # from a request to N x 20 setpoints
 
 
-def load_checkpoint(folder: Path) -> Policy:
-    import torch
-    from lerobot.configs.policies import PreTrainedConfig
-    from lerobot.policies.factory import get_policy_class, make_pre_post_processors
+class WalkAhead:
+    """Stands in for a checkpoint."""
 
-    config = PreTrainedConfig.from_pretrained(folder)
-    network = get_policy_class(config.type).from_pretrained(folder)
-    prepare, restore = make_pre_post_processors(config, str(folder))
+    past_steps = 0
 
-    def infer(observation: dict[str, Any]) -> np.ndarray:
-        batch = {key: torch.tensor(observation[key]) for key in config.input_features}
-        batch |= {key: batch[key].permute(2, 0, 1) / 255 for key in config.image_features}
-        chunk = network.predict_action_chunk(prepare(batch | {"task": observation["prompt"]}))
-        return restore(chunk)[0].numpy()
+    def begin_episode(self) -> Policy:
+        return self._walk
 
-    return infer
+    def _walk(self, request: Request) -> np.ndarray:
+        chunk = np.tile(request["observation.state"][:20], (25, 1))  # stay as you are, for 1 s
+        chunk[:, 0] = 0.2
+        return chunk
 
 
-def main() -> None:
+class Checkpoint:
+    """Gives the actions that `lerobot-eval` would get from it, a chunk at a time."""
+
+    def __init__(self, folder: Path, device: str | None, is_blind: bool) -> None:
+        from lerobot.configs import PreTrainedConfig
+        from lerobot.policies import get_policy_class, make_pre_post_processors
+
+        # If it was trained on a device that this machine lacks, LeRobot chooses another.
+        self._config = config = PreTrainedConfig.from_pretrained(folder)
+        config.device = device or config.device
+        self._network = get_policy_class(config.type).from_pretrained(folder, config=config)
+        here = {"device_processor": {"device": config.device}}
+        self._prepare, self._restore = make_pre_post_processors(
+            config, str(folder), preprocessor_overrides=here
+        )
+        self.past_steps = config.n_obs_steps - 1
+        self._steps = getattr(config, "n_action_steps", None) or config.action_chunk_size
+        self._is_blind, self._one_at_a_time = is_blind, threading.Lock()
+
+    def begin_episode(self) -> Policy:
+        own = copy.copy(self._network)  # with the same weights, and soon a memory of its own
+        if hasattr(own, "temporal_ensembler"):
+            own.temporal_ensembler = copy.copy(own.temporal_ensembler)
+        own.reset()
+        return lambda request: self._infer(own, request)
+
+    def _infer(self, network: Any, request: Request) -> np.ndarray:
+        import torch
+
+        instruction, past = request.pop("prompt"), request.pop("past", [])
+        require_fit(self._config, self._prepare, {key: it.shape for key, it in request.items()})
+        with self._one_at_a_time, torch.inference_mode():
+            for moment in past:
+                # With an action left to give, a policy only notes what it sees.
+                network._queues["action"].append(torch.zeros(1))
+                network.select_action(self._to_batch(moment, instruction))
+            batch = self._to_batch(request, instruction)
+            rows = [self._restore(network.select_action(dict(batch))) for _ in range(self._steps)]
+        return torch.cat(rows).numpy()
+
+    def _to_batch(self, moment: Request, instruction: str) -> dict[str, Any]:
+        from lerobot.envs import preprocess_observation
+
+        pixels = {
+            key.removeprefix("observation.images."): image * (not self._is_blind)
+            for key, image in moment.items()
+            if key != "observation.state"
+        }
+        seen = {"pixels": pixels, "agent_pos": moment["observation.state"].copy()}
+        return self._prepare(preprocess_observation(seen) | {"task": [instruction]})
+
+
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--checkpoint", type=Path)
+    parser.add_argument("--plugin", help="a module to import, for a policy that LeRobot lacks")
+    parser.add_argument("--device", help="such as cpu or cuda; by default the checkpoint's")
+    parser.add_argument("--blind", action="store_true", help="show the policy black images")
     parser.add_argument("--host", default="127.0.0.1")
     parser.add_argument("--port", type=int, default=8000, help="0 takes a free one")
     arguments = parser.parse_args()
     if arguments.checkpoint and not (arguments.checkpoint / "config.json").is_file():
         parser.error(f"{arguments.checkpoint} has no config.json; name a pretrained_model folder")
-    policy = load_checkpoint(arguments.checkpoint) if arguments.checkpoint else walk_ahead
+    return arguments
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    if arguments.plugin:
+        importlib.import_module(arguments.plugin)
+    served = WalkAhead()
+    if arguments.checkpoint:
+        served = Checkpoint(arguments.checkpoint, arguments.device, arguments.blind)
 
     def answer(client: ServerConnection) -> None:
-        client.send(pack({}))  # the metadata
+        policy = served.begin_episode()
+        client.send(pack({"past_steps": served.past_steps}))  # the metadata
         for request in client:
+            # An error goes back as text, as openpi sends it, so that t09 can show it.
             try:
                 client.send(pack({"actions": policy(unpack(request))}))
+            except InputError as error:
+                client.send(str(error))
             except Exception:
-                client.send(traceback.format_exc())  # as openpi does, so that t09 can show it
+                client.send(traceback.format_exc())
                 raise
 
     # With the default time-outs, a policy that keeps Python busy for long would lose its clients.

@@ -10,7 +10,7 @@ lock base.in -c dev.txt -o base.txt "$@"
 lock base.in unitree.in -c dev.txt -o unitree.txt "$@"
 python3 -c 'import tomllib; print(*tomllib.load(open("../t09_msgs/pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")' |
   lock - -o msgs-build.txt "$@"
-lock lerobot.in -o lerobot.txt "$@"
+lock base.in lerobot.in -o lerobot.txt "$@"
 lock colcon.in -o colcon.txt "$@"
 lock base.in unitree.in isaaclab.in <(grep -E '^(pytest<|pytest-timeout|hypothesis)' dev.in) --excludes isaaclab-unused.in \
   --overrides <(echo 'usd-exchange==3.0.1') -o isaaclab.txt "$@"

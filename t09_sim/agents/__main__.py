@@ -3,14 +3,13 @@
 import argparse
 import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
-from t09_sim.agents.mission import Mission
-from t09_sim.agents.scripted import TruthSenses
-from t09_sim.client import Pose, Robot
+from t09_sim.client import Robot, Truth
 from t09_sim.client.truth import TruthListener
 from t09_sim.common.errors import describe_unknown, report_errors
-from t09_sim.robot.policy_inputs import USUAL_IMAGE_SIZE
+from t09_sim.robot.policy_inputs import SERVER_SCHEMES, STATES, USUAL_IMAGE_SIZE
 
 
 def main() -> int:
@@ -19,38 +18,48 @@ def main() -> int:
     parser.add_argument("--noise", type=float, default=0.005, help="scripted: of each look, m")
     parser.add_argument("--bias", type=float, default=0.0, help="scripted: of the pickup target, m")
     parser.add_argument("--image-size", type=int, default=USUAL_IMAGE_SIZE, help="server: pixels")
+    parser.add_argument("--state", choices=STATES, default="full", help="server: what it is told")
     parser.add_argument("--chunk-steps", type=int, default=0, help="server: how many rows run")
     parser.add_argument("--latency-log", type=Path, help="server: gets each answer's seconds")
     arguments = parser.parse_args()
-    if arguments.name.startswith(("ws://", "wss://")):
-        from t09_sim.agents.served import run_served_policy
-
-        sizes = arguments.image_size, arguments.chunk_steps
-        return run_served_policy(arguments.name, *sizes, arguments.latency_log)
-    names = ("scripted", "vision", "null")
-    if arguments.name not in names:
-        parser.error(describe_unknown("agent", arguments.name, names))
+    name, names = arguments.name, ("scripted", "vision", "null")
+    if name not in names and not name.startswith(SERVER_SCHEMES):
+        parser.error(describe_unknown("agent", name, names))
     with Robot() as robot:
-        if arguments.name == "null":
+        if name == "null":
             robot.finish()
-        elif arguments.name == "vision":
-            from t09_sim.agents.vision import CameraSenses
+        elif name == "vision":
+            from t09_sim.agents.vision import run_vision
 
-            Mission(robot, CameraSenses(robot)).run()
-        else:
+            run_vision(robot)
+        elif name == "scripted":
             _run_scripted(robot, arguments.noise, arguments.bias)
+        else:
+            from t09_sim.agents.served import ServedPolicy
+
+            policy = ServedPolicy(
+                name, arguments.image_size, arguments.state, arguments.chunk_steps
+            )
+            return policy.run(robot, partial(_log_latency, arguments.latency_log))
     return 0
 
 
 def _run_scripted(robot: Robot, noise: float, bias: float) -> None:
+    from t09_sim.agents.scripted import run_scripted
+
     episode_id = robot.episode.episode_id
     with closing(TruthListener(None, None)) as listener:
 
-        def object_pose() -> Pose:
-            truth = listener.read(episode_id, robot.state.budget.steps_used)
-            return truth.state.objects[truth.scene.subject].pose
+        def read_truth() -> Truth:
+            return listener.read(episode_id, robot.state.budget.steps_used)
 
-        Mission(robot, TruthSenses(listener.setup(episode_id), object_pose, noise, bias)).run()
+        run_scripted(robot, listener.setup(episode_id), read_truth, noise, bias)
+
+
+def _log_latency(log: Path | None, seconds: float) -> None:
+    if log:
+        with log.open("a") as lines:
+            lines.write(f"{seconds:.6f}\n")
 
 
 if __name__ == "__main__":

@@ -6,9 +6,10 @@ from collections.abc import Callable
 import numpy as np
 from t09_msgs import msg
 
+from t09_sim.agents.mission import Mission
 from t09_sim.agents.skills import Arm
 from t09_sim.agents.world import Outline, Thing
-from t09_sim.client import Pose
+from t09_sim.client import Pose, Robot, Truth
 from t09_sim.client.messages import get_xyz
 from t09_sim.common.geometry import Array, norm, vector
 from t09_sim.scene.floor_map import FloorMap, floor_cells
@@ -76,3 +77,17 @@ class TruthSenses:
 
     def _blur(self, position: Array) -> Array:
         return position + vector([*self._generator.normal(0, self._noise, 2), 0])
+
+
+def run_scripted(
+    robot: Robot,
+    setup: msg.EpisodeSetup,
+    read_truth: Callable[[], Truth],
+    noise: float,
+    bias: float,
+) -> None:
+    def object_pose() -> Pose:
+        truth = read_truth()
+        return truth.state.objects[truth.scene.subject].pose
+
+    Mission(robot, TruthSenses(setup, object_pose, noise, bias)).run()

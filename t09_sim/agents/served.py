@@ -1,60 +1,72 @@
 """The agent that asks a policy server for chunks of setpoints."""
 
 import time
-from pathlib import Path
+from collections import deque
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
 
 from t09_sim.client import Robot
-from t09_sim.common.array_messages import pack
 from t09_sim.common.console import say
-from t09_sim.common.errors import T09Error
+from t09_sim.common.errors import InputError, T09Error
+from t09_sim.common.geometry import Array
 from t09_sim.robot.policy_inputs import policy_inputs
-from t09_sim.robot.policy_server import ANSWER_TIME, LINK_ERRORS, connect_to_server, read_actions
 from t09_sim.robot.requests import RejectedError
+from t09_sim.servers.connecting import open_link
+from t09_sim.servers.link import Inputs, LinkLostError
 
 
-def run_served_policy(
-    address: str, image_size: int, chunk_steps: int, latency_log: Path | None
-) -> int:
-    """Returns the exit status. Raises T09Error if the server never gets to see the episode.
+@dataclass(frozen=True)
+class ServedPolicy:
+    """Its fields are the options of those names."""
 
-    Once it has, the episode counts: or a server could raise its rate by hanging up on hard scenes.
-    """
-    with connect_to_server(address) as server, Robot() as robot:
-        has_seen = False
-        try:
-            while not robot.episode.ended and _can_move(robot):
-                request = _make_request(robot, image_size)
-                start = time.perf_counter()
-                server.send(request)
-                has_seen = True
-                answer = server.recv(ANSWER_TIME)
-                _log_latency(latency_log, time.perf_counter() - start)
-                robot.step(read_actions(answer)[: chunk_steps or None])
-        except RejectedError as error:
-            say(f"The policy server's answer is rejected: {error}")
-            return 1
-        except LINK_ERRORS as error:
-            if not has_seen:
-                raise T09Error(f"the policy server at {address} went away: {error}") from error
-            say(f"The policy server at {address} went away: {error}")
-            return 1
+    address: str
+    image_size: int
+    state: str
+    chunk_steps: int
+
+    def run(self, robot: Robot, note_latency: Callable[[float], object]) -> int:
+        """Returns the exit status. Raises T09Error if the server never gets to see the episode.
+
+        Once it has, the episode counts: or it could raise its rate by hanging up on hard scenes.
+        """
+        with closing(open_link(self.address)) as link:
+            has_seen, count = False, link.past_steps + 1
+            moments = deque([self._look(robot)] * count, count)
+            try:
+                while _can_move(robot):
+                    start = time.perf_counter()
+                    link.send(moments, robot.episode.instruction)
+                    has_seen = True
+                    rows = link.receive()
+                    note_latency(time.perf_counter() - start)
+                    self._follow(robot, rows[: self.chunk_steps or None], moments)
+            except (RejectedError, LinkLostError, InputError) as error:
+                cause = f"The policy server's answer is rejected: {error}"
+                if isinstance(error, LinkLostError):
+                    cause = f"The policy server at {self.address} went away: {error}"
+                if not has_seen:
+                    raise T09Error(cause[0].lower() + cause[1:]) from error
+                say(cause)
+                return 1
         robot.finish()
-    return 0
+        return 0
 
+    def _follow(self, robot: Robot, rows: Array, moments: deque[Inputs]) -> None:
+        """The last steps go one by one, if the server wants to see each."""
+        together = max(len(rows) - len(moments), 0) + 1
+        for piece in (rows[:together], *rows[together:, None]):
+            robot.step(piece)
+            if not _can_move(robot):
+                return
+            moments.append(self._look(robot))
 
-def _make_request(robot: Robot, image_size: int) -> bytes:
-    seen = robot.observe()
-    images = {name: view.image for name, view in seen.cameras.items()}
-    inputs = policy_inputs(seen.state, images, image_size)
-    return pack(inputs | {"prompt": robot.episode.instruction})
-
-
-def _log_latency(log: Path | None, seconds: float) -> None:
-    if log:
-        with log.open("a") as lines:
-            lines.write(f"{seconds:.6f}\n")
+    def _look(self, robot: Robot) -> Inputs:
+        images = robot.policy_images(self.image_size)
+        return policy_inputs(robot.state, images, self.state)
 
 
 def _can_move(robot: Robot) -> bool:
     state = robot.state
-    return not state.fallen and not 0 < state.budget.steps_max <= state.budget.steps_used
+    is_spent = 0 < state.budget.steps_max <= state.budget.steps_used
+    return not (robot.episode.ended or state.fallen or is_spent)

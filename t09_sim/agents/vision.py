@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from t09_sim.agents.blobs import find_blobs
+from t09_sim.agents.mission import Mission
 from t09_sim.agents.reading import read_brief
 from t09_sim.agents.sightings import SquareSighting, ThingSighting, cone_of
 from t09_sim.agents.skills import Arm, GiveUpError, checked
@@ -191,3 +192,7 @@ class CameraSenses:
         )
         self._viewed.add(side)
         return places[side], bearing(table.center - places[side])
+
+
+def run_vision(robot: Robot) -> None:
+    Mission(robot, CameraSenses(robot)).run()

@@ -1,6 +1,5 @@
 """What our own code costs, next to the engine and its stock renderer."""
 
-import math
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -9,18 +8,16 @@ from functools import partial
 from statistics import median
 from typing import Any
 
-import mujoco
 import numpy as np
 
-from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.benchmark.stock_renderer import StockRenderer
 from t09_sim.common.geometry import Array
+from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.env.episode import Episode, make_setup
 from t09_sim.env.gymnasium_env import T09Env
 from t09_sim.env.simulation import Simulation
 from t09_sim.provision.assets import ROBOT
 from t09_sim.robot.description import RobotDescription
-from t09_sim.robot.joints import JOINT_NAMES
 from t09_sim.robot.reports import DEPTH
 from t09_sim.robot.signals import JointCommand
 from t09_sim.scene.state import SceneState

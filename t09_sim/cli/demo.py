@@ -26,7 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "noise",
         "bias",
         "image_size",
+        "state",
         "chunk_steps",
+        "server_wait",
     )
     stack = ("mode", "lidar", "odometry", "map", "enable_stamped_cmd_vel")
     unitree = ("unitree", "unitree_domain_id", "unitree_interface")

@@ -7,7 +7,7 @@ from typing import Any
 
 from t09_sim.env.option_base import Options
 
-SCENE = ("seed", "layout", "variation", "task", "depth", "all_commands")
+SCENE = ("seed", "layout", "variation", "task", "depth", "all_commands", "disturb")
 ENGINE = ("backend", "device", "renderer", "window", "policy", "policy_path", "config")
 
 

@@ -27,6 +27,7 @@ COMMANDS = {
     "compare": (False, "set evaluations side by side, and say whether they really differ"),
     "view": (False, "show a stored run in 3D, in the browser"),
     "export": (False, "write stored episodes as a LeRobot dataset"),
+    "demonstrate": (False, "run the solvers of some tasks, and write that as a dataset"),
     "live": (True, "start an episode for an agent that reads and writes files"),
     "mcp": (True, "offer the robot to a language model, as an MCP server"),
     "access": (False, "check, as an agent's user, what that agent can read"),
@@ -36,7 +37,18 @@ COMMANDS = {
     "assets": (False, "list or fetch the third-party files"),
     "test": (True, "run the checks and tests of a checkout"),
 }
-_DRAWING = ("demo", "run", "eval", "video", "view", "export", "live", "bench", "check")
+_DRAWING = (
+    "demo",
+    "run",
+    "eval",
+    "video",
+    "view",
+    "export",
+    "demonstrate",
+    "live",
+    "bench",
+    "check",
+)
 
 
 class Parser(argparse.ArgumentParser):
@@ -56,7 +68,7 @@ def main() -> NoReturn:
 def _dispatch(words: list[str]) -> int | None:
     if not words or words[0] in ("-h", "--help", "help"):
         print("usage: t09 COMMAND [ARGUMENT ...]\n")
-        print(*(f"  {name:8} {summary}" for name, (_, summary) in COMMANDS.items()), sep="\n")
+        print(*(f"  {name:12} {summary}" for name, (_, summary) in COMMANDS.items()), sep="\n")
         print("\n`t09 COMMAND --help` lists a command's arguments.")
         return 0 if words else 2
     if words[0] == "--version":

@@ -13,7 +13,7 @@ from t09_sim.client.ros_transport import SimulatorUnavailableError as SimulatorU
 from t09_sim.client.transport import ProgressListener, Transport
 from t09_sim.client.truth import Truth
 from t09_sim.common.errors import InputError
-from t09_sim.common.geometry import vector
+from t09_sim.common.geometry import Images, vector
 from t09_sim.robot.reports import ZERO, Feedback, RobotState, Status
 from t09_sim.robot.requests import RejectedError, read_setpoints
 
@@ -60,6 +60,10 @@ class Robot:
     def observe(self) -> Observation:
         """The state, and the images that show it."""
         return self._transport.observe(self.timeout)
+
+    def policy_images(self, size: int) -> Images:
+        """Each camera's image in a square of `size` pixels, as datasets and Gymnasium have them."""
+        return self._transport.read_policy_images(size, self.timeout)
 
     def truth(self) -> Truth:
         """The scene and its true state. Raises T09Error unless the run is `--privileged`."""

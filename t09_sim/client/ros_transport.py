@@ -1,5 +1,6 @@
 """The client's way to a simulator node."""
 
+import os
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -17,12 +18,15 @@ from t09_sim.client import messages
 from t09_sim.client.connection import Connection
 from t09_sim.client.interface import ACTIONS, latched
 from t09_sim.client.observation import EpisodeInfo, Observation
+from t09_sim.client.policy_images import POLICY_IMAGES_VARIABLE, PolicyImageListener
 from t09_sim.client.transport import ProgressListener
 from t09_sim.client.truth import Truth, TruthListener
 from t09_sim.common.errors import T09Error, describe_error
 from t09_sim.common.faults import report_fault, withdraw_faults
+from t09_sim.common.geometry import Images
 from t09_sim.robot.joints import SIDES
 from t09_sim.robot.limits import NEWER_COMMANDS
+from t09_sim.robot.policy_inputs import fit_image
 from t09_sim.robot.reports import DEPTH_NOTICE, Feedback, RobotState
 
 if TYPE_CHECKING:
@@ -79,6 +83,7 @@ class RosTransport:
         self._states: dict[str, msg.RobotState] = {}
         self._logged: dict[bytes, msg.CommandResult | None] = {}
         self._cameras: CameraListener | None = None
+        self._small: PolicyImageListener | None = None
         node.create_subscription(msg.Episode, "episode", self._keep_episode, latched())
         node.create_subscription(msg.RobotState, "robot_state", self._keep_state, latched())
         self._bodies: deque[msg.RobotBody] = deque(maxlen=_KEPT_BODIES)
@@ -118,6 +123,25 @@ class RosTransport:
         with _failing_as_ours("observe"):
             return self._observe(timeout)
 
+    def read_policy_images(self, size: int, timeout: float) -> Images:
+        self._require_open()
+        self._catch_up()
+        if os.environ.get(POLICY_IMAGES_VARIABLE) != str(size) or not self._has_scene:
+            views = self.observe(timeout).cameras
+            return {name: fit_image(view.image, size) for name, view in views.items()}
+        if self._small is None:
+            self._small = PolicyImageListener(self._connection.node, self._episode.cameras)
+        small, stamp = self._small, messages.nanoseconds(self._state.header.stamp)
+        with _failing_as_ours("observe"):
+            if not self._connection.wait(lambda: small.has(stamp), timeout):
+                raise SimulatorUnavailableError(f"no images came within {timeout:g} s")
+        return small.images
+
+    @property
+    def _has_scene(self) -> bool:
+        """Physics that has failed leaves none to draw: the last images are all there is."""
+        return "physics" not in (self._state.last_feedback.reason, self._episode.end_reason)
+
     def read_truth(self) -> Truth:
         self._require_open()
         self._truth = self._truth or self._open_truth()
@@ -137,9 +161,7 @@ class RosTransport:
 
         def has_views() -> bool:
             nonlocal views
-            # Physics that has failed leaves no scene to draw: the last images are all there is.
-            failed = "physics" in (state.last_feedback.reason, self._episode.end_reason)
-            views = cameras.views(0 if failed else messages.nanoseconds(state.header.stamp))
+            views = cameras.views(messages.nanoseconds(state.header.stamp) * self._has_scene)
             return views is not None
 
         self._connection.wait(has_views, timeout, _IMAGE_POLL)

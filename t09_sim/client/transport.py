@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from t09_sim.client.observation import EpisodeInfo, Observation
 from t09_sim.client.truth import Truth
+from t09_sim.common.geometry import Images
 from t09_sim.robot.reports import Feedback, RobotState
 
 ProgressListener = Callable[[int, float], bool | None]
@@ -18,6 +19,9 @@ class Transport(Protocol):
     def read_state(self) -> RobotState: ...
 
     def observe(self, timeout: float) -> Observation: ...
+
+    def read_policy_images(self, size: int, timeout: float) -> Images:
+        """As the simulator draws them for a policy server, in squares of `size`."""
 
     def read_truth(self) -> Truth: ...
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from t09_sim.common.geometry import Array, Pose, norm, rotation_z, vector
 from t09_sim.control.carry import Carry
+from t09_sim.control.disturbances import Disturbances
 from t09_sim.control.ducking import Ducking
 from t09_sim.control.handling import Handling
 from t09_sim.control.modes import Event, Mode, ModeMachine
@@ -76,7 +77,7 @@ class Controller:
         self._velocity: Array | None = None  # for the policy; None asks it to stand
         self._heading: float | None = heading
         self._last_carry: Carry | None = None
-        self.pins = Pins()
+        self.pins, self.disturbances = Pins(), Disturbances(self.step_time)
         stance = self._new_stance(pelvis, joints)
         while not stance.is_centered:
             stance.settle({})
@@ -200,6 +201,12 @@ class Controller:
         servo.follow(self.stance)
 
     def command(self, body: BodyState, fraction: float) -> JointCommand:
+        command = self._command(body, fraction)
+        if self.disturbances.knock is not None:
+            command.positions[:] += self.disturbances.knock
+        return command
+
+    def _command(self, body: BodyState, fraction: float) -> JointCommand:
         if self.stance:
             return self._servo.command_in_stance(body, fraction)
         if self.mode is Mode.FALLEN:
@@ -214,6 +221,7 @@ class Controller:
     def sense(self, handling: Handling) -> None:
         """Once `sensed` is new."""
         self.pushes.update(self.sensed, handling, walks=self.stance is None)
+        self.disturbances.advance(is_touching=self.pushes.touches or bool(handling.on_loose))
         self._modes.steps += 1
         if self.sensed.fallen:
             self._take(Event.FALL)

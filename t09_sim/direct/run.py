@@ -18,7 +18,7 @@ from t09_sim.tasks.judging import Verdict
 
 _OPTIONS = (
     *("seed", "layout", "task", "variation", "config", "scale", "depth", "end_on_success"),
-    *("all_commands", "odometry"),
+    *("all_commands", "odometry", "disturb"),
     *("backend", "device", "renderer", "policy", "policy_path", "privileged", "label", "out"),
 )
 

@@ -1,6 +1,7 @@
 """The client's way to an episode runner in its own process."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from copy import deepcopy
 from functools import cached_property
 from typing import Any, cast
@@ -9,6 +10,7 @@ from t09_sim.client import CameraView, EpisodeInfo, Observation, Truth
 from t09_sim.client.transport import ProgressListener
 from t09_sim.client.truth import NOT_ALLOWED
 from t09_sim.common.errors import T09Error
+from t09_sim.common.geometry import Images
 from t09_sim.env.episode import Episode
 from t09_sim.env.manual import manual_for, rules_for
 from t09_sim.robot.reports import DEPTH, Feedback, RobotState
@@ -43,10 +45,11 @@ class _Views(Mapping[str, CameraView]):
 
 
 class DirectTransport:
-    """For an episode that has begun."""
+    """For an episode that has begun. `before_command` may raise, to stop the agent."""
 
-    def __init__(self, episode: Episode) -> None:
-        self._episode = episode
+    def __init__(self, episode: Episode, before_command: Callable[[], None] = lambda: None) -> None:
+        self._episode, self._before_command = episode, before_command
+        self.failure: Exception | None = None  # one that came out of the simulation
 
     def read_episode(self) -> EpisodeInfo:
         setup, end_reason = self._episode.setup, self._episode.end_reason
@@ -62,6 +65,10 @@ class DirectTransport:
     def observe(self, timeout: float) -> Observation:  # noqa: ARG002
         return Observation(self.read_state(), cast(dict[str, CameraView], _Views(self._episode)))
 
+    def read_policy_images(self, size: int, timeout: float) -> Images:  # noqa: ARG002
+        with self._noting_failure():
+            return self._episode.capture_for_policy(size)
+
     def read_truth(self) -> Truth:
         setup = self._episode.setup
         if not setup.privileged:
@@ -73,20 +80,31 @@ class DirectTransport:
     def run(
         self, action: str, fields: dict[str, Any], on_progress: ProgressListener | None
     ) -> Feedback:
+        self._before_command()
         if action == "command":
             request = Request.from_text(fields["json"])
         else:
             request = Request.from_fields({"kind": action, **fields})
-        for steps, progress in self._episode.run(request):
-            if steps and on_progress and on_progress(steps, progress.fraction):
-                self._episode.cancel()
+        with self._noting_failure():
+            for steps, progress in self._episode.run(request):
+                if steps and on_progress and on_progress(steps, progress.fraction):
+                    self._episode.cancel()
         return self._episode.record.feedback
 
     def finish(self) -> None:
-        self._episode.end(EndReason.DONE)
+        with self._noting_failure():
+            self._episode.end(EndReason.DONE)
 
     def close(self) -> None:
         """There is no connection."""
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.failure = error
+            raise
 
     @cached_property
     def _rules_and_manual(self) -> tuple[str, str]:

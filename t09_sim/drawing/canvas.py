@@ -179,6 +179,6 @@ def _upload(picture: Pixels) -> int:
         if width == height == 1:
             break
         level, width, height = level + 1, max(width // 2, 1), max(height // 2, 1)
-        picture = cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA)
+        picture = np.asarray(cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA))
     GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR)
     return texture

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from t09_sim.common.geometry import Array, Pose, vector
 from t09_sim.drawing.pieces import Piece
@@ -58,14 +57,17 @@ class Figures:
     def __init__(self, pieces: Sequence[Piece]) -> None:
         self.pieces = pieces
         points = [piece.levels[0].corners[:, POSITION] for piece in pieces]
-        low, high = vector([it.min(axis=0) for it in points]), vector([it.max(axis=0) for it in points])
+        low, high = (
+            vector([it.min(axis=0) for it in points]),
+            vector([it.max(axis=0) for it in points]),
+        )
         self._centers, self._halves = (low + high) / 2, (high - low) / 2
         self._errors = np.full((len(pieces), max(len(it.errors) for it in pieces)), np.inf)
         for row, piece in zip(self._errors, pieces, strict=True):
             row[: len(piece.errors)] = piece.errors
         self.poses = np.tile(np.eye(3, 4, dtype=np.float32), (len(pieces), 1, 1))
 
-    def place(self, poses: Mapping[str, NDArray[np.floating]]) -> None:
+    def place(self, poses: Mapping[str, Array]) -> None:
         """By owner, each as 3 x 4."""
         for row, piece in zip(self.poses, self.pieces, strict=True):
             if piece.owner:

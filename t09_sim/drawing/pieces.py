@@ -1,12 +1,12 @@
 """The robot and a scene as pieces, each of which is drawn with one call."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, lru_cache
 
 import numpy as np
 
-from t09_sim.common.geometry import Array, Pixels, Pose, vector
+from t09_sim.common.geometry import Array, Pixels, vector
 from t09_sim.drawing.triangles import Triangles, join, rectangle, shade, unit_shape
 from t09_sim.provision.drawn_meshes import read_levels
 from t09_sim.robot.description import RobotDescription
@@ -78,17 +78,11 @@ def _list_surfaces(entity: Entity, tint: Array) -> Iterator[tuple[Triangles, Pix
         if entity.texture and not entity.parts:
             shape = shape.without_side(entity.face[0].rotation[:, 2] @ entity.pose.rotation)
         if entity.part_of == TRIM:  # a lit ledge that is thinner than a pixel would flicker
-            shape = _unlit(shape.painted(_TRIM_BRIGHTNESS * tint * color))
+            shape = shape.painted(_TRIM_BRIGHTNESS * tint * color).unlit()
         yield shape, None
 
 
-def _unlit(triangles: Triangles) -> Triangles:
-    """A corner without a normal takes no light, and shows its own colour."""
-    return replace(triangles, corners=triangles.corners * np.float32([1] * 3 + [0] * 3 + [1] * 5))
-
-
 def _face(box: Entity, look: Texture) -> Piece:
-    pose: Pose
     pose, length, width = box.face
     return Piece("", [rectangle(length, width).placed(pose)], picture=_paint(look, length, width))
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -38,8 +39,14 @@ class Triangles:
     def placed(self, pose: Pose, scale: ArrayLike = 1.0) -> "Triangles":
         """`scale` must leave the normals as they are, as a shape's own size does."""
         corners, rotation = self.corners.copy(), pose.rotation
-        corners[:, POSITION] = (corners[:, POSITION] * scale) @ rotation.T + pose.position
+        corners[:, POSITION] = (corners[:, POSITION] * vector(scale)) @ rotation.T + pose.position
         corners[:, NORMAL] = corners[:, NORMAL] @ rotation.T
+        return Triangles(corners, self.faces)
+
+    def unlit(self) -> "Triangles":
+        """A corner without a normal takes no light, and shows its own colour."""
+        corners = self.corners.copy()
+        corners[:, NORMAL] = 0
         return Triangles(corners, self.faces)
 
     def without_side(self, outwards: Array) -> "Triangles":
@@ -54,7 +61,7 @@ def join(parts: Sequence[Triangles]) -> Triangles:
     return Triangles(corners, np.concatenate(faces).astype(np.uint32))
 
 
-def shade(points: Array, faces: NDArray[np.integer], uv: Array | None = None) -> Triangles:
+def shade(points: Array, faces: NDArray[Any], uv: Array | None = None) -> Triangles:
     """White, with normals that are smooth over a curve and sharp at an edge."""
     first, second, third = points[faces].transpose(1, 0, 2)
     weighted = np.repeat(np.cross(second - first, third - first), 3, axis=0)
@@ -111,7 +118,7 @@ def _turn(radii: Array, heights: Array) -> Triangles:
     return shade(points, _split(quads.reshape(-1, 4)))
 
 
-def _split(quads: NDArray[np.integer]) -> NDArray[np.integer]:
+def _split(quads: NDArray[Any]) -> NDArray[Any]:
     return quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
 

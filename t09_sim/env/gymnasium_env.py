@@ -16,15 +16,16 @@ from t09_sim.common.errors import InputError, T09Error, describe_unknown
 from t09_sim.common.geometry import Images, Pixels, vector
 from t09_sim.common.settings import known_keys
 from t09_sim.env.episode import Episode, make_setup
+from t09_sim.env.ground_truth import describe_truth, make_truth_space
 from t09_sim.env.joint_control import JointControl, configure_for_joints
 from t09_sim.env.options import SimOptions
 from t09_sim.recording.benchmark_result import RunningTotals
 from t09_sim.recording.folder import discard_episode, prepare_output
 from t09_sim.recording.results import LoggedJudge
-from t09_sim.robot.policy_inputs import fit_image
+from t09_sim.robot.policy_inputs import STATES
 from t09_sim.robot.reports import Status
 from t09_sim.robot.requests import RejectedError, Request, has_zero_quaternion, read_row
-from t09_sim.robot.setpoints import PALM, STATE_NAMES, setpoint_bounds
+from t09_sim.robot.setpoints import PALM, setpoint_bounds
 from t09_sim.scene.state import EndReason
 from t09_sim.tasks.config import Config
 from t09_sim.tasks.loading import settings_of
@@ -61,15 +62,18 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
         label: str = "gymnasium",
         render_mode: str | None = None,
         control: str = "setpoints",
+        state: str = "full",
+        disturb: bool = False,
+        privileged: bool = False,
     ) -> None:
         # A copy for another process is made anew from these arguments.
         arguments = {name: it for name, it in locals().items() if name not in ("self", "__class__")}
         EzPickle.__init__(self, **arguments)
         names = variation if isinstance(variation, str) else ",".join(variation or ())
         engine = {"backend": backend, "device": device, "renderer": renderer, "policy": policy}
-        self._options = SimOptions.parse(
-            engine | {"variation": names, "task": task or "", "image_size": image_size}
-        )
+        scene = {"variation": names, "task": task or "", "disturb": disturb}
+        shown = {"image_size": image_size, "state": state, "privileged": privileged}
+        self._options = SimOptions.parse(engine | scene | shown)
         if self._options.backend != "mujoco" and not find_spec("isaaclab"):
             raise T09Error(
                 f"backend {backend} needs Isaac Lab, which this Python does not have. In a "
@@ -80,6 +84,8 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
             settings = Config.checked(config, "config", own)
         else:
             settings = Config.load(str(config or ""), own)
+        if self._options.disturb:
+            settings = settings.with_value("robot.disturbed", True)
         if control not in _CONTROLS:
             raise InputError(describe_unknown("control", control, _CONTROLS))
         if control == "joints":
@@ -107,6 +113,11 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
             self.action_space = self._joints.action_space
         self.observation_space = self._make_observation_space(settings)
 
+    @property
+    def budget_steps(self) -> int:
+        """The most steps that an episode has."""
+        return self._simulation.config.task.budget.steps
+
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
@@ -126,6 +137,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
             prepare_output(self._out)
         self._episodes += 1
         given = {"agent": self._label, "episode_index": self._episodes, "end_on_success": True}
+        given["privileged"] = self._options.privileged
         setup = make_setup(self._simulation, numbers.seed, numbers.layout, **given)
         self._judge = judge = LoggedJudge(self._simulation.task, setup, self._totals)
         photograph = None if self._cameras else lambda _keep: None
@@ -185,16 +197,17 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
                 self._episodes -= 1
 
     def _observe(self, episode: Episode) -> Observation:
-        state = episode.robot_state().as_vector()
+        state = episode.robot_state().as_vector()[: len(STATES[self._options.state])]
         state[np.isnan(state)] = 0
         observation: Observation = {"agent_pos": state.clip(-_LARGEST_STATE, _LARGEST_STATE)}
         if self._joints:
             observation |= self._joints.observe(episode)
         if self._cameras:
             if not episode.is_broken:  # that would leave no scene to draw
-                self._images = episode.capture()
-            size = self._options.image_size
-            observation["pixels"] = {it: fit_image(self._images[it], size) for it in self._cameras}
+                self._images = episode.capture_for_policy(self._options.image_size)
+            observation["pixels"] = {name: self._images[name] for name in self._cameras}
+        if self._options.privileged:
+            observation["ground_truth"] = describe_truth(episode)
         return observation
 
     @staticmethod
@@ -204,6 +217,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
             "instruction": episode.setup.instruction,
             "seed": episode.setup.seed,
             "layout": episode.setup.layout,
+            "privileged": episode.setup.privileged,
             "score": verdict.score,
             "is_success": verdict.success,
             "failure": verdict.failure or "",
@@ -214,10 +228,14 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
         size, cameras = self._options.image_size, config.robot.cameras
         shape = (size or cameras.height, size or cameras.width, 3)
         parts: dict[str, spaces.Space[Any]] = {
-            "agent_pos": spaces.Box(-_LARGEST_STATE, _LARGEST_STATE, (len(STATE_NAMES),))
+            "agent_pos": spaces.Box(
+                -_LARGEST_STATE, _LARGEST_STATE, (len(STATES[self._options.state]),)
+            )
         }
         if self._joints:
             parts |= self._joints.spaces
+        if self._options.privileged:
+            parts["ground_truth"] = make_truth_space()
         if self._cameras:  # Gymnasium allows no empty Dict
             images = {name: spaces.Box(0, 255, shape, np.uint8) for name in self._cameras}
             parts["pixels"] = spaces.Dict(dict(images))

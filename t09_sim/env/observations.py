@@ -1,13 +1,13 @@
 """What a learned policy would be shown in a given state, with no simulation running."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.common.geometry import Pose, rotation_z, vector
+from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.robot.cameras import make_cameras
-from t09_sim.sensors.cameras import draw_for_policy
 from t09_sim.robot.description import load_description
 from t09_sim.robot.fingers import Fingers
 from t09_sim.robot.joints import FOOT_LINK, JOINT_NAMES, LOWER_BODY, PALM_LINK, SIDES, arm_for
@@ -16,19 +16,23 @@ from t09_sim.robot.policy_inputs import policy_inputs
 from t09_sim.robot.reports import Budget, Feedback, RobotState
 from t09_sim.scene.scene import Scene
 from t09_sim.scene.state import ObjectState, SceneState
+from t09_sim.sensors.cameras import draw_for_policy
 from t09_sim.tasks.config import Config
 
 
 class Observer:
-    """For the states of one scene."""
+    """For the states of one scene after another. Without `cameras`, it draws all."""
 
-    def __init__(self, config: Config, scene: Scene, image_size: int, state: str) -> None:
+    def __init__(self, image_size: int, state: str, cameras: Sequence[str] = ()) -> None:
+        self._image_size, self._state, self._names = image_size, state, cameras
         robot = load_description()
-        self._scene, self._image_size, self._state = scene, image_size, state
-        self._settings = config.robot.cameras
-        self._cameras = make_cameras(self._settings, robot.links, scene.cameras)
-        self._hands = {side: Fingers(config.robot, side) for side in SIDES}
         self._kinematics, self._renderer = Kinematics(robot), SceneRenderer(robot)
+
+    def begin(self, config: Config, scene: Scene) -> None:
+        self._scene, self._settings = scene, config.robot.cameras
+        cameras = make_cameras(self._settings, load_description().links, scene.cameras)
+        self._cameras = [it for it in cameras if it.name in self._names or not self._names]
+        self._hands = {side: Fingers(config.robot, side) for side in SIDES}
 
     def policy_inputs(self, state: SceneState, noise_key: tuple[int, int, int]) -> dict[str, Any]:
         """`noise_key` is the seed, the layout and the step."""

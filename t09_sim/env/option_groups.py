@@ -10,10 +10,12 @@ from t09_sim.common.errors import InputError, describe_unknown
 from t09_sim.common.settings import NonNegative, Positive
 from t09_sim.control.policies.catalog import POLICIES
 from t09_sim.env.option_base import Options, Text, one_of
-from t09_sim.robot.policy_inputs import USUAL_IMAGE_SIZE
+from t09_sim.robot.policy_inputs import SERVER_SCHEMES, STATES, USUAL_IMAGE_SIZE
 from t09_sim.tasks.protocol import DEFAULT_TASK
 from t09_sim.tasks.registry import BUILT_IN_TASKS
 from t09_sim.tasks.variations import VARIATIONS, parse_variation
+
+_INTERFACES = ("ros", "files", "mcp", "unitree", "direct")
 
 
 def _device(value: object) -> str:
@@ -43,6 +45,23 @@ def _switch_or_auto(value: object) -> str:
 
 
 Variation = Annotated[str, BeforeValidator(lambda names: ",".join(parse_variation(str(names))))]
+
+ImageSize = Annotated[
+    int,
+    Field(
+        ge=0,
+        le=4096,
+        description="the side of a learned policy's square images; 0 keeps the cameras' size",
+    ),
+]
+State = Annotated[
+    str,
+    one_of("state", tuple(STATES)),
+    Field(
+        description="the numbers that a learned policy is told: full, which are 63, or setpoint, "
+        "the first 20 of them",
+    ),
+]
 
 
 class EngineOptions(Options):
@@ -98,6 +117,10 @@ class TaskOptions(Options):
     map: bool = Field(
         False, description="give the agent a map and its named places; this makes the run unranked"
     )
+    disturb: bool = Field(
+        False,
+        description="push walks and arms off course at seeded times; this makes the run unranked",
+    )
     unitree: bool = Field(
         False, description="serve the real G1's DDS topics; this sets the mode to realtime"
     )
@@ -132,10 +155,12 @@ class AgentOptions(Options):
     agent: Text = Field(
         "",
         description="what drives the robot: scripted, vision, null, a launch file, a command, or "
-        "a policy server's ws://HOST:PORT",
+        "a policy server's ws://HOST:PORT or groot://HOST:PORT",
     )
-    interface: Annotated[str, one_of("interface", ("ros", "files", "mcp", "unitree"))] = Field(
-        "ros", description="how the agent reaches the robot: ros, files, mcp or unitree"
+    interface: Annotated[str, one_of("interface", _INTERFACES)] = Field(
+        "ros",
+        description="how the agent reaches the robot: ros, files, mcp or unitree; or direct, in "
+        "one process, for built-in agents and policy servers",
     )
     privileged: bool = Field(
         False, description="let the agent read the ground truth, and mark the result"
@@ -150,11 +175,10 @@ class AgentOptions(Options):
         "a policy server",
         json_schema_extra={"is_switch": True},
     )
-    image_size: int = Field(
-        USUAL_IMAGE_SIZE,
-        ge=0,
-        le=4096,
-        description="the side of a learned policy's square images; 0 keeps the cameras' size",
+    image_size: ImageSize = USUAL_IMAGE_SIZE
+    state: State = "full"
+    server_wait: NonNegative = Field(
+        180.0, description="seconds to wait for a policy server that does not listen yet"
     )
     chunk_steps: int = Field(
         0, ge=0, description="how many rows of each answer of a policy server to run; 0 runs all"
@@ -162,7 +186,7 @@ class AgentOptions(Options):
 
     @property
     def has_policy_server(self) -> bool:
-        return self.agent.strip().lower().startswith(("ws://", "wss://"))
+        return self.agent.strip().lower().startswith(SERVER_SCHEMES)
 
     @property
     def is_privileged(self) -> bool:

@@ -1,5 +1,6 @@
 """The options of a run. Launch arguments, node parameters and flags all come from here."""
 
+import json
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, ValidatorFunctionWrapHandler, model_validator
@@ -68,12 +69,18 @@ class SimOptions(RunOptions):
         out = self.out or str(default_output(f"s{self.seed}_l{self.layout}"))
         return self.model_copy(update={"out": out})
 
+    @property
+    def has_policy_images(self) -> bool:
+        """Whether the simulator draws them at the server's size, beside the cameras' own."""
+        return self.has_policy_server and self.image_size > 0 and self.mode == "lockstep"
+
     def load_config(self) -> Config:
         config = Config.load(self.config, settings_of(self.task)).with_budget_scale(self.scale)
         switches = {
             "robot.cameras.depth": self.depth,
             "robot.lidar.enabled": self.lidar,
             "robot.odometry.drifts": self.odometry == "drifting",
+            "robot.disturbed": self.disturb,
             "task.gives_map": self.map,
             "robot.motors.gantry": self.gantry,
         }
@@ -110,6 +117,16 @@ class SimulatorOptions(SimOptions):
 
     readers: Text = Field("", description="the nodes to wait for, such as judge,recorder")
     agent_code: Text = "{}"  # set by the launch file: the hashes of the agent's files, as JSON
+
+    def describe_agent(self) -> dict[str, Any]:
+        """As fields of an episode's set-up."""
+        return {
+            "agent": self.label or "external",
+            "privileged": self.privileged,
+            "end_on_success": self.ends_on_success,
+            "bias": self.bias,
+            "agent_code": json.loads(self.agent_code),
+        }
 
 
 class RvizOptions(Options):

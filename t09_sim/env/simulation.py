@@ -9,16 +9,17 @@ from threadpoolctl import threadpool_limits
 
 from t09_sim.backends.catalog import open_backend
 from t09_sim.backends.mujoco.physics import MujocoBackend
-from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.backends.protocol import EngineSetup
 from t09_sim.common.errors import InputError
 from t09_sim.common.geometry import Array, Images, vector
 from t09_sim.control.controller import Controller
+from t09_sim.control.disturbances import Disturbances
 from t09_sim.control.handling import Handling
 from t09_sim.control.motor_bus import MotorBus
 from t09_sim.control.policies.protocol import WalkingPolicy
 from t09_sim.control.servo import joint_armature
 from t09_sim.control.source import JointSource
+from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.robot.cameras import make_cameras
 from t09_sim.robot.description import load_description
 from t09_sim.robot.joints import LOWER_BODY
@@ -95,6 +96,8 @@ class Simulation:
         self._step = -_SETTLING_STEPS
         for _ in range(_SETTLING_STEPS):
             self.step()
+        if self.config.robot.disturbed:
+            self.controller.disturbances = Disturbances(self.step_time, key)
 
     def hand_over(
         self, source: JointSource, before_tick: Callable[[], None] = lambda: None

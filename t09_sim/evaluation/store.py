@@ -38,6 +38,7 @@ _DECISIVE = (
     "noise",
     "end_on_success",
     "image_size",
+    "state",
     "chunk_steps",
     "episode_timeout",
     "idle_timeout",

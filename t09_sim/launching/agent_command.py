@@ -39,7 +39,7 @@ def agent_command(options: SimOptions, ros_arguments: Sequence[str] = ()) -> lis
     if options.has_policy_server:
         settings = (f"--image-size={options.image_size}", f"--chunk-steps={options.chunk_steps}")
         command = [sys.executable, "-m", "t09_sim.agents", server_address(options.agent)]
-        return [*command, *settings, f"--latency-log={LATENCY_LOG}"]
+        return [*command, *settings, f"--state={options.state}", f"--latency-log={LATENCY_LOG}"]
     try:
         words = shlex.split(options.agent) or [""]
     except ValueError as error:
@@ -99,7 +99,10 @@ def server_address(text: str) -> str:
         address = urlsplit(text.strip())
         if address.hostname and address.port != 0 and len(text.split()) == 1:
             return address.geturl()
-    raise InputError(f"write a policy server's address as ws://HOST:PORT, not {shorten(text)}")
+    raise InputError(
+        f"write a policy server's address as ws://HOST:PORT or groot://HOST:PORT, "
+        f"not {shorten(text)}"
+    )
 
 
 def _is_ros_node(words: list[str]) -> bool:

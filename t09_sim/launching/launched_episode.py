@@ -25,7 +25,7 @@ from t09_sim.env.options import SimOptions
 from t09_sim.provision.variables import check_run_variables, describe_suspects
 from t09_sim.recording.folder import prepare_output
 
-_NODES = ("t09_sim.ros.", "t09_sim.launching.")
+_NODES = ("t09_sim.ros.", "t09_sim.launching.", "t09_sim.evaluation.")
 _POLL_TIME = 0.05
 _TIME_TO_STOP = 30.0
 _START_AND_END_TIME = 900.0  # s on top of the agent's own limit, before the launch counts as hung

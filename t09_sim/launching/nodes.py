@@ -17,7 +17,7 @@ TIME_TO_WRITE = 20  # s that a node gets to finish its files, before it is kille
 _FIXED = {
     *("agent", "interface", "backend", "policy", "policy_path", "namespace", "truth_domain_id"),
     *("record", "record_images", "rviz", "device", "renderer", "window"),
-    *("task", "depth", "all_commands", "end_on_success", "privileged"),
+    *("task", "depth", "all_commands", "end_on_success", "privileged", "image_size"),
     *("lidar", "odometry", "map", "unitree", "unitree_domain_id", "unitree_interface", "gantry"),
 }
 
@@ -62,6 +62,8 @@ def plan_nodes(options: SimOptions, out: Path, agent_domain: int) -> list[Planne
     }
     if (options.rviz or options.view) and not options.max_speed:
         simulator["max_speed"] = 1.0
+    if options.interface == "direct":
+        return [PlannedNode("evaluation.direct", simulator, python=options.prepared_python)]
     nodes = [
         PlannedNode("ros.simulator", simulator, python=options.prepared_python),
         PlannedNode("ros.judge", {"out": str(out), "task": options.task}, truth),

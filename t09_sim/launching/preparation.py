@@ -10,7 +10,7 @@ from t09_sim.common.errors import InputError, T09Error
 from t09_sim.common.leases import require_free_port
 from t09_sim.control.policies.catalog import WALKERS, check_weights, policy_file, resolve_policy
 from t09_sim.env.options import SimOptions
-from t09_sim.launching.agent_command import agent_command
+from t09_sim.launching.agent_command import BUILT_IN, agent_command
 from t09_sim.provision.drawn_meshes import drawn_mesh_folder
 from t09_sim.provision.environments import prepare_environment, python_for
 from t09_sim.tasks.registry import is_built_in
@@ -18,12 +18,25 @@ from t09_sim.tasks.repeatability import require_repeatable
 from t09_sim.tasks.user_code import split_task
 
 _NAMESPACE = re.compile(r"(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*)?|/", re.ASCII)
+_NEED_ROS = (
+    "record",
+    "rviz",
+    "view",
+    "unitree",
+    "mode",
+    "lidar",
+    "map",
+    "camera_rate",
+    "max_speed",
+)
 
 
 def prepare_run(options: SimOptions, *, tries_server: bool = True) -> SimOptions:
     """Check and fetch, once for a run."""
     if options.prepared_python:
         return options
+    if options.interface == "direct":
+        _check_direct(options)
     config = options.load_config()
     if config.robot.motors.enabled and not options.unitree:
         raise InputError("robot.motors.enabled needs --unitree, whose topics command the motors")
@@ -45,6 +58,18 @@ def prepare_run(options: SimOptions, *, tries_server: bool = True) -> SimOptions
 
         ServerTrial(options, {options.seed}).attempt()
     return options
+
+
+def _check_direct(options: SimOptions) -> None:
+    if options.agent not in BUILT_IN and not options.has_policy_server:
+        raise InputError(
+            f"the interface direct is for the agents {', '.join(BUILT_IN)} and for policy servers. "
+            "Your own program can use t09_sim.direct.simulate"
+        )
+    changed = options.changed()
+    for name in _NEED_ROS:
+        if name in changed:
+            raise InputError(f"the interface direct runs without ROS, so it takes no {name}")
 
 
 def prepare_machine(options: SimOptions) -> SimOptions:

@@ -20,6 +20,7 @@ from t09_msgs import msg
 from t09_msgs.srv import EndEpisode
 
 from t09_sim.client.interface import latched
+from t09_sim.client.policy_images import POLICY_IMAGES_VARIABLE
 from t09_sim.client.remappings import REMAPS_VARIABLE, remapping_arguments
 from t09_sim.client.truth import TRUTH_DOMAIN_VARIABLE
 from t09_sim.common.capped_log import CappedLog
@@ -34,6 +35,7 @@ from t09_sim.recording.results import add_latency
 from t09_sim.ros.node_context import NodeContext, run_node
 from t09_sim.ros.supervised_run import TEMPORARY_FAILURE, SupervisedRun, absolute_rules, list_extras
 from t09_sim.scene.state import EndReason
+from t09_sim.servers.api_key import KEY_VARIABLE
 from t09_sim.tasks.judging import Outcome
 
 _LINGER = 10.0  # s that an agent gets to exit by itself, once its episode is over
@@ -185,6 +187,10 @@ class Supervisor:
             "T09_INSTRUCTION": self._episode.instruction,
             REMAPS_VARIABLE: " ".join(self._remappings),
         }
+        if self._options.has_policy_images:
+            environment[POLICY_IMAGES_VARIABLE] = str(self._options.image_size)
+        if not self._options.has_policy_server:
+            environment.pop(KEY_VARIABLE, None)
         if "unitree" in extras:
             environment["T09_UNITREE_DOMAIN"] = str(self._options.unitree_domain_id)
         if "map" in extras:

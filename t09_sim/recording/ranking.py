@@ -23,6 +23,7 @@ _NAMES = {
     "robot.lidar.enabled": "lidar",
     "robot.odometry": "odometry",
     "robot.motors": "motors",
+    "robot.disturbed": "disturbances",
     "robot": "robot",
 }
 # Whoever runs an agent may lose patience early, and that cannot raise its score.

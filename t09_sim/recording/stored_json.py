@@ -27,6 +27,7 @@ _NEWER_KEYS: dict[str, Any] = {
     "renderer": "engine",
     "end_on_success": "auto",
     "image_size": 224,
+    "state": "full",
     "chunk_steps": 0,
     "task_code": {},
     "agent_code": {},

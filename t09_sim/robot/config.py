@@ -168,6 +168,7 @@ class RobotConfig(Settings):
     odometry: OdometrySettings
     motors: MotorSettings
     payload: Annotated[NonNegative, sensible(0, 20, "kg", "for the legs to bear it")]
+    disturbed: bool
     base: BaseLimits
     squat: SquatLimits
     eef: EefLimits

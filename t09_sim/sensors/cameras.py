@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.common.geometry import Images
+from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.robot.cameras import Camera, with_noise
 from t09_sim.robot.config import Cameras
 from t09_sim.robot.policy_inputs import fit_image

@@ -7,9 +7,9 @@ from io import StringIO
 
 import viser
 
-from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.common.console import say
 from t09_sim.common.leases import require_free_port
+from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.robot.description import load_description
 from t09_sim.viewers.stage import Stage
 from t09_sim.viewers.timeline import EpisodeList

@@ -28,6 +28,7 @@ _USUAL_FLAGS = {
     "bias": 0,
     "noise": 0.005,
     "image_size": 224,
+    "state": "full",
     "chunk_steps": 0,
     "end_on_success": "auto",
     "episode_timeout": 0,

@@ -3,9 +3,9 @@
 import numpy as np
 import viser
 
+from t09_sim.common.geometry import Pose, vector
 from t09_sim.drawing.pieces import SHELL_COLORS
 from t09_sim.provision.drawn_meshes import read_levels
-from t09_sim.common.geometry import Pose, vector
 from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.kinematics import Kinematics
 from t09_sim.scene.entities import FLOOR, TRIM, WALL, Entity

@@ -15,12 +15,12 @@ import imageio_ffmpeg
 import numpy as np
 from PIL import Image, ImageDraw
 
-from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.common.capacity import usable_cores
 from t09_sim.common.console import track
 from t09_sim.common.errors import InputError, T09Error
 from t09_sim.common.files import staged
 from t09_sim.common.geometry import Array, Pixels
+from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.recording.folder import StoredEpisode
 from t09_sim.recording.wording import describe_ranking
 from t09_sim.robot.cameras import make_cameras
@@ -75,12 +75,12 @@ def write_video(episode: StoredEpisode, changed: list[str]) -> Path:
             for _ in track(states, f"Rendering {episode.path.absolute().name}"):
                 # OpenCV converts five times as fast as ffmpeg.
                 encoder.send(cv2.cvtColor(next(frames), cv2.COLOR_RGB2YUV_I420))
-        if _count_frames(file) != len(states):
+        if count_frames(file) != len(states):
             raise T09Error(f"ffmpeg did not write all of {path}; is the disk full?")
     return path
 
 
-def _count_frames(file: Path) -> int:
+def count_frames(file: Path) -> int:
     """Without decoding them, as imageio_ffmpeg would."""
     flags = ("-i", str(file.absolute()), "-c", "copy", "-f", "framecrc", "-")
     listed = subprocess.run(

@@ -10,9 +10,9 @@ from typing import Any
 import viser
 
 from t09_sim.analysis.terms import explain_failure
-from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.common.errors import InputError
 from t09_sim.common.geometry import Array, rotation_z, vector
+from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.recording.wording import describe_verdict
 from t09_sim.robot.cameras import make_cameras
 from t09_sim.robot.description import load_description

@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.common.geometry import Array, Pixels, Pose, rotation_from_rpy, rotation_z, vector
+from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.robot.cameras import OPTICAL_AXES
 from t09_sim.scene.scene import Scene
 from t09_sim.scene.state import SceneState

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from support.episodes import illegal_at_start
-from t09_sim.drawing.smoothing import smooth_edges
 from t09_sim.benchmark.engine import measure_fidelity
 from t09_sim.common.geometry import Pose
 from t09_sim.drawing.figures import View
+from t09_sim.drawing.smoothing import smooth_edges
 from t09_sim.env.episode import Episode, make_setup
 from t09_sim.scene.scene import Light
 

@@ -12,7 +12,7 @@ from support.open_loop import play_open_loop
 from support.processes import ROOT, python_agent, read_json, run, t09
 from support.setpoint_streams import draw_stream
 from t09_sim.common.errors import InputError
-from t09_sim.env.demonstrations import read_demonstration
+from t09_sim.learning.demonstrations import read_demonstration
 from t09_sim.recording import benchmark_result
 from t09_sim.recording.folder import StoredEpisode, numbered_folder
 

@@ -10,7 +10,7 @@ import pytest
 
 from support.processes import T09, Started, read_json, t09, wait_for
 from t09_sim.common.errors import InputError
-from t09_sim.env.demonstrations import read_demonstration
+from t09_sim.learning.demonstrations import read_demonstration
 from t09_sim.provision.environments import prepare_environment
 from t09_sim.recording.folder import StoredEpisode
 

@@ -18,7 +18,7 @@ import pytest
 
 from support.processes import ROOT, read_json, t09
 from t09_sim.common.leases import leased_domain
-from t09_sim.env.demonstrations import read_demonstration
+from t09_sim.learning.demonstrations import read_demonstration
 from t09_sim.recording.folder import StoredEpisode
 from t09_sim.recording.runs import StoredRun
 from t09_sim.scene.fingerprint import scene_sha256

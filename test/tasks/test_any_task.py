@@ -11,11 +11,11 @@ from support.processes import ROOT, python_agent, read_json, t09
 from t09_sim.analysis.diagnosis import diagnose
 from t09_sim.common.errors import InputError
 from t09_sim.common.leases import leased_domain
-from t09_sim.env.demonstrations import read_demonstration
 from t09_sim.env.manual import manual_for
 from t09_sim.env.options import SimOptions
 from t09_sim.evaluation.plan import EvalOptions, plan_episodes
 from t09_sim.launching.preparation import prepare_run
+from t09_sim.learning.demonstrations import read_demonstration
 from t09_sim.recording.bag import find_bag_files, open_bag
 from t09_sim.recording.folder import StoredEpisode
 from t09_sim.scene.fingerprint import scene_sha256

@@ -8,9 +8,9 @@ import mujoco
 import numpy as np
 
 from t09_sim.backends.mujoco.model import PREFIX, build_model, name_geoms
-from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.backends.protocol import EngineSetup, SceneReading, list_contacts
 from t09_sim.common.geometry import Array, Images, Pose
+from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.robot.cameras import Camera
 from t09_sim.robot.joints import FORCE_GROUPS, JOINT_NAMES, TORSO_LINK, force_group
 from t09_sim.robot.signals import BodyState, Gains, JointCommand

@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from t09_sim.backends.mujoco.shapes import add_drawn_part
+from t09_sim.backends.mujoco.shapes import add_visible_part
 from t09_sim.common.geometry import Array, Pose
 from t09_sim.robot.description import RobotDescription
 from t09_sim.robot.joints import JOINT_NAMES
@@ -87,7 +87,6 @@ def _limbs(robot: RobotDescription) -> mujoco.MjModel:
 
 def _things(scene: Scene) -> mujoco.MjModel:
     spec = mujoco.MjSpec()
-    spec.add_material(name="matt")
     for index, entity in enumerate(scene.entities):
         pose = entity.start_pose
         body = spec.worldbody.add_body(
@@ -95,7 +94,7 @@ def _things(scene: Scene) -> mujoco.MjModel:
         )
         for part in entity.all_parts:
             if part.visible:
-                add_drawn_part(spec, body, part, entity)
+                add_visible_part(spec, body, part, entity)
     return spec.compile()
 
 

@@ -29,6 +29,19 @@ def add_solid_part(spec: mujoco.MjSpec, body: Any, part: Part, **settings: Any) 
     return [body.add_geom(type=kind, meshname=mesh.name, **settings) for mesh in meshes]
 
 
+def add_visible_part(spec: mujoco.MjSpec, body: Any, part: Part, entity: Entity) -> None:
+    """For rays, with the colour from which their intensity comes."""
+    settings = {"pos": part.position, "quat": part.pose.quat}
+    if not part.mesh:
+        add_geom(body, part, rgba=(*(part.color or entity.color), 1), **settings)
+    for surface in part.surfaces:
+        mesh = _add_mesh(spec, surface)
+        mesh.inertia = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL  # it need not be closed
+        color = (1, 1, 1) if surface.picture else part.color or entity.color
+        kind = mujoco.mjtGeom.mjGEOM_MESH
+        body.add_geom(type=kind, meshname=mesh.name, rgba=(*color, 1), **settings)
+
+
 def _add_mesh(spec: mujoco.MjSpec, surface: Surface) -> Any:
     mesh = spec.add_mesh(uservert=surface.vertices.ravel(), userface=surface.faces.ravel())
     mesh.name = f"part/{len(spec.meshes)}"

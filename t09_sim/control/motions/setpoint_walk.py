@@ -49,6 +49,8 @@ class SetpointWalk(Pilot):
         self._is_moving = bool((np.abs(velocity) > _AT_REST).any())
         self._rested = 0.0 if self._is_moving else self._rested + robot.step_time
         self.point = lead_on(self.point, self.velocity, robot.step_time)
+        if self._is_moving and robot.disturbances.drift.any():
+            self.point = lead_on(self.point, robot.disturbances.drift, robot.step_time)
         way = self._way()
         is_leashed = (np.abs(way) > _LEASH).any()
         if is_leashed:

@@ -4,12 +4,14 @@ import math
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
+from functools import cache
 
-from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.common.geometry import Images
+from t09_sim.drawing.renderer import SceneRenderer
 from t09_sim.env.episode import Episode, ImageSink
 from t09_sim.env.options import SimOptions
 from t09_sim.env.simulation import Simulation
+from t09_sim.ros.simulator.camera_topics import Look
 from t09_sim.ros.simulator.episode_topics import EpisodeTopics
 from t09_sim.sensors.cameras import CameraRig
 from t09_sim.sensors.protocol import period_for
@@ -22,7 +24,7 @@ class CameraFeed:
 
     def __init__(self, topics: EpisodeTopics, simulation: Simulation, options: SimOptions) -> None:
         self._topics = topics
-        # In real time a thread draws, with MuJoCo: Isaac Lab's renderer cannot leave its own.
+        # In real time a thread draws, with OpenGL: Isaac Lab's renderer cannot leave its own.
         self._thread = ThreadPoolExecutor(1) if options.mode == "realtime" else None
         self._renderer = SceneRenderer(simulation.description)
         self._orders: deque[Future[None]] = deque()
@@ -35,7 +37,8 @@ class CameraFeed:
                 f"frames are evenly spaced: one in {self._period} of the {action_rate} steps a "
                 "second"
             )
-        self._shown: tuple[int, Images] = -1, {}
+        self._policy_size = options.image_size if options.has_policy_images else 0
+        self._shown: tuple[int, Look] = -1, dict
 
     def begin(self, episode: Episode) -> None:
         self._rig = replace(episode.cameras, period=self._period)
@@ -55,23 +58,31 @@ class CameraFeed:
         """Publish the present images, once for each stamp, and pass them to `keep`."""
         topics, episode = self._topics, self._topics.episode
         time_ns, rig, truth = topics.time_ns, self._rig, episode.truth
+        cameras = episode.simulation.cameras
 
-        def deliver(images: Images) -> None:
+        @cache
+        def look() -> Images:
+            # An engine draws only the present.
+            return rig.read(truth) if self._thread or topics.time_ns == time_ns else {}
+
+        def deliver() -> None:
             if self._shown[0] != time_ns:
-                self._shown = time_ns, images
-                topics.cameras.publish(time_ns, images)
+                self._shown = time_ns, look
+                if self._thread:
+                    look()  # on this thread, and never on the one that serves newcomers
+                topics.cameras.publish(time_ns, cameras, look)
+                if self._policy_size:
+                    small = episode.capture_for_policy(self._policy_size)
+                    topics.cameras.publish_for_policy(time_ns, small)
             if keep:
-                keep(images)
-
-        def draw() -> None:
-            deliver(rig.read(truth))
+                keep(self._shown[1]())
 
         topics.publish_motion()
         self._collect_orders()
         if self._thread:
-            self._orders.append(self._thread.submit(draw))
+            self._orders.append(self._thread.submit(deliver))
         else:
-            deliver(self._shown[1] if self._shown[0] == time_ns else rig.read(truth))
+            deliver()
 
     def wait(self) -> None:
         """Until all that was asked for has been published."""
@@ -86,8 +97,12 @@ class CameraFeed:
         if watched := topics.cameras.choose_watched():
             rig = CameraRig.drawn_by(self._renderer, episode.setup, watched)
             time_ns, truth = topics.time_ns, episode.truth
-            order = thread.submit(lambda: topics.cameras.publish(time_ns, rig.read(truth)))
-            self._orders.append(order)
+
+            def draw() -> None:
+                images = rig.read(truth)
+                topics.cameras.publish(time_ns, watched, lambda: images)
+
+            self._orders.append(thread.submit(draw))
 
     def _collect_orders(self) -> None:
         while self._orders and self._orders[0].done():

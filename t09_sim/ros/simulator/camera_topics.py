@@ -3,7 +3,7 @@
 import threading
 import time
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
 from t09_sim.client.messages import to_header
+from t09_sim.client.policy_images import POLICY_TOPIC
 from t09_sim.common.geometry import Images
 from t09_sim.env.options import SimOptions
 from t09_sim.env.simulation import Simulation
@@ -21,6 +22,7 @@ from t09_sim.robot.cameras import Camera
 from t09_sim.robot.reports import DEPTH
 from t09_sim.ros.simulator.latched_topic import LatchedTopic, RecorderCopy, ResendSchedule
 
+Look = Callable[[], Images]  # draws when it is first called; empty once the moment has passed
 _BACKLOG = 10
 REPEAT_PERIOD = 2.0  # wall seconds; rviz's Reset drops its images, and does not subscribe again
 
@@ -53,6 +55,7 @@ def _jpeg_message(header: Header, pixels: NDArray[Any]) -> CompressedImage:
 class _CameraTopic:
     def __init__(self, nodes: Sequence[Node], truth: Node, name: str, options: SimOptions) -> None:
         self._resends, self._repeats, self._sent_at = ResendSchedule(), options.rviz, 0.0
+        self._name = name
 
         def offer(kind: type, topic: str, is_recorded: bool) -> LatchedTopic:
             copy = RecorderCopy(truth, _BACKLOG, options.record and is_recorded)
@@ -65,7 +68,7 @@ class _CameraTopic:
         if not is_depth:
             self._forms[_jpeg_message] = offer(CompressedImage, "image_raw/compressed", not is_raw)
         self._sending = threading.Lock()  # in real-time mode, frames come from another thread
-        self._latest: tuple[int, Camera, NDArray[Any]] | None = None
+        self._latest: tuple[int, Camera, Look] | None = None
 
     @property
     def is_wanted(self) -> bool:
@@ -76,17 +79,18 @@ class _CameraTopic:
         with self._sending:
             self._latest = None
 
-    def publish(self, time_ns: int, camera: Camera, pixels: NDArray[Any]) -> None:
+    def publish(self, time_ns: int, camera: Camera, look: Look) -> None:
         with self._sending:
-            self._latest = time_ns, camera, pixels
+            self._latest = time_ns, camera, look
             self._send(*self._latest)
 
-    def _send(self, time_ns: int, camera: Camera, pixels: NDArray[Any]) -> None:
+    def _send(self, time_ns: int, camera: Camera, look: Look) -> None:
         header = to_header(time_ns, camera.frame)
         self._info.publish(_calibration(header, camera))
         for make, topic in self._forms.items():
-            if topic.is_wanted:  # whoever subscribes later gets it from serve_newcomers
-                topic.offer(make(header, pixels))
+            # Whoever subscribes later gets it from serve_newcomers.
+            if topic.is_wanted and (images := look()):
+                topic.offer(make(header, images[self._name]))
         self._sent_at = time.monotonic()
 
     def serve_newcomers(self) -> None:
@@ -105,11 +109,22 @@ class CameraTopics:
     ) -> None:
         self._simulation, names = simulation, simulation.config.robot.cameras.streams
         self._topics = {name: _CameraTopic(nodes, truth, name, options) for name in names}
+        self._for_policy = {
+            name: LatchedTopic(nodes[:1], Image, f"{name}/{POLICY_TOPIC}")
+            for name in simulation.config.robot.cameras.mounts
+            if options.has_policy_images
+        }
 
-    def publish(self, time_ns: int, images: Images) -> None:
-        cameras = {camera.name: camera for camera in self._simulation.cameras}
-        for name, pixels in images.items():
-            self._topics[name].publish(time_ns, cameras[name.removesuffix(DEPTH)], pixels)
+    def publish(self, time_ns: int, cameras: Sequence[Camera], look: Look) -> None:
+        """Nothing is drawn unless someone has subscribed to an image."""
+        for camera in cameras:
+            for name in (camera.name, camera.name + DEPTH) if camera.has_depth else (camera.name,):
+                self._topics[name].publish(time_ns, camera, look)
+
+    def publish_for_policy(self, time_ns: int, images: Images) -> None:
+        for camera in self._simulation.cameras:
+            message = image_to_message(to_header(time_ns, camera.frame), images[camera.name])
+            self._for_policy[camera.name].publish(message)
 
     def choose_watched(self) -> list[Camera]:
         """The cameras that have had a subscriber. The others skip a frame."""

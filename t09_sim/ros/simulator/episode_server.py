@@ -1,6 +1,5 @@
 """Serves one episode after another: goals go to the runner, and what happens goes on the topics."""
 
-import json
 import sys
 import time
 from collections.abc import Sequence
@@ -93,9 +92,7 @@ class EpisodeServer:
             self.close_if_over()
         self._episodes += 1
         options = self._options
-        given = {"agent": options.label or "external", "privileged": options.privileged}
-        given |= {"end_on_success": options.ends_on_success, "bias": options.bias}
-        given |= {"agent_code": json.loads(options.agent_code), "has_budget": options.has_budget}
+        given = options.describe_agent() | {"has_budget": options.has_budget}
         setup = make_setup(
             self.simulation, seed, layout, episode_index=self._episodes, mode=options.mode, **given
         )

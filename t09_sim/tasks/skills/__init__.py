@@ -15,7 +15,8 @@ from t09_sim.tasks.skills.hints import (
     SIDE_GRASP_HINT,
     TOP_GRASP_HINT,
 )
-from t09_sim.tasks.skills.operating import press, pull, push
+from t09_sim.tasks.skills.operating import pull, push
+from t09_sim.tasks.skills.pressing import press
 from t09_sim.tasks.skills.walking import push_through, walk_near, walk_over, walk_to
 
 __all__ = [

@@ -13,6 +13,7 @@ from t09_sim.scene.entities import Entity
 
 type Robot = Any  # `t09_sim.client.Robot`, which a task cannot import: it needs ROS
 UP = vector([0, 0, 1])
+KNUCKLES = vector([0.122, 0.032, 0.02])  # the front of the right fist, in its palm's frame
 _HOPELESS = (Status.FALLEN, Status.ENDED, Status.ERROR)
 
 

@@ -1,4 +1,4 @@
-"""Working what is on a joint: buttons, drawers and cupboard doors."""
+"""Working what is on a joint: drawers and cupboard doors."""
 
 import math
 
@@ -7,6 +7,7 @@ import numpy as np
 from t09_sim.common.geometry import Array, Pose, norm, vector
 from t09_sim.scene.entities import Entity
 from t09_sim.tasks.skills.basics import (
+    KNUCKLES,
     UP,
     Robot,
     Sight,
@@ -22,24 +23,9 @@ from t09_sim.tasks.skills.basics import (
 )
 from t09_sim.tasks.skills.stands import Stand
 
-_KNUCKLES = vector([0.122, 0.032, 0.02])  # the front of the right fist, in its palm's frame
 _HOOK, _HOOK_RPY = vector([0.15, 0.012, 0]), (-1.57, 1.05, 0)  # the inside of the open fingers
 _PULL_ANGLE, _PUSH_ANGLE, _ARC_STEP = 0.85, 0.9, 0.3  # rad: from one stand, and in one move
 _PUSH_STROKE = 0.2  # m from one stand
-
-
-def press(robot: Robot, name: str) -> None:
-    """A button, with a fist."""
-    button = Sight(robot)[name]
-    assert button.joint
-    ahead = button.pose.rotation @ button.joint.direction
-    across = float(np.cross(ahead, button.position - robot.state.pelvis.position)[2])
-    side = "left" if across > 0 else "right"
-    grip(robot, side, 1)
-    Stand(bearing(ahead), side, 0.5).take(robot, vector(button.position), slack=0.08)
-    for depth in (-0.06, 0.028, -0.06):
-        face = Sight(robot).scene[name].position - button.size[0] / 2 * ahead + 0.01 * UP
-        _move_fist(robot, side, face + depth * ahead, bearing(ahead))
 
 
 def pull(robot: Robot, name: str, to: float, side: str = "right") -> None:
@@ -115,7 +101,7 @@ def _push_from_one_stand(robot: Robot, name: str, way: float, side: str) -> None
 
 def _move_fist(robot: Robot, side: str, point: Array, heading: float) -> None:
     rotation = palm_rotation(side, (0, 0, 0), heading)
-    move(robot, {side: (point - rotation @ (_KNUCKLES * [1, mirror(side), 1]), rotation)})
+    move(robot, {side: (point - rotation @ (KNUCKLES * [1, mirror(side), 1]), rotation)})
 
 
 def _bar(thing: Entity) -> Array:

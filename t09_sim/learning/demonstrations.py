@@ -1,25 +1,25 @@
 """A stored episode as a learned policy would have seen it: frames, each with its action."""
 
-from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from t09_sim.common.errors import InputError
-from t09_sim.common.geometry import Array
-from t09_sim.env.observations import Observer
+from t09_sim.common.geometry import Array, norm
 from t09_sim.env.options import SimOptions
 from t09_sim.env.resimulation import resimulate
 from t09_sim.recording.folder import StoredEpisode
 from t09_sim.recording.stored_json import naming_damage
-from t09_sim.robot.policy_inputs import IMAGE_PREFIX, STATE_KEY
-from t09_sim.robot.setpoints import SETPOINT_NAMES, STATE_NAMES
+from t09_sim.robot.setpoints import SETPOINT_NAMES, VELOCITY
 from t09_sim.scene.state import SceneState
 from t09_sim.tasks.loading import task_of
+
+_SAME_ACTION, _STILL_TURN, _STILL_SHIFT = 2e-4, 0.004, 0.0005  # and rad and m in one step
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,21 +29,27 @@ class Demonstration:
     states: list[SceneState]
     actions: NDArray[np.float32]
 
+    def list_steps(self, *, skips_pauses: bool, last_steps: int) -> list[int]:
+        """In a pause, the robot waits for a clock, which no camera shows. The last one is kept."""
+        steps = range(len(self.actions))
+        end = len(steps) - last_steps
+        return [it for it in steps if not (skips_pauses and 0 < it < end and self._pauses(it))]
 
-def describe_features(stored: StoredEpisode, image_size: int) -> dict[str, Any]:
-    """In LeRobot's terms."""
-    cameras = stored.config.robot.cameras
-    shape = [image_size or cameras.height, image_size or cameras.width, 3]
-    video = {"dtype": "video", "shape": shape, "names": ["height", "width", "channels"]}
-    return {IMAGE_PREFIX + name: video for name in cameras.mounts} | {
-        key: {"dtype": "float32", "shape": [len(names)], "names": list(names)}
-        for key, names in ((STATE_KEY, STATE_NAMES), ("action", SETPOINT_NAMES))
-    }
+    def _pauses(self, step: int) -> bool:
+        action, (state, after) = self.actions[step], self.states[step : step + 2]
+        if action[VELOCITY].any() or np.abs(action - self.actions[step - 1]).max() > _SAME_ACTION:
+            return False
+        shifts = (
+            it.pose.position - state.objects[name].pose.position
+            for name, it in after.objects.items()
+        )
+        turn = np.abs(after.joint_positions - state.joint_positions).max()
+        return bool(turn < _STILL_TURN) and all(norm(it) < _STILL_SHIFT for it in shifts)
 
 
-def has_setpoints(stored: StoredEpisode) -> bool:
+def has_setpoints(episode: Path) -> bool:
     """Without them, both states and actions come from a new simulation of its commands."""
-    return (stored.path / "setpoints.jsonl").exists()
+    return (episode / "setpoints.jsonl").exists()
 
 
 def read_demonstration(stored: StoredEpisode) -> Demonstration:
@@ -52,7 +58,7 @@ def read_demonstration(stored: StoredEpisode) -> Demonstration:
         raise InputError("its program commanded the motors, which no setpoint can describe")
     with naming_damage(stored.path / "setpoints.jsonl"):
         rows: list[Any]
-        if has_setpoints(stored):
+        if has_setpoints(stored.path):
             states, rows = stored.states, stored.rows("setpoints.jsonl")
         else:
             states, rows = _simulate_again(stored)
@@ -78,13 +84,3 @@ def _simulate_again(stored: StoredEpisode) -> tuple[list[SceneState], list[Array
     if not replay.confirms:
         raise InputError(f"{lack} does not repeat when simulated again: {replay.detail}")
     return states, rows
-
-
-def draw_frames(
-    stored: StoredEpisode, demonstration: Demonstration, image_size: int
-) -> Iterator[dict[str, Any]]:
-    setup = stored.setup
-    with closing(Observer(stored.config, setup.scene, image_size)) as observer:
-        for state, action in zip(demonstration.states, demonstration.actions, strict=False):
-            inputs = observer.policy_inputs(state, (setup.seed, setup.layout, state.step))
-            yield inputs | {"action": action, "task": setup.instruction}

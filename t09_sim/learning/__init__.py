@@ -1,0 +1,1 @@
+"""Datasets, and what other people's trainers need."""

@@ -1,0 +1,129 @@
+"""The environment type `t09`, which importing this module registers."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AsyncVectorEnv, AutoresetMode, SyncVectorEnv, VectorEnv
+from lerobot.configs import FeatureType, PolicyFeature, PreTrainedConfig, parser
+from lerobot.envs.configs import EnvConfig
+from lerobot.envs.utils import NEW_ROLLOUT_OPTION, FreezeAfterEpisodeEnd
+from lerobot.policies import make_pre_post_processors
+
+from t09_sim.common.errors import InputError, describe_unknown
+from t09_sim.env.env_process import EnvProcess
+from t09_sim.env.gymnasium_env import T09Env
+from t09_sim.env.options import SimOptions
+from t09_sim.lerobot_plugin.checkpoints import require_fit
+from t09_sim.provision.environments import python_for
+from t09_sim.robot.policy_inputs import IMAGE_PREFIX, STATE_KEY, STATES, USUAL_IMAGE_SIZE
+from t09_sim.robot.setpoints import SETPOINT_NAMES
+from t09_sim.tasks.registry import BUILT_IN_TASKS
+
+_SHARED = ("backend", "renderer", "policy", "variation", "config", "image_size", "state")
+
+
+@EnvConfig.register_subclass("t09")
+@dataclass
+class T09EnvConfig(EnvConfig):
+    """The fields are named as the flags of `t09 eval`. `task` can be a list, or `suite`."""
+
+    task: str = "pick_ball"
+    fps: int = 25
+    layout: int = 0
+    variation: str = ""
+    backend: str = "mujoco"
+    renderer: str = "engine"
+    policy: str = "auto"
+    config: str = ""
+    image_size: int = USUAL_IMAGE_SIZE
+    state: str = "full"
+    cameras: str = ""
+
+    def __post_init__(self) -> None:
+        options = SimOptions.parse({name: getattr(self, name) for name in _SHARED})
+        config = options.load_config()
+        cameras, size, self.fps = (
+            config.robot.cameras,
+            self.image_size,
+            config.task.timing.action_rate,
+        )
+        self.features = {
+            "action": PolicyFeature(FeatureType.ACTION, (len(SETPOINT_NAMES),)),
+            "agent_pos": PolicyFeature(FeatureType.STATE, (len(STATES[options.state]),)),
+        }
+        self.features_map = {"action": "action", "agent_pos": STATE_KEY}
+        for name in self._camera_names or cameras.mounts:
+            if name not in cameras.mounts:
+                raise InputError(describe_unknown("camera", name, cameras.mounts))
+            key, shape = IMAGE_PREFIX + name, (size or cameras.height, size or cameras.width, 3)
+            self.features[key], self.features_map[key] = (
+                PolicyFeature(FeatureType.VISUAL, shape),
+                key,
+            )
+
+    @property
+    def gym_kwargs(self) -> dict[str, Any]:
+        own = {"layout": self.layout, "cameras": self._camera_names or None}
+        return {name: getattr(self, name) for name in _SHARED} | own
+
+    @property
+    def _camera_names(self) -> list[str]:
+        return self.cameras.replace(",", " ").split()
+
+    def create_envs(
+        self, n_envs: int, use_async_envs: bool = False
+    ) -> dict[str, dict[int, VectorEnv[Any, Any, Any]]]:
+        self._check_checkpoint()
+        tasks = BUILT_IN_TASKS if self.task == "suite" else self.task.split(",")
+        # A finished one repeats its last step until all have finished.
+        kind: Any = partial(SyncVectorEnv, autoreset_mode=AutoresetMode.NEXT_STEP)
+        if use_async_envs and n_envs > 1:
+            kind = partial(AsyncVectorEnv, context="spawn", autoreset_mode=AutoresetMode.NEXT_STEP)
+        makers = {it.strip(): partial(_make_env, it.strip(), self.gym_kwargs) for it in tasks}
+        return {task: {0: kind([make] * n_envs)} for task, make in makers.items()}
+
+    def _check_checkpoint(self) -> None:
+        """Only `lerobot-eval`'s: one that is being trained takes its shapes from its dataset."""
+        path = parser.get_path_arg("policy")
+        if not path or parser.parse_arg("dataset.repo_id") or parser.parse_arg("rename_map"):
+            return
+        config = PreTrainedConfig.from_pretrained(path)
+        on_cpu = {"device_processor": {"device": "cpu"}}
+        preprocessor, _ = make_pre_post_processors(config, path, preprocessor_overrides=on_cpu)
+        given = {self.features_map[key]: tuple(it.shape) for key, it in self.features.items()}
+        require_fit(config, preprocessor, given)
+
+
+class _ForLerobot(gymnasium.Wrapper[Any, Any, Any, Any]):
+    """With the names that LeRobot asks for. Its videos show what the policy saw."""
+
+    render_mode = "rgb_array"
+
+    def __init__(self, env: T09Env | EnvProcess, task: str) -> None:
+        super().__init__(env)
+        self.task, self.task_description, self._max_episode_steps = task, "", env.budget_steps
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
+        own = {key: value for key, value in (options or {}).items() if key != NEW_ROLLOUT_OPTION}
+        self._seen, info = self.env.reset(seed=seed, options=own)
+        self.task_description = info["instruction"]
+        return self._seen, info
+
+    def step(self, action: Any) -> Any:
+        self._seen, *rest = self.env.step(action)
+        return self._seen, *rest
+
+    def render(self) -> Any:
+        return np.hstack(list(self._seen["pixels"].values()))
+
+
+def _make_env(task: str, arguments: dict[str, Any]) -> gymnasium.Env[Any, Any]:
+    arguments = arguments | {"task": task}
+    if arguments["backend"] == "mujoco":
+        return FreezeAfterEpisodeEnd(_ForLerobot(T09Env(**arguments), task))
+    # Isaac Lab has a Python of its own, and allows one environment in a process.
+    process = EnvProcess(python_for(arguments["backend"]), arguments)
+    return FreezeAfterEpisodeEnd(_ForLerobot(process, task))
