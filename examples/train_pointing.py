@@ -14,7 +14,7 @@ from lerobot.datasets import LeRobotDataset
 from lerobot.policies import make_policy, make_pre_post_processors
 from pointing.policy import PointingConfig
 
-BATCH, FRAME_SPACING = 64, 2
+BATCH, FRAME_SPACING = 32, 2
 STATE_NOISE = 0.02  # or the policy would copy where its palm is, and not look
 
 
@@ -56,7 +56,7 @@ def main() -> None:
     torch.manual_seed(0)
     dataset = LeRobotDataset("local/t09", arguments.dataset, video_backend="pyav")
     config = PointingConfig(device="cpu", push_to_hub=False)
-    policy = make_policy(config, dataset.meta).to(memory_format=torch.channels_last).train()
+    policy = make_policy(config, dataset.meta).train()
     frames, (camera,) = load_frames(dataset, config.chunk_size), dataset.meta.camera_keys
 
     optimizer = config.get_optimizer_preset().build(policy.get_optim_params())
@@ -65,17 +65,17 @@ def main() -> None:
     )
     start, losses = time.monotonic(), []
     for step in range(1, arguments.steps + 1):
-        loss, _ = policy(draw_batch(frames, camera))
+        loss, parts = policy(draw_batch(frames, camera))
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
         schedule.step()
-        losses.append(loss.item())
+        losses.append([parts["naming"], parts["imitating"]])
         if step % 500 == 0 or step == arguments.steps:
+            naming, imitating = np.mean(losses[-500:], axis=0)
             seconds = time.monotonic() - start
-            print(f"step {step}: loss {np.mean(losses[-500:]):.5f}, {seconds:.0f} s", flush=True)
+            print(f"{step}: naming {naming:.2f}, imitating {imitating:.5f}, {seconds:.0f} s", flush=True)
 
-    policy.to(memory_format=torch.contiguous_format)
     for part in (policy, *make_pre_post_processors(config, dataset_stats=dataset.meta.stats)):
         part.save_pretrained(arguments.checkpoint)
 

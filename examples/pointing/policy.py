@@ -4,6 +4,7 @@ import re
 import zlib
 from collections import deque
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import torch
@@ -13,7 +14,9 @@ from lerobot.policies import PreTrainedPolicy
 from lerobot.processor import make_default_pre_post_processors
 from torch import Tensor, nn
 
-_WORDS, _CHANNELS, _POINTS, _HIDDEN = 1024, 32, 4, 256
+_WORDS, _FEATURES, _HIDDEN = 1024, 32, 256
+_RING = ((3, 0), (2, 2), (0, 3), (-2, 2), (-3, 0), (-2, -2), (0, -3), (2, -2))  # cells of 2 pixels
+_CANDIDATES, _SHARPNESS = 64, 2.0
 
 
 @PreTrainedConfig.register_subclass("pointing")
@@ -52,9 +55,11 @@ class PointingConfig(PreTrainedConfig):
 
 
 class PointingPolicy(PreTrainedPolicy):
-    """The instruction weighs each place of the image, and the network is told only where they are.
+    """It looks only at the places that differ most from all around them, as small things do.
 
-    So it cannot learn a scene by heart, and a few hundred episodes are enough.
+    Each is weighed by how well its colour fits the instruction, and the network that acts is told
+    where that weight lies. A plain convolutional network, on a few hundred episodes, steers by the
+    walls and guesses the button.
     """
 
     config_class, name = PointingConfig, "pointing"
@@ -62,24 +67,12 @@ class PointingPolicy(PreTrainedPolicy):
     def __init__(self, config: PointingConfig, **_unused: Any) -> None:
         super().__init__(config)
         config.validate_features()
-        self.eye = nn.Sequential(
-            *_convolution(3, _CHANNELS // 2, 4, 2),
-            *_convolution(_CHANNELS // 2, _CHANNELS, 4, 2),
-            *_convolution(_CHANNELS, _CHANNELS, 3, 1),
-            nn.Conv2d(_CHANNELS, _CHANNELS, 1),
-        )
-        self.words = nn.EmbeddingBag(_WORDS, _POINTS * _CHANNELS, mode="sum")
+        self.colors = _make_network(3, _FEATURES, _FEATURES, _FEATURES)
+        self.shapes = _make_network(len(_RING), _FEATURES, 1)
+        self.words = nn.EmbeddingBag(_WORDS, _FEATURES, mode="sum")
         nn.init.normal_(self.words.weight, std=0.05)
         (states,), (actions,) = config.robot_state_feature.shape, config.action_feature.shape
-        self.head = nn.Sequential(
-            nn.Linear(2 * _POINTS + states, _HIDDEN),
-            nn.GELU(),
-            nn.Linear(_HIDDEN, _HIDDEN),
-            nn.GELU(),
-            nn.Linear(_HIDDEN, _HIDDEN),
-            nn.GELU(),
-            nn.Linear(_HIDDEN, config.chunk_size * actions),
-        )
+        self.head = _make_network(2 + states, *[_HIDDEN] * 3, config.chunk_size * actions)
         self.reset()
 
     def reset(self) -> None:
@@ -89,14 +82,8 @@ class PointingPolicy(PreTrainedPolicy):
         return self.parameters()
 
     def predict_action_chunk(self, batch: dict[str, Any]) -> Tensor:
-        (camera,) = self.config.image_features
-        features = self.eye(2 * batch[camera] - 1)
-        wanted = self._read(batch["task"]).unflatten(1, (_POINTS, _CHANNELS))
-        weights = (wanted @ features.flatten(2)).softmax(dim=2)
-        sides = (torch.linspace(-4, 4, size, device=weights.device) for size in features.shape[2:])
-        points = weights @ torch.cartesian_prod(*sides)
-        chunk = self.head(torch.cat([points.flatten(1), batch["observation.state"]], dim=1))
-        return chunk.unflatten(1, (self.config.chunk_size, -1))
+        (scores, places), images = self._weigh(batch, batch["task"]), range(len(batch["task"]))
+        return self._act(scores[images, :, images], places, batch)
 
     @torch.no_grad()
     def select_action(self, batch: dict[str, Any]) -> Tensor:
@@ -105,12 +92,31 @@ class PointingPolicy(PreTrainedPolicy):
             self._waiting.extend(chunk[:, : self.config.n_action_steps].unbind(1))
         return self._waiting.popleft()
 
-    def forward(self, batch: dict[str, Any]) -> tuple[Tensor, None]:
-        chunk = self.predict_action_chunk(batch)
-        return nn.functional.smooth_l1_loss(chunk, batch["action"], beta=0.05), None
+    def forward(self, batch: dict[str, Any]) -> tuple[Tensor, dict[str, float]]:
+        known = sorted(set(batch["task"]))
+        scores, places = self._weigh(batch, known)
+        own = torch.tensor([known.index(text) for text in batch["task"]], device=scores.device)
+        # The colours' names are learned from this alone: an image fits its own instruction best.
+        naming = nn.functional.cross_entropy(scores.logsumexp(dim=1), own)
+        chunk = self._act(scores[range(len(own)), :, own].detach(), places, batch)
+        imitating = nn.functional.smooth_l1_loss(chunk, batch["action"], beta=0.05)
+        return naming + imitating, {"naming": naming.item(), "imitating": imitating.item()}
+
+    def _weigh(self, batch: dict[str, Any], instructions: list[str]) -> tuple[Tensor, Tensor]:
+        """A score for each image, candidate and instruction; and where the candidates are."""
+        (camera,) = self.config.image_features
+        colors, contrasts, places = _find_candidates(batch[camera])
+        stands_out = 2 * contrasts.amin(dim=2, keepdim=True).clamp(min=0.01).log()
+        fits = self.colors(3 * colors) @ self._read(instructions).T
+        return stands_out + self.shapes(contrasts) + fits, places
+
+    def _act(self, scores: Tensor, places: Tensor, batch: dict[str, Any]) -> Tensor:
+        point = ((_SHARPNESS * scores).softmax(dim=1)[..., None] * places).sum(dim=1)
+        chunk = self.head(torch.cat([point, batch["observation.state"]], dim=1))
+        return chunk.unflatten(1, (self.config.chunk_size, -1))
 
     def _read(self, instructions: list[str]) -> Tensor:
-        """Each as a bag of words."""
+        """The colour that each asks for, from its bag of words."""
         bags = [re.findall(r"\w+", text.lower()) for text in instructions]
         words = [zlib.crc32(word.encode()) % _WORDS for bag in bags for word in bag]
         starts = torch.tensor([0, *map(len, bags[:-1])]).cumsum(0)
@@ -118,9 +124,23 @@ class PointingPolicy(PreTrainedPolicy):
         return self.words(torch.tensor(words, device=device), starts.to(device))
 
 
-def _convolution(inputs: int, outputs: int, size: int, stride: int) -> list[nn.Module]:
-    layer = nn.Conv2d(inputs, outputs, size, stride, padding=1, bias=False)
-    return [layer, nn.BatchNorm2d(outputs), nn.ReLU()]
+def _find_candidates(images: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Each one's colour, its contrast to each cell of the ring around it, and its row and column."""
+    cells = (2 * nn.functional.avg_pool2d(images, 2) - 1).contiguous()
+    rings = [(cells - cells.roll(step, dims=(2, 3))).abs().sum(dim=1) for step in _RING]
+    contrasts = torch.stack(rings, dim=1).flatten(2)
+    best = contrasts.amin(dim=1).topk(_CANDIDATES).indices
+    sides = (torch.linspace(-4, 4, size, device=images.device) for size in cells.shape[2:])
+
+    def pick(values: Tensor) -> Tensor:
+        return values.take_along_dim(best[:, None], dim=2).transpose(1, 2)
+
+    return pick(cells.flatten(2)), pick(contrasts), torch.cartesian_prod(*sides)[best]
+
+
+def _make_network(*sizes: int) -> nn.Module:
+    layers = [it for pair in pairwise(sizes) for it in (nn.Linear(*pair), nn.GELU())]
+    return nn.Sequential(*layers[:-1])
 
 
 def make_pointing_pre_post_processors(config: PointingConfig, dataset_stats: Any = None) -> Any:

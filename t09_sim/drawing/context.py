@@ -1,5 +1,6 @@
 """An OpenGL context without a window."""
 
+import atexit
 import importlib
 import os
 import threading
@@ -36,8 +37,8 @@ class Context:
             Context.first_process = Context.first_process or os.getpid()
             self._loader = import_opengl()
             self._gl = self._loader.GLContext(1, 1)
-        # Also at exit, while the loader can still do it.
         self.close = weakref.finalize(self, _free, self._gl)
+        atexit.register(self.close)  # before the loader's own handler closes the display
 
     @contextmanager
     def in_use(self) -> Iterator[None]:

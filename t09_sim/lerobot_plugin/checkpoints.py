@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from t09_sim.common.errors import InputError
 from t09_sim.robot.policy_inputs import IMAGE_PREFIX, STATE_KEY, STATES
 from t09_sim.robot.setpoints import SETPOINT_NAMES
@@ -12,12 +14,12 @@ Shapes = Mapping[str, tuple[int, ...]]  # by key; an image's is its height, widt
 
 def require_fit(config: Any, preprocessor: Any, given: Shapes) -> None:
     """`config` and `preprocessor` are the checkpoint's. Raises InputError with both shapes."""
-    renames, sizes = {}, {}
+    renames, sizes = dict[str, str](), dict[str, tuple[int, ...]]()
     for step in preprocessor.steps:
         renames |= getattr(step, "rename_map", {})
         # A fine-tuned model's configuration can still have the sizes of the one it started from.
         statistics = getattr(step, "stats", None) or {}
-        sizes |= {key: tuple(it["mean"].shape) for key, it in statistics.items() if "mean" in it}
+        sizes |= {key: np.shape(it["mean"]) for key, it in statistics.items() if "mean" in it}
     offered = {renames.get(key, key): shape for key, shape in given.items()}
     offered["action"] = (len(SETPOINT_NAMES),)
     features = config.input_features | config.output_features
