@@ -24,7 +24,7 @@ score() (  # a name, and flags for the server
   trap 'kill $! 2>/dev/null' EXIT
   address=$(grep -m 1 '^ws://' <&3)
   "$t09" eval --agent "$address" --label "$1" "${shared[@]}" --seeds "$TEST_SEEDS" --workers 2 \
-    --out "$out/$1" --resume
+    --scale "${SCALE:-1}" --out "$out/$1" --resume
 )
 score pointing
 score blind --blind

@@ -74,7 +74,10 @@ def main() -> None:
         if step % 500 == 0 or step == arguments.steps:
             naming, imitating = np.mean(losses[-500:], axis=0)
             seconds = time.monotonic() - start
-            print(f"{step}: naming {naming:.2f}, imitating {imitating:.5f}, {seconds:.0f} s", flush=True)
+            print(
+                f"{step}: naming {naming:.2f}, imitating {imitating:.5f}, {seconds:.0f} s",
+                flush=True,
+            )
 
     for part in (policy, *make_pre_post_processors(config, dataset_stats=dataset.meta.stats)):
         part.save_pretrained(arguments.checkpoint)

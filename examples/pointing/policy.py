@@ -125,7 +125,7 @@ class PointingPolicy(PreTrainedPolicy):
 
 
 def _find_candidates(images: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """Each one's colour, its contrast to each cell of the ring around it, and its row and column."""
+    """Each one's colour, its contrast to each cell of a ring around it, and its place."""
     cells = (2 * nn.functional.avg_pool2d(images, 2) - 1).contiguous()
     rings = [(cells - cells.roll(step, dims=(2, 3))).abs().sum(dim=1) for step in _RING]
     contrasts = torch.stack(rings, dim=1).flatten(2)

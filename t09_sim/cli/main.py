@@ -89,7 +89,9 @@ def _dispatch(words: list[str]) -> int | None:
         from t09_sim.cli.restart import enter_ros
 
         enter_ros(checked=words[0] != "exec")  # the program may be there to find the fault
+    from t09_sim.common.capacity import keep_freed_memory
     from t09_sim.common.lifetime import follow_owner  # ./t09 prints help before psutil is there
 
     follow_owner()
+    keep_freed_memory()
     return command.run(arguments)

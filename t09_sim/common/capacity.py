@@ -1,5 +1,6 @@
 """How much of this machine a process may use. In a container, that is less than it can see."""
 
+import ctypes
 import math
 import os
 from contextlib import suppress
@@ -24,3 +25,11 @@ def usable_memory(limits: Path = _LIMITS) -> int:
     with suppress(OSError, ValueError):
         return min(available, int((limits / "memory.max").read_text()))
     return available
+
+
+def keep_freed_memory() -> None:
+    """For our own processes. The C library would hand each image's memory back to the system."""
+    trim_threshold, mmap_threshold = -1, -3
+    library = ctypes.CDLL(None)
+    library.mallopt(trim_threshold, 64 * 2**20)
+    library.mallopt(mmap_threshold, 16 * 2**20)

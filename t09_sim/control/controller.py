@@ -25,14 +25,12 @@ from t09_sim.robot.joints import (
     HAND,
     HANDS,
     LOWER_BODY,
-    PALM_LINK,
     SIDES,
     WAIST_YAW,
     arm_for,
 )
 from t09_sim.robot.kinematics import ANKLE_HEIGHT, Kinematics
 from t09_sim.robot.sensed import SensedRobot
-from t09_sim.robot.setpoints import seen_from
 from t09_sim.robot.signals import BodyState, JointCommand
 
 _REGROUP_AFTER, _REGROUP_TIME = 0.8, 1.08  # s
@@ -127,8 +125,7 @@ class Controller:
         """Where the palms should be, in `base_footprint`."""
         if not self.stance:
             return self.carry.palms
-        plan, footprint = self.stance.plan, self.stance.plan.footprint
-        return {side: seen_from(footprint, plan.pose(PALM_LINK[side])) for side in SIDES}
+        return self.stance.plan.palms_from_footprint()
 
     def planned_closure(self, side: str) -> float:
         return self._closure[side]

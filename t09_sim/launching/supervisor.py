@@ -28,7 +28,12 @@ from t09_sim.common.errors import InputError, T09Error, describe_error
 from t09_sim.common.faults import FaultLog, describe_exit, report_fault
 from t09_sim.common.lifetime import StopRequest, adopt_orphans, end_processes, owned_environment
 from t09_sim.env.options import SimOptions
-from t09_sim.launching.agent_command import LATENCY_LOG, agent_command, runs_in_our_launcher
+from t09_sim.launching.agent_command import (
+    BUILT_IN,
+    LATENCY_LOG,
+    agent_command,
+    runs_in_our_launcher,
+)
 from t09_sim.launching.agent_interfaces import set_up_interface
 from t09_sim.provision.variables import anchored_paths, ros_can_log
 from t09_sim.recording.results import add_latency
@@ -73,7 +78,7 @@ class Supervisor:
     def run(self) -> None:
         with ExitStack() as cleanup:
             cleanup.callback(self._ros.close)
-            if not self._wait(lambda: self._episode and self._end.service_is_ready()):
+            if not (self._starts_agent_early or self._await_simulator()):
                 return
             try:
                 scratch = TemporaryDirectory(prefix="t09-agent-", ignore_cleanup_errors=True)
@@ -86,6 +91,22 @@ class Supervisor:
                 raise
         if self._is_judged() and self._score.outcome == Outcome.ERROR and not self._stop:
             raise T09Error(f"the episode has no score: {self._score.detail}")
+
+    @property
+    def _starts_agent_early(self) -> bool:
+        """Our own agents wait for a simulator that starts quickly, and can load in that time."""
+        options = self._options
+        is_plain = options.interface == "ros" and options.mode == "lockstep"
+        has_extras = bool(list_extras(options))
+        return (
+            options.agent in BUILT_IN
+            and options.backend == "mujoco"
+            and is_plain
+            and not has_extras
+        )
+
+    def _await_simulator(self) -> bool:
+        return self._wait(lambda: self._episode and self._end.service_is_ready())
 
     def _supervise(self, folder: Path) -> None:
         options = self._options
@@ -102,6 +123,8 @@ class Supervisor:
             self._end_episode(self._explain_gateway(gateway.returncode))
             return
         agent = self._start_agent(folder, setup.environment)
+        if not self._await_simulator():
+            return
         # A policy server's latency must not change a score; its agent times each answer itself.
         limit = options.load_config().task.timing.episode_timeout
         self._wait(
@@ -164,7 +187,9 @@ class Supervisor:
 
     def _is_judged(self) -> bool:
         score = self._score
-        return bool(score and score.final and score.episode_id == self._episode.episode_id)
+        return bool(
+            score and self._episode and score.final and score.episode_id == self._episode.episode_id
+        )
 
     def _environment(self, folder: Path) -> dict[str, str]:
         environment = {
@@ -184,7 +209,7 @@ class Supervisor:
             "PYTHONUNBUFFERED": "1",
             "ROS_DOMAIN_ID": str(self._agent_domain),
             "T09_NAMESPACE": namespace,
-            "T09_INSTRUCTION": self._episode.instruction,
+            "T09_INSTRUCTION": self._episode.instruction if self._episode else "",
             REMAPS_VARIABLE: " ".join(self._remappings),
         }
         if self._options.has_policy_images:

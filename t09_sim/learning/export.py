@@ -7,23 +7,20 @@ only the episodes that it was at, and its memory does not grow with their number
 import fcntl
 import hashlib
 import json
-import multiprocessing
 import os
 import shutil
-import signal
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures import as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from t09_sim.common.capacity import usable_cores, usable_memory
 from t09_sim.common.console import say, track
 from t09_sim.common.errors import InputError, T09Error, describe_unknown
 from t09_sim.common.files import write_json
-from t09_sim.common.lifetime import follow_owner, owned_environment
+from t09_sim.common.pools import usual_workers, worker_pool
 from t09_sim.learning.demonstrations import has_setpoints
 from t09_sim.learning.formats import write_dataset
 from t09_sim.learning.options import ExportOptions
@@ -37,7 +34,6 @@ from t09_sim.robot.setpoints import SETPOINT_NAMES
 from t09_sim.tasks.config import Config
 
 _SOURCE_KEYS = ("seed", "layout", "task", "variation", "agent", "backend", "policy", "success")
-_MEMORY_OF_A_WORKER = 10**9
 
 
 @dataclass
@@ -169,38 +165,22 @@ def _write_parts(plan: _Plan, export: Export, workers: int) -> None:
     if len(waiting) < len(plan.entries):
         say(f"{len(plan.entries) - len(waiting)} of {len(plan.entries)} episodes are done already")
     load_description()  # any download happens here, where it shows
-    cores = workers or max(1, min(usable_cores(), usable_memory() // _MEMORY_OF_A_WORKER))
+    cores = workers or usual_workers()
     workers = max(1, min(cores, len(waiting)))
-    # A copy of this process could not draw, if this one has drawn.
-    context, others = multiprocessing.get_context("spawn"), multiprocessing.active_children()
-    settings = os.getpid(), cores // workers
-    with ProcessPoolExecutor(workers, context, _start_worker, settings) as pool:
+    threads = cores // workers  # of Mesa, which draws on a CPU; with 0 it takes the caller's
+    defaults = {"LP_NUM_THREADS": str(threads if threads > 1 else 0), "OPENCV_FOR_THREADS_NUM": "1"}
+    with worker_pool(workers, defaults) as pool:
         orders = {
             pool.submit(write_part, entry.folder, part.folder, plan.look): entry
             for part, entry in waiting.items()
         }
-        try:
-            for order in track(as_completed(orders), "Drawing episodes", len(orders)):
-                try:
-                    order.result()
-                except InputError as error:
-                    export.left_out[str(orders[order].folder)] = str(error)
-        except BrokenProcessPool:
-            raise T09Error("a worker was killed. The same command goes on from here.") from None
-        except BaseException:
-            for worker in set(multiprocessing.active_children()) - set(others):
-                worker.kill()
-            raise
-
-
-def _start_worker(owner: int, cores: int) -> None:
-    import cv2
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # a Ctrl-C is for its owner
-    os.environ.update(owned_environment(owner))
-    follow_owner()
-    cv2.setNumThreads(0)
-    os.environ.setdefault("LP_NUM_THREADS", str(cores if cores > 1 else 0))  # Mesa's, on a CPU
+        for order in track(as_completed(orders), "Drawing episodes", len(orders)):
+            try:
+                order.result()
+            except InputError as error:
+                export.left_out[str(orders[order].folder)] = str(error)
+            except BrokenProcessPool:
+                raise T09Error("a worker was killed. The same command goes on from here.") from None
 
 
 def _describe_source(entry: Entry) -> dict[str, Any]:

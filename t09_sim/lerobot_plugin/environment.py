@@ -1,7 +1,9 @@
 """The environment type `t09`, which importing this module registers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -41,6 +43,7 @@ class T09EnvConfig(EnvConfig):
     image_size: int = USUAL_IMAGE_SIZE
     state: str = "full"
     cameras: str = ""
+    out: str = ""  # for our own episode files, in TASK/env_N
 
     def __post_init__(self) -> None:
         options = SimOptions.parse({name: getattr(self, name) for name in _SHARED})
@@ -66,7 +69,7 @@ class T09EnvConfig(EnvConfig):
 
     @property
     def gym_kwargs(self) -> dict[str, Any]:
-        own = {"layout": self.layout, "cameras": self._camera_names or None}
+        own = {"label": "lerobot", "layout": self.layout, "cameras": self._camera_names or None}
         return {name: getattr(self, name) for name in _SHARED} | own
 
     @property
@@ -82,8 +85,11 @@ class T09EnvConfig(EnvConfig):
         kind: Any = partial(SyncVectorEnv, autoreset_mode=AutoresetMode.NEXT_STEP)
         if use_async_envs and n_envs > 1:
             kind = partial(AsyncVectorEnv, context="spawn", autoreset_mode=AutoresetMode.NEXT_STEP)
-        makers = {it.strip(): partial(_make_env, it.strip(), self.gym_kwargs) for it in tasks}
-        return {task: {0: kind([make] * n_envs)} for task, make in makers.items()}
+        return {it: {0: kind(self._list_makers(it, n_envs))} for it in map(str.strip, tasks)}
+
+    def _list_makers(self, task: str, count: int) -> list[Callable[[], gymnasium.Env[Any, Any]]]:
+        folders = (self.out and Path(self.out, Path(task).name, f"env_{it}") for it in range(count))
+        return [partial(_make_env, task, self.gym_kwargs | {"out": it}) for it in folders]
 
     def _check_checkpoint(self) -> None:
         """Only `lerobot-eval`'s: one that is being trained takes its shapes from its dataset."""

@@ -66,7 +66,10 @@ class EpisodeLog:
         self._trajectory.add_csv(["step", "time", *points, "crouch_level", *contacts])
 
     def add_state(self, state: SceneState) -> None:
-        self._states.add_json(state_to_json(state), separators=(",", ":"))
+        if state.error:  # its text may hold a file's name that is not Unicode
+            self._states.add_json(state_to_json(state), separators=(",", ":"))
+        else:
+            self._states.add_numbers(state_to_json(state))
         self._step = state.step
         subjects = [state.objects[name] for name in self._subjects]
         poses = [*(each.pose for each in subjects), *(getattr(state, name) for name in _POINTS)]
@@ -79,7 +82,7 @@ class EpisodeLog:
 
     def add_setpoint(self, setpoint: Array) -> None:
         """Row n leads from state n to the next. Datasets hold float32, so more digits are noise."""
-        self._setpoints.add_json([round(it, 7) for it in setpoint.tolist()], separators=(",", ":"))
+        self._setpoints.add_numbers(setpoint.round(7).tolist())
 
     def add_command(self, record: CommandRecord) -> None:
         if self._caps.admit(record):

@@ -12,6 +12,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import from_json
+
 from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_json, read_json_lines
 from t09_sim.common.geometry import Pose, vector
@@ -144,7 +146,9 @@ class StoredEpisode:
     @cached_property
     def states(self) -> list[SceneState]:
         with naming_damage(self.path / "states.jsonl"):
-            return [self.read_state(row) for row in self.rows("states.jsonl")]
+            file = self.path / "states.jsonl"
+            rows = read_json_lines(file, _parse_state) if file.exists() else ()
+            return [self.read_state(row) for row in rows]
 
     def states_at(self, steps: Collection[int]) -> dict[int, SceneState]:
         """Without the time and memory that all states of a long episode take."""
@@ -219,6 +223,11 @@ class StoredEpisode:
         if row.get("robot_contacts") is not None:
             row["robot_contacts"] = tuple(Contact(*each) for each in row["robot_contacts"])
         return SceneState(objects=objects, joints=joints, **row)
+
+
+def _parse_state(line: bytes) -> Any:
+    # It is several times as fast, but refuses text that is not Unicode, which only an error holds.
+    return from_json(line) if b"\\u" not in line else json.loads(line)
 
 
 def _goes_on(last: CommandRecord, record: CommandRecord) -> bool:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ DYNAMICS = 3
 _PACKAGES = ("mujoco", "numpy", "daqp", "onnxruntime", "torch", "isaaclab", "ovphysx")
 
 
+@cache
 def software_versions() -> dict[str, str]:
     versions = {"t09_sim": t09_sim.__version__, "python": platform.python_version()}
     for name in _PACKAGES:

@@ -6,6 +6,8 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
+from pydantic_core import to_json
+
 
 class RowLog:
     """Appends rows to a file. A row that does not fit is taken back, and raises OSError."""
@@ -15,6 +17,10 @@ class RowLog:
 
     def add_json(self, row: object, separators: tuple[str, str] | None = None) -> None:
         self._add(json.dumps(row, separators=separators) + "\n")
+
+    def add_numbers(self, row: object) -> None:
+        """JSON too, several times as fast, for a row whose numbers are finite."""
+        self._add(to_json(row).decode() + "\n")
 
     def add_csv(self, cells: Iterable[object]) -> None:
         line = io.StringIO()

@@ -8,8 +8,8 @@ import numpy as np
 
 from t09_sim.common.geometry import Array, Pose, vector
 from t09_sim.robot.description import RobotDescription
-from t09_sim.robot.joints import BODY, FOOT_LINK, JOINT_NAMES, SIDES
-from t09_sim.robot.setpoints import footprint_of
+from t09_sim.robot.joints import BODY, FOOT_LINK, JOINT_NAMES, PALM_LINK, SIDES
+from t09_sim.robot.setpoints import footprint_of, seen_from
 
 ANKLE_HEIGHT = 0.035  # of a flat foot's link, above the floor
 SOLE_CENTER = vector([0.035, 0, -ANKLE_HEIGHT])  # in the foot's link
@@ -94,6 +94,7 @@ class Kinematics:
     def set(self, pelvis: Pose, joint_positions: Array) -> None:
         self.pelvis, self.joint_positions = pelvis, joint_positions
         qpos, self._contacts = self._qpos, None
+        self._palms: dict[str, Pose] | None = None
         qpos[:3], qpos[3:7], qpos[self._joints] = pelvis.position, pelvis.quat, joint_positions
         mujoco.mj_kinematics(self._model, self._data)
         mujoco.mj_comPos(self._model, self._data)
@@ -116,6 +117,12 @@ class Kinematics:
     @property
     def footprint(self) -> Pose:
         return footprint_of(self._positions[self._ankles], self.pelvis)
+
+    def palms_from_footprint(self) -> dict[str, Pose]:
+        if self._palms is None:  # a plan often stays as it is for many steps
+            footprint = self.footprint
+            self._palms = {it: seen_from(footprint, self.pose(PALM_LINK[it])) for it in SIDES}
+        return self._palms
 
     @property
     def center_of_mass(self) -> Array:

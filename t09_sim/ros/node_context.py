@@ -15,6 +15,7 @@ from rclpy.executors import Executor, ExternalShutdownException, SingleThreadedE
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
+from t09_sim.common.capacity import keep_freed_memory
 from t09_sim.common.errors import exit_at_once, report_errors
 from t09_sim.common.lifetime import StopRequest
 from t09_sim.env.option_base import Options
@@ -145,4 +146,5 @@ class NodeContext:
 
 
 def run_node(main: Callable[[StopRequest], None]) -> NoReturn:
+    keep_freed_memory()
     exit_at_once(report_errors(lambda: main(StopRequest())))

@@ -1,5 +1,6 @@
 """Textures, generated in code. Columns run along +x and rows along -y, as a map's do."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -41,6 +42,7 @@ class Texture:
             shade = _wood(max(1, round(length / self.period)), generator)
         else:
             shade = _waves(x / self.period, y / self.period, generator, self.kind == "stripes")
+        shade = shade.astype(np.float32)
         if self.shadow:
             shade = _darken(shade, self.shadow, length, width)
         channels = [(shade * (255 * part)).clip(0, 255).astype(np.uint8) for part in self.tint]
@@ -82,10 +84,11 @@ def _darken(shade: Array, shadow: tuple[float, ...], length: float, width: float
     fraction = (np.arange(len(shade)) + 0.5) / len(shade) - 0.5
     x, y = fraction[None, :] * length, -fraction[:, None] * width
     center_x, center_y, depth, span, yaw = shadow
-    turned = ((x - center_x) + 1j * (y - center_y)) * np.exp(-1j * yaw)
-    inside = depth / 2 - np.abs(turned.real), span / 2 - np.abs(turned.imag)
+    ahead, left = (x - center_x).astype(np.float32), (y - center_y).astype(np.float32)
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    inside = depth / 2 - abs(cos * ahead + sin * left), span / 2 - abs(cos * left - sin * ahead)
     along, across = (0.5 + 0.5 * np.tanh(each / 0.1) for each in inside)
     shade = shade * (1 - 0.38 * along * across)
     for to_wall in (length / 2 - np.abs(x), width / 2 - np.abs(y)):
-        shade *= 1 - 0.22 * np.exp(-to_wall / 0.25)
+        shade *= (1 - 0.22 * np.exp(-to_wall / 0.25)).astype(np.float32)
     return shade

@@ -13,7 +13,6 @@ from t09_sim.common.errors import InputError
 from t09_sim.common.files import read_end
 from t09_sim.recording.entries import Entry
 from t09_sim.recording.folder import StoredEpisode, keyframe_path
-from t09_sim.recording.runs import StoredRun
 from t09_sim.recording.stored_json import naming_damage
 from t09_sim.recording.wording import describe_command, describe_ranking, describe_verdict
 from t09_sim.robot.reports import CommandRecord
@@ -27,9 +26,9 @@ _FILES = (
 )
 
 
-def describe_episode(run: StoredRun, entry: Entry, flags: dict[str, Any]) -> dict[str, Any]:
+def describe_episode(root: Path, entry: Entry, flags: dict[str, Any]) -> dict[str, Any]:
     def link(file: Path | None) -> str | None:
-        return quote(str(file.relative_to(run.path))) if file and file.exists() else None
+        return quote(str(file.relative_to(root))) if file and file.exists() else None
 
     folder, result = entry.folder, entry.result
     episode: dict[str, Any] = {

@@ -1,7 +1,9 @@
 """The HTML pages. They need no network, and link the files beside them."""
 
 import os
+from functools import partial
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote, urlencode
 
 import jinja2
@@ -12,12 +14,14 @@ from t09_sim.analysis.sweep import SWEEP_COLUMNS, compare_conditions
 from t09_sim.analysis.terms import explain_terms
 from t09_sim.analysis.totals import COLUMNS, list_totals
 from t09_sim.common.files import write_bytes
+from t09_sim.common.pools import usual_workers, worker_pool
 from t09_sim.recording.runs import StoredRun
 from t09_sim.tasks.judging import Outcome
 from t09_sim.viewers.episode_page import describe_episode
 from t09_sim.viewers.repeating import read_run_flags
 
 _REPORT = "report.html"
+_WORTH_A_WORKER = 20  # episodes, against the time that one takes to start
 
 
 def _write_page(template: str, file: Path, **values: object) -> Path:
@@ -35,8 +39,7 @@ def _write_page(template: str, file: Path, **values: object) -> Path:
 
 def write_report(run: StoredRun) -> Path:
     results = sorted(run.results(), key=lambda result: result["outcome"] != Outcome.JUDGED)
-    flags = read_run_flags(run)
-    episodes = [describe_episode(run, entry, flags) for entry in run.entries]
+    episodes = _describe_episodes(run)
     filters = {
         name: list(dict.fromkeys(episode[name] for episode in episodes))
         for name in ("task", "condition", "layout", "outcome")
@@ -55,6 +58,18 @@ def write_report(run: StoredRun) -> Path:
         filters=filters,
         episodes=episodes,
     )
+
+
+def _describe_episodes(run: StoredRun) -> list[dict[str, Any]]:
+    describe = partial(describe_episode, run.path, flags=read_run_flags(run))
+    workers = min(usual_workers(), len(run.entries) // _WORTH_A_WORKER)
+    if workers < 2:
+        return list(map(describe, run.entries))
+    with worker_pool(workers) as pool:
+        episodes = list(pool.map(describe, run.entries, chunksize=4))
+    for entry, episode in zip(run.entries, episodes, strict=True):
+        entry.damage = episode["damage"]  # a worker has found it on a copy
+    return episodes
 
 
 def write_comparison(comparison: Comparison, file: Path) -> Path:

@@ -49,12 +49,12 @@ def draw_summary(run: Episode, verdict: Verdict | None) -> None:
         row, column = divmod(index, _COLUMNS)
         x, y = _GAP + column * (_TILE[0] + _GAP), header + row * (_TILE[1] + _CAPTION)
         renderer.show(scene, states[step])
-        view = Image.fromarray(views.third_person(renderer, scene, states[step], (640, 480)))
-        picture.paste(view.resize(_TILE, Image.Resampling.BILINEAR), (x, y))
+        view = views.third_person(renderer, scene, states[step], _TILE)
+        picture.paste(Image.fromarray(view), (x, y))
         seconds = step / episode.config.task.timing.action_rate
         views.write(draw, (x, y + _TILE[1] + 4), f"{seconds:.1f} s   {caption}", 16)
     with staged(episode.path / "summary.png") as file:
-        picture.save(file, compress_level=3)
+        picture.save(file, compress_level=1)
 
 
 def _choose_moments(

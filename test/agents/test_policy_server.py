@@ -2,15 +2,18 @@ import socket
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from itertools import count
 
+import gymnasium
 import msgpack
 import numpy as np
+import psutil
 import pytest
 from websockets.sync.server import serve
 
-from support.processes import ROOT, Started, read_json, t09
+from support.processes import ROOT, Started, read_json, t09, wait_for
 from t09_sim.common.array_messages import pack, unpack
 from t09_sim.common.errors import InputError
 from t09_sim.env.options import SimOptions
@@ -18,18 +21,19 @@ from t09_sim.evaluation.evaluate import evaluate
 from t09_sim.evaluation.plan import EvalOptions
 from t09_sim.launching.server_trial import ServerTrial
 from t09_sim.recording.folder import StoredEpisode
-from t09_sim.robot.policy_server import connect_to_server, read_actions
 from t09_sim.robot.requests import RejectedError
+from t09_sim.servers.connecting import open_link
+from t09_sim.servers.openpi import read_actions
 
 SHORT = ("--policy=holosoma", "--scale=0.02")  # 60 steps
 
 
 @contextmanager
-def serving(answer, port=0, **settings):
+def serving(answer, port=0, metadata=None, **settings):
     """`answer` gets each request and its number, and returns a frame, or None to hang up."""
 
     def handle(client):
-        client.send(pack({}))
+        client.send(pack(metadata or {}))
         for number, request in enumerate(client):
             if (frame := answer(unpack(request), number)) is None:
                 return
@@ -82,7 +86,7 @@ def test_a_server_that_is_down_is_an_error(tmp_path):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"ws://127.0.0.1:{closed.getsockname()[1]}"
-        t09("demo", "--agent", address, *SHORT, "--out", tmp_path, status=1)
+        t09("demo", "--agent", address, *SHORT, "--server-wait=0", "--out", tmp_path, status=1)
     result = read_json(tmp_path / "result.json")
     assert (result["outcome"], result["end_reason"]) == ("error", "agent_unavailable")
     assert f"no policy server answers at {address}" in result["detail"]
@@ -128,27 +132,95 @@ def test_a_server_that_is_set_up_wrongly_is_refused_before_any_episode(tmp_path,
     assert not (tmp_path / "run").exists()
 
 
-@pytest.mark.slow
-@pytest.mark.slow
-def test_a_server_that_comes_up_late_is_tried_then(tmp_path):
-    with socket.socket() as placeholder:
-        placeholder.bind(("127.0.0.1", 0))
-        port = placeholder.getsockname()[1]
-    trial = ServerTrial(SimOptions(agent=f"ws://127.0.0.1:{port}", policy="holosoma"), ())
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as placeholder:
+        return placeholder.getsockname()[1]
+
+
+def test_a_server_that_comes_up_late_is_tried_then():
+    port = free_port()
+    options = SimOptions(agent=f"ws://127.0.0.1:{port}", policy="holosoma", server_wait=0)
+    trial = ServerTrial(options, ())
     trial.attempt()
     with serving(lambda *_: "KeyError", port), pytest.raises(InputError, match="KeyError"):
         trial.attempt()
 
 
+def test_a_server_that_is_loading_is_waited_for(capsys):
+    port = free_port()
+    with ThreadPoolExecutor() as threads:
+        waiting = threads.submit(open_link, f"ws://127.0.0.1:{port}", 60)
+        wait_for(lambda: "Waiting up to 60 s" in capsys.readouterr().err)
+        with serving(None, port, {"past_steps": 3}), closing(waiting.result()) as link:
+            assert link.past_steps == 3
+
+
+@pytest.mark.slow
 def test_a_server_may_be_busy_for_longer_than_websockets_would_wait():
     def be_busy(_connection, _request):
         time.sleep(11)
 
     with (
-        serving(None, process_request=be_busy, open_timeout=None) as address,
-        connect_to_server(address) as server,
+        serving(None, 0, {"past_steps": 1}, process_request=be_busy, open_timeout=None) as address,
+        closing(open_link(address)) as link,
     ):
-        assert server.ping().wait(60)
+        assert link.past_steps == 1
+
+
+@pytest.mark.slow
+def test_ros_direct_and_gymnasium_show_a_policy_the_same_moments(tmp_path):
+    flags = (*SHORT, "--image-size=64", "--state=setpoint", "--variation=camera")
+    requests = {"ros": [], "direct": []}
+    for interface, kept in requests.items():
+
+        def keep(request, _number, kept=kept):
+            kept.append(request)
+            return walk_ahead(request)
+
+        with serving(keep, metadata={"past_steps": 2}) as address:
+            out = tmp_path / interface
+            t09("demo", "--agent", address, *flags, "--interface", interface, "--out", out)
+    assert pack(requests["ros"]) == pack(requests["direct"])
+    ros, direct = (StoredEpisode(tmp_path / name) for name in requests)
+    assert ros.rows("states.jsonl") == direct.rows("states.jsonl")
+    assert ros.result | {"latency": 0} == direct.result | {"latency": 0}
+
+    _trial, first, second, _third = requests["ros"]
+    assert [pack(it["observation.state"]) for it in first["past"]] == 2 * [
+        pack(first["observation.state"])
+    ]
+    shown = {"image_size": 64, "state": "setpoint", "variation": "camera"}
+    with gymnasium.make("t09_sim.env:T09-v0", policy="holosoma", **shown) as env:
+        env.reset(seed=0)
+        seen = [env.step(row)[0] for row in unpack(walk_ahead(first))["actions"]]
+    for sent, observation in zip([*second["past"], second], seen[-3:], strict=True):
+        assert np.array_equal(sent["observation.state"], observation["agent_pos"])
+        for name, image in observation["pixels"].items():
+            assert np.array_equal(sent[f"observation.images.{name}"], image)
+
+
+@pytest.mark.slow
+def test_the_key_reaches_the_server_and_nothing_else(tmp_path):
+    key, requests, command_lines = "s3cret-k3y", count(), []
+
+    def check_key(connection, request):
+        if request.headers.get("Authorization") != f"Api-Key {key}":
+            return connection.respond(401, "no")
+        return None
+
+    def give_it_away(request, _number):
+        command_lines.extend(it.info["cmdline"] for it in psutil.process_iter(["cmdline"]))
+        return f"ValueError: {key} has expired" if next(requests) > 1 else walk_ahead(request)
+
+    with serving(give_it_away, process_request=check_key) as address:
+        demo = ("demo", "--agent", address, *SHORT, "--out", tmp_path)
+        assert "asks for a key; put it in T09_API_KEY" in t09(*demo, status=2).stderr
+        wrong = t09(*demo, status=2, env={"T09_API_KEY": "guess"}).stderr
+        assert "does not take the key" in wrong and "guess" not in wrong
+        done = t09(*demo, env={"T09_API_KEY": f" {key}\n"})
+    assert "[T09_API_KEY] has expired" in (tmp_path / "agent.log").read_text()
+    files = [file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()]
+    assert key not in repr([done.stdout, done.stderr, command_lines, files])
 
 
 POINTERS = {b"__ndarray__": True, b"data": bytes(160), b"dtype": "|O", b"shape": (1, 20)}
