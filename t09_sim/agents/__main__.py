@@ -14,7 +14,7 @@ from t09_sim.robot.policy_inputs import SERVER_SCHEMES, STATES, USUAL_IMAGE_SIZE
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", help="scripted, vision, null, or a policy server: ws://HOST:PORT")
+    parser.add_argument("name", help="scripted, vision, null, or a policy server's address")
     parser.add_argument("--noise", type=float, default=0.005, help="scripted: of each look, m")
     parser.add_argument("--bias", type=float, default=0.0, help="scripted: of the pickup target, m")
     parser.add_argument("--image-size", type=int, default=USUAL_IMAGE_SIZE, help="server: pixels")

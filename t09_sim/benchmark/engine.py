@@ -129,16 +129,18 @@ def measure_stepping(simulation: Simulation, commands: Sequence[str]) -> dict[st
         episode.execute(command)
     with closing(T09Env(policy=setup.policy, cameras=())) as env:
         env.reset(seed=0)
+        env.simulation.backend = stopwatch = _Stopwatch(env.simulation.backend)
         steps, start = 0, time.perf_counter()
         while steps < len(actions) and not any(env.step(actions[steps])[2:4]):
             steps += 1
-        rate = steps / (time.perf_counter() - start)
+        total = time.perf_counter() - start
     with closing(T09Env(policy=setup.policy, config=_SMALL_IMAGES)) as env:
         env.reset(seed=0)
         times = [(timed(partial(env.step, it)), timed(env.draw)) for it in actions[:250]]
     stepping, drawing = np.sum(times, axis=0)
     return {
-        "step_rate_hz": rate,
+        "step_rate_hz": steps / total,
+        "step_rate_of_physics": stopwatch.stepping / total,
         "step_rate_cameras_hz": len(times) / stepping,
         "step_rate_of_rendering": drawing / stepping,
     }

@@ -1,4 +1,4 @@
-"""The Gymnasium adapter over `Episode`; see docs/learned-policies.md."""
+"""The Gymnasium adapter over `Episode`; see docs/reinforcement-learning.md."""
 
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
@@ -98,8 +98,8 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
         unknown = [name for name in self._cameras if name not in mounts]
         if unknown:
             raise InputError(describe_unknown("camera", unknown[0], mounts))
-        self._simulation = self._options.open_simulation(settings)
-        self._simulation.drawn_cameras = self._cameras or list(mounts)
+        self.simulation = self._options.open_simulation(settings)
+        self.simulation.drawn_cameras = self._cameras or list(mounts)
         self._out, self._label, self.render_mode = Path(out) if out else None, label, render_mode
         self._totals = RunningTotals(self._out) if self._out else None
         self._episode: Episode | None = None
@@ -108,7 +108,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
         self.metadata = self.metadata | {"render_fps": settings.task.timing.action_rate}
         low, high = setpoint_bounds(vector(settings.robot.base.max_speed))
         self.action_space = spaces.Box(low.astype(np.float32), high.astype(np.float32))
-        self._joints = JointControl(self._simulation) if control == "joints" else None
+        self._joints = JointControl(self.simulation) if control == "joints" else None
         if self._joints:
             self.action_space = self._joints.action_space
         self.observation_space = self._make_observation_space(settings)
@@ -116,7 +116,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
     @property
     def budget_steps(self) -> int:
         """The most steps that an episode has."""
-        return self._simulation.config.task.budget.steps
+        return self.simulation.config.task.budget.steps
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -130,7 +130,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
         layout = known_keys(options or {}, {"layout": 0}, "options").get("layout", self._layout)
         seed = int(self.np_random.integers(_DRAWN_SEEDS)) if seed is None else seed
         numbers = SimOptions.parse({"seed": seed, "layout": layout})
-        self._simulation.task.check_episode(numbers.seed, numbers.layout)
+        self.simulation.task.check_episode(numbers.seed, numbers.layout)
         self._layout = numbers.layout
         self._finish(EndReason.RESET)
         if self._out and not self._episodes:
@@ -138,10 +138,10 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
         self._episodes += 1
         given = {"agent": self._label, "episode_index": self._episodes, "end_on_success": True}
         given["privileged"] = self._options.privileged
-        setup = make_setup(self._simulation, numbers.seed, numbers.layout, **given)
-        self._judge = judge = LoggedJudge(self._simulation.task, setup, self._totals)
+        setup = make_setup(self.simulation, numbers.seed, numbers.layout, **given)
+        self._judge = judge = LoggedJudge(self.simulation.task, setup, self._totals)
         photograph = None if self._cameras else lambda _keep: None
-        self._episode = Episode(self._simulation, setup, [judge.observe], self._out, photograph)
+        self._episode = Episode(self.simulation, setup, [judge.observe], self._out, photograph)
         judge.control = self._episode.control
         self._episode.begin()
         self._is_open, self._score = True, 0.0
@@ -170,7 +170,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
         if self.render_mode is None or self._episode is None:
             return None
         images = self.draw()
-        return np.hstack([images[name] for name in self._simulation.drawn_cameras])
+        return np.hstack([images[name] for name in self.simulation.drawn_cameras])
 
     def draw(self) -> Images:
         """The cameras' images now, at their own size."""
@@ -182,7 +182,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
         self._finish(EndReason.DONE)
         if self._totals:
             self._totals.close()
-        self._simulation.close()
+        self.simulation.close()
 
     def _finish(self, reason: str) -> None:
         if self._is_open and self._episode and self._judge:

@@ -22,7 +22,7 @@ from t09_sim.robot.policy_inputs import IMAGE_PREFIX, STATE_KEY
 from t09_sim.viewers.video import count_frames
 
 # Every other frame is a key frame, as LeRobot has them, since training reads single ones.
-_ENCODING = ["-preset", "veryfast", "-crf", "23", "-g", "2", "-threads", "1"]
+_ENCODING = ["-preset", "veryfast", "-crf", "20", "-g", "2", "-threads", "1"]
 _COUNTED_FRAMES = 20  # of each video, for its statistics
 _SEALED = ("protocol.json", "states.jsonl", "setpoints.jsonl")
 

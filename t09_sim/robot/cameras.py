@@ -24,6 +24,7 @@ from t09_sim.scene.scene import CameraFlaws, Scene
 
 # The optical axes (x right, y down, z forwards) in a frame with x forwards and z up.
 OPTICAL_AXES = vector([[0, 0, 1], [-1, 0, 0], [0, -1, 0]])
+_ROUNDING_NOISE = 0.2  # grey levels; a mean of pixels lies between two, and flickers more easily
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,10 @@ def with_noise(images: Images, config: Cameras, scene: Scene, key: tuple[int, ..
                 noisy[name] = _degrade(noisy[name], flaws, width / config.width)
                 # Whole, so that few banks are needed.
                 noisy[name] = add_noise(noisy[name], share * round(flaws.noise), (*key, index, 1))
-            noisy[name] = add_noise(noisy[name], share * config.noise, (*key, index))
+            sigma = share * config.noise
+            if sigma and share < 1:
+                sigma = math.hypot(sigma, _ROUNDING_NOISE)
+            noisy[name] = add_noise(noisy[name], sigma, (*key, index))
     return noisy
 
 
@@ -101,6 +105,8 @@ def _degrade(image: Pixels, flaws: CameraFlaws, scale: float) -> Pixels:
 @lru_cache(8)
 def _noise_left(pixels: int, fewer: int) -> float:
     """The share of the noise that averaging a row down to `fewer` pixels leaves."""
+    if fewer == pixels:
+        return 1.0
     edges, starts = np.linspace(0, pixels, fewer + 1), np.arange(pixels)
     overlaps = np.minimum(edges[1:, None], starts + 1) - np.maximum(edges[:-1, None], starts)
     return math.sqrt(np.square(overlaps.clip(min=0)).sum() * fewer) / pixels

@@ -169,7 +169,7 @@ def test_a_server_may_be_busy_for_longer_than_websockets_would_wait():
 
 @pytest.mark.slow
 def test_ros_direct_and_gymnasium_show_a_policy_the_same_moments(tmp_path):
-    flags = (*SHORT, "--image-size=64", "--state=setpoint", "--variation=camera")
+    flags = (*SHORT, "--image-size=64", "--state=setpoint", "--variation=camera", "--label=it")
     requests = {"ros": [], "direct": []}
     for interface, kept in requests.items():
 

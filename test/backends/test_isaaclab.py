@@ -114,3 +114,13 @@ check_gantry(episode)
 """
     weight = run([sys.executable, "-c", script], cwd=ROOT / "test").stdout.split()[-1]
     assert int(weight) == pytest.approx(weigh(start(payload=3.0)), abs=1)
+
+
+@needs_agile
+@pytest.mark.isaaclab
+def test_a_disturbed_demonstration_with_agile_is_exported(tmp_path):
+    policy = "agile-velocity"
+    flags = ("--task=press_button", "--seeds=1", "--layouts=0", "--image-size=32")
+    t09("demonstrate", *flags, "--backend=isaaclab", "--policy", policy, "--out", tmp_path / "data")
+    (source,) = read_json(tmp_path / "data/meta/t09_episodes.json")
+    assert (source["backend"], source["policy"], source["success"]) == ("isaaclab", policy, True)

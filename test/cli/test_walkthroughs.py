@@ -13,14 +13,14 @@ from support.processes import ROOT, Started, read_json, run, wait_for
 from t09_sim.common.leases import leased_domain
 
 BLOCK = re.compile(r"(<!-- not run[^\n]*\n)?```(\w+)\n(.*?)```", re.DOTALL)
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
 # A section, and the score of each episode that it leaves.
 WALKTHROUGHS = {
     "README.md#if-you-have-a-ros-2-stack": {"first": 0, "stack/s0_l0": 0, "stack/s0_l1": 0},
     "README.md#if-you-have-a-language-model-agent": {"mcp": 0, "files": 0},
     "README.md#if-you-have-a-learned-policy": {"*": 5},
     "docs/agents.md#the-python-client": {"client": 0},
-    "docs/learned-policies.md#setpoints": {"*": 0},
+    "docs/policy-interface.md#setpoints": {"*": 0},
     "docs/your-own-task.md#your-own-task": {"cube/s0_l0": 100},
 }
 

@@ -25,7 +25,7 @@ def test_the_example_serves_each_kind_of_policy_and_ppo_trains(tmp_path):
 
 def test_the_whole_loop_runs_and_lerobot_eval_gives_the_same_episode(tmp_path):
     prepare_environment("lerobot")
-    tiny = {"SEEDS": "10000-10001", "STEPS": "60", "TEST_SEEDS": "7", "PORT": "0", "SCALE": "0.1"}
+    tiny = {"SEEDS": "10000-10001", "STEPS": "200", "TEST_SEEDS": "7", "PORT": "0", "SCALE": "0.1"}
     with Started([ROOT / "examples/learn_press_button.sh", tmp_path], env=tiny) as script:
         script.finish()
     seeing, blind = (StoredEpisode(tmp_path / name / "s7_l0") for name in ("pointing", "blind"))
