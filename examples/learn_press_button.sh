@@ -19,7 +19,7 @@ lerobot=(env -u PYTHONPATH HF_HUB_OFFLINE=1 "$("$t09" --prepare lerobot)")  # RO
   "${lerobot[@]}" "$here/train_pointing.py" "$out/dataset" "$out/checkpoint" --steps "$STEPS"
 
 score() (  # a name, and flags for the server
-  exec 3< <(OMP_NUM_THREADS=1 exec "${lerobot[@]}" "$here/policy_server.py" --port "${PORT:-8000}" \
+  exec 3< <(OMP_NUM_THREADS=1 exec "${lerobot[@]}" "$here/policy_server.py" --port "${PORT:-8009}" \
     --plugin pointing.policy --checkpoint "$out/checkpoint" "${@:2}")
   trap 'kill $! 2>/dev/null' EXIT
   address=$(grep -m 1 '^ws://' <&3)

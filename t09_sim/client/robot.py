@@ -62,7 +62,7 @@ class Robot:
         return self._transport.observe(self.timeout)
 
     def policy_images(self, size: int) -> Images:
-        """Each camera's image in a square of `size` pixels, as datasets and Gymnasium have them."""
+        """Each camera's image in a square of `size` pixels, with the view that a dataset has."""
         return self._transport.read_policy_images(size, self.timeout)
 
     def truth(self) -> Truth:

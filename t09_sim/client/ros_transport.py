@@ -164,7 +164,9 @@ class RosTransport:
             views = cameras.views(messages.nanoseconds(state.header.stamp) * self._has_scene)
             return views is not None
 
-        self._connection.wait(has_views, timeout, _IMAGE_POLL)
+        self._connection.wait(has_views, timeout if self._has_scene else _LOST_AFTER, _IMAGE_POLL)
+        if views is None and not self._has_scene:
+            raise T09Error("the physics failed before any image was asked for")
         if views is None:
             raise SimulatorUnavailableError(f"no images with TF came within {timeout:g} s")
         return Observation(self._complete(state), views)

@@ -49,6 +49,7 @@ class DirectTransport:
 
     def __init__(self, episode: Episode, before_command: Callable[[], None] = lambda: None) -> None:
         self._episode, self._before_command = episode, before_command
+        self.is_busy = False
         self.failure: Exception | None = None  # one that came out of the simulation
 
     def read_episode(self) -> EpisodeInfo:
@@ -66,7 +67,7 @@ class DirectTransport:
         return Observation(self.read_state(), cast(dict[str, CameraView], _Views(self._episode)))
 
     def read_policy_images(self, size: int, timeout: float) -> Images:  # noqa: ARG002
-        with self._noting_failure():
+        with self._simulating():
             return self._episode.capture_for_policy(size)
 
     def read_truth(self) -> Truth:
@@ -85,26 +86,29 @@ class DirectTransport:
             request = Request.from_text(fields["json"])
         else:
             request = Request.from_fields({"kind": action, **fields})
-        with self._noting_failure():
+        with self._simulating():
             for steps, progress in self._episode.run(request):
                 if steps and on_progress and on_progress(steps, progress.fraction):
                     self._episode.cancel()
         return self._episode.record.feedback
 
     def finish(self) -> None:
-        with self._noting_failure():
+        with self._simulating():
             self._episode.end(EndReason.DONE)
 
     def close(self) -> None:
         """There is no connection."""
 
     @contextmanager
-    def _noting_failure(self) -> Iterator[None]:
+    def _simulating(self) -> Iterator[None]:
+        self.is_busy = True
         try:
             yield
         except Exception as error:
             self.failure = error
             raise
+        finally:
+            self.is_busy = False
 
     @cached_property
     def _rules_and_manual(self) -> tuple[str, str]:

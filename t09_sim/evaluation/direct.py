@@ -32,9 +32,11 @@ from t09_sim.scene.state import EndReason
 from t09_sim.tasks.judging import Outcome
 from t09_sim.viewers.summary import draw_summary
 
+_CLOCK_PERIOD = 1.0  # s
 
-class _TimeIsUpError(Exception):
-    pass
+
+class _TimeIsUp(BaseException):
+    """No `except Exception` in a solver catches it."""
 
 
 class _Turn:
@@ -52,8 +54,10 @@ class _Turn:
     def play(self) -> tuple[str, str]:
         """Why the episode ends, and the error if it gets no score."""
         try:
-            return EndReason.AGENT_CRASHED if self._run_agent() else EndReason.AGENT_EXITED, ""
-        except _TimeIsUpError:
+            with self._watching_the_clock():
+                status = self._run_agent()
+            return EndReason.AGENT_CRASHED if status else EndReason.AGENT_EXITED, ""
+        except _TimeIsUp:
             return EndReason.EPISODE_TIMEOUT, ""
         except (Exception, SystemExit) as error:
             if self._transport.failure:  # which is not the agent's fault
@@ -80,9 +84,19 @@ class _Turn:
             run_scripted(robot, setup, robot.truth, options.noise, options.bias)
         return 0
 
+    @contextmanager
+    def _watching_the_clock(self) -> Iterator[None]:
+        """For an agent that sends nothing. A command is never cut short."""
+        signal.signal(signal.SIGALRM, lambda *_: self._transport.is_busy or self._check_time())
+        signal.setitimer(signal.ITIMER_REAL, _CLOCK_PERIOD, _CLOCK_PERIOD)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+
     def _check_time(self) -> None:
         if time.monotonic() > self._deadline:
-            raise _TimeIsUpError
+            raise _TimeIsUp
 
 
 @contextmanager

@@ -50,7 +50,8 @@ def evaluate(
     samples = _prepare_tasks(options, plan, out)
     sample = samples[plan[0].task]
     try_server = _plan_server_trial(sample, plan)
-    try_server()
+    if not (out / "evaluation.json").exists():  # or it may be waited for with nothing to run
+        try_server()
     task = sample.load_task(sample.load_config())
     if options.suite:
         protocol = make_suite_protocol(options, samples, plan)
@@ -84,9 +85,8 @@ def evaluate(
             with closing(workers):
                 batch.run(workers, waiting, options.workers or workers.capacity)
         except KeyboardInterrupt:
-            raise T09Error(
-                "interrupted. Finished episodes are kept; go on with --resume."
-            ) from None
+            cure = "the same command" if options.resume else "--resume"
+            raise T09Error(f"interrupted. Finished episodes are kept; go on with {cure}.") from None
         finally:
             run = StoredRun(out)
             run.write_totals()

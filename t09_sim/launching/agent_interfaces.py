@@ -9,6 +9,7 @@ from pathlib import Path
 from t09_sim.common.lifetime import owned_environment
 from t09_sim.common.paths import PACKAGE_DIR, share_dir
 from t09_sim.env.options import SimOptions
+from t09_sim.servers.api_key import KEY_VARIABLE
 
 _FOR_MCP_SERVER = (
     "ROS_",
@@ -59,7 +60,7 @@ def set_up_interface(options: SimOptions, folder: Path, environment: dict[str, s
             "env": {
                 name: value
                 for name, value in environment.items()
-                if name.startswith(_FOR_MCP_SERVER)
+                if name.startswith(_FOR_MCP_SERVER) and name != KEY_VARIABLE
             },
         }
         (folder / "mcp.json").write_text(json.dumps({"mcpServers": {"t09": server}}, indent=2))

@@ -40,8 +40,9 @@ from t09_sim.recording.results import add_latency
 from t09_sim.ros.node_context import NodeContext, run_node
 from t09_sim.ros.supervised_run import TEMPORARY_FAILURE, SupervisedRun, absolute_rules, list_extras
 from t09_sim.scene.state import EndReason
-from t09_sim.servers.api_key import KEY_VARIABLE
 from t09_sim.tasks.judging import Outcome
+from t09_sim.tasks.protocol import DEFAULT_TASK
+from t09_sim.tasks.registry import is_built_in
 
 _LINGER = 10.0  # s that an agent gets to exit by itself, once its episode is over
 _HIDDEN_VARIABLES = ("OLDPWD", "_", "ROS_LOG_DIR", TRUTH_DOMAIN_VARIABLE)
@@ -97,13 +98,8 @@ class Supervisor:
         """Our own agents wait for a simulator that starts quickly, and can load in that time."""
         options = self._options
         is_plain = options.interface == "ros" and options.mode == "lockstep"
-        has_extras = bool(list_extras(options))
-        return (
-            options.agent in BUILT_IN
-            and options.backend == "mujoco"
-            and is_plain
-            and not has_extras
-        )
+        is_quick = options.backend == "mujoco" and is_built_in(options.task or DEFAULT_TASK)
+        return options.agent in BUILT_IN and is_quick and is_plain and not list_extras(options)
 
     def _await_simulator(self) -> bool:
         return self._wait(lambda: self._episode and self._end.service_is_ready())
@@ -214,8 +210,6 @@ class Supervisor:
         }
         if self._options.has_policy_images:
             environment[POLICY_IMAGES_VARIABLE] = str(self._options.image_size)
-        if not self._options.has_policy_server:
-            environment.pop(KEY_VARIABLE, None)
         if "unitree" in extras:
             environment["T09_UNITREE_DOMAIN"] = str(self._options.unitree_domain_id)
         if "map" in extras:

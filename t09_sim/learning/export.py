@@ -167,6 +167,9 @@ def _write_parts(plan: _Plan, export: Export, workers: int) -> None:
     load_description()  # any download happens here, where it shows
     cores = workers or usual_workers()
     workers = max(1, min(cores, len(waiting)))
+    simulated = (it.result or {} for it in waiting.values() if not has_setpoints(it.folder))
+    if any(result["backend"] != "mujoco" for result in simulated):  # Isaac Lab takes gigabytes
+        workers = 1
     threads = cores // workers  # of Mesa, which draws on a CPU; with 0 it takes the caller's
     defaults = {"LP_NUM_THREADS": str(threads if threads > 1 else 0), "OPENCV_FOR_THREADS_NUM": "1"}
     with worker_pool(workers, defaults) as pool:

@@ -34,6 +34,7 @@ loader = importlib.import_module("mujoco." + os.environ.setdefault("MUJOCO_GL", 
 context = loader.GLContext(16, 16)
 context.make_current()
 from OpenGL import GL
+assert GL.glClipControl, "this OpenGL is older than 4.5"
 print(GL.glGetString(GL.GL_RENDERER).decode())
 context.free()
 """

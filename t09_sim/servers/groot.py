@@ -45,7 +45,9 @@ class GrootLink:
             self._call("reset", options=None)
         except (LinkLostError, RejectedError, LookupError, TypeError, ValueError) as error:
             self.close()
-            raise NoServerError(f"no GR00T server answers at {address}: {error}") from None
+            # Docker and ssh accept a connection for a port behind which nothing listens yet.
+            kind = NotListeningError if isinstance(error, LinkLostError) else NoServerError
+            raise kind(f"no GR00T server answers at {address}: {error}") from None
         except BaseException:
             self.close()
             raise

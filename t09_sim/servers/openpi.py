@@ -41,7 +41,11 @@ class OpenpiLink:
             status = error.response.status_code if isinstance(error, InvalidStatus) else 0
             if status in _REFUSALS:
                 raise refusal(address) from None
-            is_early = isinstance(error, ConnectionRefusedError) or status in _NOT_YET
+            # Docker and ssh accept a connection for a port behind which nothing listens yet.
+            is_cut = any(
+                isinstance(it, ConnectionError | EOFError) for it in (error, error.__cause__)
+            )
+            is_early = is_cut or status in _NOT_YET
             cause = describe_error(error) if getattr(error, "strerror", None) else error
             kind = NotListeningError if is_early else NoServerError
             raise kind(f"no policy server answers at {address}: {without_key(cause)}") from None

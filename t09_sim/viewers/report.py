@@ -1,6 +1,8 @@
 """The HTML pages. They need no network, and link the files beside them."""
 
 import os
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -63,13 +65,13 @@ def write_report(run: StoredRun) -> Path:
 def _describe_episodes(run: StoredRun) -> list[dict[str, Any]]:
     describe = partial(describe_episode, run.path, flags=read_run_flags(run))
     workers = min(usual_workers(), len(run.entries) // _WORTH_A_WORKER)
-    if workers < 2:
-        return list(map(describe, run.entries))
-    with worker_pool(workers) as pool:
-        episodes = list(pool.map(describe, run.entries, chunksize=4))
-    for entry, episode in zip(run.entries, episodes, strict=True):
-        entry.damage = episode["damage"]  # a worker has found it on a copy
-    return episodes
+    if workers > 1:
+        with suppress(BrokenProcessPool), worker_pool(workers) as pool:  # if memory has run out
+            episodes = list(pool.map(describe, run.entries, chunksize=4))
+            for entry, episode in zip(run.entries, episodes, strict=True):
+                entry.damage = episode["damage"]  # a worker has found it on a copy
+            return episodes
+    return list(map(describe, run.entries))
 
 
 def write_comparison(comparison: Comparison, file: Path) -> Path:

@@ -1,4 +1,3 @@
-
 import pytest
 
 from support.episodes import illegal_at_start

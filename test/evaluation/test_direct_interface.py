@@ -29,6 +29,7 @@ def test_it_gives_the_episode_that_ros_gives(demo, tmp_path):
     [
         ("1 / 0", (), "agent_crashed"),
         ("while True: robot.send('{')", ("--episode-timeout=1",), "episode_timeout"),
+        ("while True: pass", ("--episode-timeout=1",), "episode_timeout"),
     ],
 )
 def test_a_solver_that_fails_is_judged_where_it_stands(tmp_path, rest, flags, reason):

@@ -35,7 +35,7 @@ def test_the_whole_loop_runs_and_lerobot_eval_gives_the_same_episode(tmp_path):
     (tmp_path / "short.yaml").write_text("task: {budget: {steps: 50}}")
     evaluation = (
         *("-m", "lerobot.scripts.lerobot_eval", f"--output_dir={tmp_path}/theirs", "--seed=7"),
-        *(f"--policy.path={tmp_path}/checkpoint", "--policy.discover_packages_path=pointing"),
+        *(f"--policy.path={tmp_path}/checkpoint", "--own.discover_packages_path=pointing"),
         *("--env.discover_packages_path=t09_sim.lerobot_plugin", "--env.type=t09"),
         *("--env.task=press_button", "--env.policy=holosoma", "--env.state=setpoint"),
         *(f"--env.config={tmp_path}/short.yaml", f"--env.out={tmp_path}/kept"),

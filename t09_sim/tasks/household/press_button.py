@@ -86,4 +86,4 @@ class PressButton(Task):
         )
 
     def solve(self, robot: skills.Robot) -> None:
-        skills.press(robot, "button_0")
+        skills.press(robot, "button_0", lets_go=False)  # no camera would show when to

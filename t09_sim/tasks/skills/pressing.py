@@ -10,7 +10,7 @@ from t09_sim.common.geometry import Array, norm, smoothstep, vector, wrap_angle
 from t09_sim.robot.reports import RobotState
 from t09_sim.robot.setpoints import CLOSURE, PALM, VELOCITY
 from t09_sim.scene.entities import Entity
-from t09_sim.tasks.skills.basics import KNUCKLES, UP, Robot, bearing, checked
+from t09_sim.tasks.skills.basics import KNUCKLES, UP, Robot, Sight, bearing, checked, shift
 
 _AHEAD, _ASIDE = 0.5, 0.17  # m from the feet to the button, once the robot stands right
 _TOLERANCE = vector([0.07, 0.09, 0.18])  # m and rad, within which the arm can do the rest
@@ -23,10 +23,21 @@ _LEFT_PALM = (0.2, 0.22, 0.84, 1, 0, 0, 0)
 _PRESSED, _STEPS = 0.012, 3  # m; and for each look
 
 
-def press(robot: Robot, name: str) -> None:
-    """A button, with the right fist."""
-    while (truth := robot.truth()).state.joints[name].position < _PRESSED:
-        checked(robot.step([choose_setpoint(robot.state, truth.scene[name])] * _STEPS))
+def press(robot: Robot, name: str, *, lets_go: bool = True) -> None:
+    """A button, with the right fist. It walks straight there, and the left hand keeps its load."""
+    sight = Sight(robot)
+    joint, is_laden = sight.scene[name].joint, "left" in sight.busy_hands
+    assert joint
+    depth = min(_PRESSED, 0.6 * joint.limits[1]) if joint.limits else _PRESSED
+    while (truth := robot.truth()).state.joints[name].position < depth:
+        state = robot.state
+        setpoint = choose_setpoint(state, truth.scene[name])
+        if is_laden:
+            setpoint[CLOSURE["left"]] = state.closures["left"]
+            setpoint[PALM["left"]][3:] = state.as_setpoint()[PALM["left"]][3:]
+        checked(robot.step([setpoint] * _STEPS))
+    if lets_go:
+        shift(robot, "right", _CLEAR * sight[name].pose.rotation @ joint.direction)
 
 
 def choose_setpoint(state: RobotState, button: Entity) -> Array:
