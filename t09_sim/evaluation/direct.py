@@ -87,12 +87,16 @@ class _Turn:
     @contextmanager
     def _watching_the_clock(self) -> Iterator[None]:
         """For an agent that sends nothing. A command is never cut short."""
-        signal.signal(signal.SIGALRM, lambda *_: self._transport.is_busy or self._check_time())
+        signal.signal(signal.SIGALRM, self._on_alarm)
         signal.setitimer(signal.ITIMER_REAL, _CLOCK_PERIOD, _CLOCK_PERIOD)
         try:
             yield
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
+
+    def _on_alarm(self, _signal: int, _frame: object) -> None:
+        if not self._transport.is_busy:
+            self._check_time()
 
     def _check_time(self) -> None:
         if time.monotonic() > self._deadline:
