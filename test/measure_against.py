@@ -5,9 +5,11 @@ import os
 import resource
 import subprocess
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).resolve().parents[1]
+ROUNDS = 2
 STEPPING = """
 import time, gymnasium
 with gymnasium.make("t09_sim.env:T09-v0", policy="holosoma", {}) as env:
@@ -30,7 +32,7 @@ def t09(checkout, *words):
 
 def time_an_episode(checkout, out, *flags):
     """The mean from one episode's end to the next's, so without the evaluation's start."""
-    episodes = ("--agent=scripted", "--policy=holosoma", "--seeds=0-4", "--layouts=0")
+    episodes = ("--agent=scripted", "--policy=holosoma", "--seeds=0-3", "--layouts=0")
     t09(checkout, "eval", *episodes, "--workers=1", "--out", out, *flags)
     ends = [file.stat().st_mtime for file in out.glob("*/summary.png")]
     return (max(ends) - min(ends)) / (len(ends) - 1)
@@ -48,16 +50,26 @@ def tell(name, theirs, ours):
 
 
 def measure(other, scratch):
-    theirs = time_an_episode(other, scratch / "theirs")
-    for interface in ("ros", "direct"):
-        ours = time_an_episode(ROOT, scratch / interface, "--interface", interface)
-        tell(f"an episode of t09 eval, {interface}, s", theirs, ours)
+    turns = [
+        [
+            time_an_episode(checkout, scratch / f"{name}_{turn}", *flags)
+            for name, checkout, flags in (
+                ("theirs", other, ()),
+                ("ros", ROOT, ()),
+                ("direct", ROOT, ("--interface=direct",)),
+            )
+        ]
+        for turn in range(ROUNDS)
+    ]
+    theirs, over_ros, direct = map(fmean, zip(*turns, strict=True))
+    tell("an episode of t09 eval over ROS, s", theirs, over_ros)
+    tell("the same, direct here, s", theirs, direct)
     for name, arguments in SMALL.items():
-        program = STEPPING.format(arguments)
-        rates = (float(t09(it, "exec", "python", "-P", "-c", program)) for it in (other, ROOT))
-        tell(f"Gymnasium with {name}, Hz", *rates)
+        program = ("exec", "python", "-P", "-c", STEPPING.format(arguments))
+        rates = [[float(t09(it, *program)) for it in (other, ROOT)] for _ in range(ROUNDS)]
+        tell(f"Gymnasium with {name}, Hz", *map(fmean, zip(*rates, strict=True)))
     sides = (other, scratch / "their data"), (ROOT, scratch / "our data")
-    times = (time_an_export(it, scratch / "theirs/s0_l0", out) for it, out in sides)
+    times = (time_an_export(it, scratch / "theirs_0/s0_l0", out) for it, out in sides)
     tell("exporting one episode at 224 pixels, s of CPU", *times)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 from itertools import pairwise
 
+import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
@@ -54,6 +55,7 @@ class Simulation:
         With `has_opengl`, our renderer draws the cameras from the states, whatever the engine.
         """
         threadpool_limits(1, "blas")  # with more, OpenBLAS rounds differently, and runs diverge
+        cv2.setNumThreads(1)  # on images this small, more threads only take longer
         self.config, self.task, timing = config, task, config.task.timing
         self.description = robot = load_description()
         self.assets = {"robot": robot.urdf_path, "policy": policy.file}

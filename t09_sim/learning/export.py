@@ -170,7 +170,8 @@ def _write_parts(plan: _Plan, export: Export, workers: int) -> None:
     simulated = (it.result or {} for it in waiting.values() if not has_setpoints(it.folder))
     if any(result["backend"] != "mujoco" for result in simulated):  # Isaac Lab takes gigabytes
         workers = 1
-    threads = cores // workers  # of Mesa, which draws on a CPU; with 0 it takes the caller's
+    # Mesa's, which draws on a CPU. The encoders take a core, and with 0 it uses the caller's.
+    threads = cores // workers - 1
     defaults = {"LP_NUM_THREADS": str(threads if threads > 1 else 0), "OPENCV_FOR_THREADS_NUM": "1"}
     with worker_pool(workers, defaults) as pool:
         orders = {
