@@ -12,10 +12,12 @@ import importlib
 import threading
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import ServerConnection, serve
 
 from t09_sim.common.array_messages import pack, unpack
@@ -115,6 +117,10 @@ def main() -> None:
         served = Checkpoint(arguments.checkpoint, arguments.device, arguments.blind)
 
     def answer(client: ServerConnection) -> None:
+        with suppress(ConnectionClosed):  # an agent is stopped as soon as its episode is won
+            serve_episode(client)
+
+    def serve_episode(client: ServerConnection) -> None:
         policy = served.begin_episode()
         client.send(pack({"past_steps": served.past_steps}))  # the metadata
         for request in client:

@@ -1,5 +1,6 @@
 """The Gymnasium adapter over `Episode`; see docs/reinforcement-learning.md."""
 
+import os
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from os import PathLike
@@ -32,7 +33,7 @@ from t09_sim.tasks.loading import settings_of
 
 Observation = dict[str, Any]
 _LARGEST_STATE = 10.0  # m or rad
-_DRAWN_SEEDS = 2**31
+_DRAWN_SEEDS, _SMALL_IMAGE = 2**31, 256
 _CONTROLS = ("setpoints", "joints")
 
 
@@ -98,6 +99,9 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
         unknown = [name for name in self._cameras if name not in mounts]
         if unknown:
             raise InputError(describe_unknown("camera", unknown[0], mounts))
+        size = self._options.image_size or settings.robot.cameras.width
+        if size <= _SMALL_IMAGE:  # Mesa's threads would take longer to wake than to draw it
+            os.environ.setdefault("LP_NUM_THREADS", "0")
         self.simulation = self._options.open_simulation(settings)
         self.simulation.drawn_cameras = self._cameras or list(mounts)
         self._out, self._label, self.render_mode = Path(out) if out else None, label, render_mode
