@@ -4,8 +4,10 @@ import ctypes
 import os
 import select
 import signal
+import sys
 import threading
 import time
+import traceback
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -59,8 +61,19 @@ class StopRequest:
 
 def _exit_later() -> None:
     time.sleep(_GRACE)
+    teller = threading.Thread(target=_tell_of_hang, daemon=True)  # the output may be what is stuck
+    teller.start()
+    teller.join(1)
     end_processes(psutil.Process().children(recursive=True), patience=0)
     os._exit(1)
+
+
+def _tell_of_hang() -> None:
+    frame = sys._current_frames().get(threading.main_thread().ident or 0)
+    place = "".join(traceback.format_stack(frame))
+    cause = f"process {os.getpid()} had not stopped {_GRACE:g} s after it was asked to"
+    with suppress(OSError):  # whoever read our output may be gone
+        print(f"t09: error: {cause}. It was here:\n{place}", file=sys.stderr, flush=True)
 
 
 def end_processes(processes: Iterable[psutil.Process], patience: float = 3.0) -> None:

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
-from queue import Empty, SimpleQueue
+from queue import Empty, Queue
 from typing import Any
 
 from t09_sim.analysis.diagnosis import diagnose
@@ -160,7 +160,7 @@ class _Batch:
         with progress_bar() as bar, ThreadPoolExecutor(at_a_time) as pool:
             try:
                 progress = bar.add_task("Episodes", total=len(episodes))
-                finished: SimpleQueue[Future[None]] = SimpleQueue()
+                finished: Queue[Future[None]] = Queue()
                 for episode in episodes:
                     pool.submit(self._settle, workers, episode).add_done_callback(finished.put)
                 for _ in episodes:
@@ -239,7 +239,7 @@ def _explain(entry: Entry) -> str:
     return ""
 
 
-def _take_next[T](queue: SimpleQueue[T]) -> T:
+def _take_next[T](queue: Queue[T]) -> T:
     """It wakes up often, since a Ctrl-C that another thread receives does not end a wait."""
     while True:
         with suppress(Empty):

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from queue import SimpleQueue
+from queue import Queue
 from typing import Any
 
 import viser
@@ -43,7 +43,7 @@ class Tab:
         self._client, self._stage = client, stage
         self._episodes, self._renderer = episodes, renderer
         self._panel = panel = Panel(client.gui, follows)
-        self._wishes: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self._wishes: Queue[Callable[[], None]] = Queue()
         self._name = ""  # of the chosen episode
         self._timeline: Timeline | None = None
         self._position = 0.0  # in steps

@@ -39,7 +39,7 @@ class JobQueue:
     """Jobs that ROS callbacks await, and that the simulator's thread runs one by one."""
 
     def __init__(self) -> None:
-        self._jobs: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._jobs: queue.Queue[Callable[[], None]] = queue.Queue()
 
     def submit(self, executor: Executor, job: Callable[[], Any]) -> Future:
         """A future of the job's value, for a callback of `executor` to await. None if it raised."""
