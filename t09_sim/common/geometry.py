@@ -130,6 +130,10 @@ class Pose:
         """Express a point of this frame in the parent frame."""
         return self.position + self.rotation @ vector(point)
 
+    def apply_to_all(self, points: NDArray[Any]) -> Array:
+        """The same for each row."""
+        return vector(points @ self.rotation.T + self.position)
+
     def to_local(self, point: ArrayLike) -> Array:
         """Express a point of the parent frame in this one."""
         return self.rotation.T @ (vector(point) - self.position)

@@ -1,21 +1,17 @@
 """Draws states of scenes."""
 
 import os
-import pickle
-import signal
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import cv2
 import numpy as np
 
-from t09_sim.common.console import reserve_stdout
+from t09_sim.common.answering import AnsweringProcess, answer_questions
 from t09_sim.common.errors import T09Error
 from t09_sim.common.geometry import Array, Images, Pixels, Pose
 from t09_sim.drawing.context import Context, is_lost_to_a_fork
-from t09_sim.drawing.drawing_process import DrawingProcess
 from t09_sim.drawing.figures import FAR, NEAR, Figures, View
 from t09_sim.drawing.pieces import list_robot_pieces, list_scene_pieces
 from t09_sim.drawing.shaders import describe_view
@@ -44,7 +40,7 @@ class SceneRenderer:
         self._context: Context | None = None
         self._scene: Scene | None = None
         self._batches: dict[Figures, Batch] = {}
-        self._stand_ins: dict[int, DrawingProcess] = {}  # by the process that has started it
+        self._stand_ins: dict[int, AnsweringProcess] = {}  # by the process that has started it
         self.shows_robot = True
 
     def show(self, scene: Scene, state: SceneState) -> None:
@@ -71,9 +67,7 @@ class SceneRenderer:
     def render_cameras(self, cameras: Sequence[Camera], size: int = 0) -> Images:
         """With `size`, each image is shrunk to that longer side, and has no depth."""
         if is_lost_to_a_fork():
-            if os.getpid() not in self._stand_ins:
-                self._stand_ins[os.getpid()] = DrawingProcess()
-            return self._stand_ins[os.getpid()].draw((self._placed, cameras, size))
+            return self._stand_in().ask(self._placed, cameras, size)
         if size:
             return {camera.name: self._render_small(camera, size) for camera in cameras}
         images: Images = {}
@@ -98,6 +92,15 @@ class SceneRenderer:
             self._context, self._batches = None, {}
         if stand_in := self._stand_ins.pop(os.getpid(), None):
             stand_in.close()
+
+    def _stand_in(self) -> AnsweringProcess:
+        """A new process, which draws for one in which OpenGL no longer works."""
+        if os.getpid() not in self._stand_ins:
+            program = f"from {__name__} import serve_drawings; serve_drawings()"
+            self._stand_ins[os.getpid()] = AnsweringProcess(
+                "the process that draws the cameras", [sys.executable, "-P", "-c", program]
+            )
+        return self._stand_ins[os.getpid()]
 
     def _pose_of(self, camera: Camera) -> Pose:
         return camera.pose_on(self._body.pose(camera.link))
@@ -141,14 +144,12 @@ class SceneRenderer:
 
 
 def serve_drawings() -> None:
-    """The other end of a `DrawingProcess`."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # a Ctrl-C is for its owner
-    reserve_stdout()
+    """The stand-in's side."""
     renderer = SceneRenderer(load_description())
-    with suppress(EOFError, BrokenPipeError):
-        while True:
-            placed, *wanted = pickle.load(sys.stdin.buffer)
-            renderer.place(*placed)
-            pickle.dump(renderer.render_cameras(*wanted), sys.stdout.buffer)
-            sys.stdout.buffer.flush()
+
+    def draw(placed: tuple[Any, ...], cameras: Sequence[Camera], size: int) -> Images:
+        renderer.place(*placed)
+        return renderer.render_cameras(cameras, size)
+
+    answer_questions(draw)
     renderer.close()

@@ -10,7 +10,7 @@ from itertools import product
 import cv2
 import numpy as np
 
-from t09_sim.common.geometry import Array, Pose, vector
+from t09_sim.common.geometry import Array, vector
 from t09_sim.drawing.pieces import Piece
 from t09_sim.drawing.triangles import POSITION
 from t09_sim.scene.entities import FLOOR, TRIM, WALL, Entity
@@ -96,8 +96,11 @@ def _list_hulls(entity: Entity) -> Iterator[Hull]:
     for part in (each for each in entity.all_parts if each.visible):
         meshes = [_extremes(surface.vertices) for surface in part.surfaces]
         for own in meshes or [_UNIT_POINTS[part.shape] * part.size / 2]:
-            points = _apply(part.pose, own)
-            yield (entity.name, points) if entity.is_moving else ("", _apply(entity.pose, points))
+            points = part.pose.apply_to_all(own)
+            if entity.is_moving:
+                yield entity.name, points
+            else:
+                yield "", entity.pose.apply_to_all(points)
 
 
 @cache
@@ -107,10 +110,6 @@ def _link_extremes(piece: Piece) -> Array:
 
 def _extremes(points: Array) -> Array:
     return np.asarray(points[np.unique((points @ _DIRECTIONS.T).argmax(axis=0))])
-
-
-def _apply(pose: Pose, points: Array) -> Array:
-    return points @ pose.rotation.T + pose.position
 
 
 @cache

@@ -39,7 +39,7 @@ class Triangles:
     def placed(self, pose: Pose, scale: ArrayLike = 1.0) -> "Triangles":
         """`scale` must leave the normals as they are, as a shape's own size does."""
         corners, rotation = self.corners.copy(), pose.rotation
-        corners[:, POSITION] = (corners[:, POSITION] * vector(scale)) @ rotation.T + pose.position
+        corners[:, POSITION] = pose.apply_to_all(corners[:, POSITION] * vector(scale))
         corners[:, NORMAL] = corners[:, NORMAL] @ rotation.T
         return Triangles(corners, self.faces)
 

@@ -1,6 +1,5 @@
 """The Gymnasium adapter over `Episode`; see docs/reinforcement-learning.md."""
 
-import os
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from os import PathLike
@@ -16,6 +15,7 @@ from numpy.typing import ArrayLike
 from t09_sim.common.errors import InputError, T09Error, describe_unknown
 from t09_sim.common.geometry import Images, Pixels, vector
 from t09_sim.common.settings import known_keys
+from t09_sim.drawing.context import draw_without_threads
 from t09_sim.env.episode import Episode, make_setup
 from t09_sim.env.ground_truth import describe_truth, make_truth_space
 from t09_sim.env.joint_control import JointControl, configure_for_joints
@@ -33,7 +33,8 @@ from t09_sim.tasks.loading import settings_of
 
 Observation = dict[str, Any]
 _LARGEST_STATE = 10.0  # m or rad
-_DRAWN_SEEDS, _SMALL_IMAGE = 2**31, 256
+_DRAWN_SEEDS = 2**31
+_SMALL_IMAGE = 256  # pixels
 _CONTROLS = ("setpoints", "joints")
 
 
@@ -93,17 +94,13 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
             settings = configure_for_joints(settings)
         if settings.robot.motors.gantry:
             raise InputError("a robot on the gantry gets no score, so it could get no reward")
-        mounts = settings.robot.cameras.mounts
-        chosen = [cameras] if isinstance(cameras, str) else cameras
-        self._cameras = list(mounts if chosen is None else chosen)
-        unknown = [name for name in self._cameras if name not in mounts]
-        if unknown:
-            raise InputError(describe_unknown("camera", unknown[0], mounts))
-        size = self._options.image_size or settings.robot.cameras.width
+        rig = settings.robot.cameras
+        self._cameras = rig.choose([cameras] if isinstance(cameras, str) else cameras)
+        size = self._options.image_size or rig.width
         if size <= _SMALL_IMAGE:  # Mesa's threads would take longer to wake than to draw it
-            os.environ.setdefault("LP_NUM_THREADS", "0")
+            draw_without_threads()
         self.simulation = self._options.open_simulation(settings)
-        self.simulation.drawn_cameras = self._cameras or list(mounts)
+        self.simulation.drawn_cameras = self._cameras or list(rig.mounts)
         self._out, self._label, self.render_mode = Path(out) if out else None, label, render_mode
         self._totals = RunningTotals(self._out) if self._out else None
         self._episode: Episode | None = None
@@ -229,8 +226,7 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
         }
 
     def _make_observation_space(self, config: Config) -> spaces.Dict:
-        size, cameras = self._options.image_size, config.robot.cameras
-        shape = (size or cameras.height, size or cameras.width, 3)
+        shape = config.robot.cameras.shape_at(self._options.image_size)
         parts: dict[str, spaces.Space[Any]] = {
             "agent_pos": spaces.Box(
                 -_LARGEST_STATE, _LARGEST_STATE, (len(STATES[self._options.state]),)

@@ -18,9 +18,10 @@ from pathlib import Path
 from typing import Any
 
 from t09_sim.common.console import say, track
-from t09_sim.common.errors import InputError, T09Error, describe_unknown
+from t09_sim.common.errors import InputError, T09Error
 from t09_sim.common.files import write_json
 from t09_sim.common.pools import usual_workers, worker_pool
+from t09_sim.common.words import split_names
 from t09_sim.learning.demonstrations import has_setpoints
 from t09_sim.learning.formats import write_dataset
 from t09_sim.learning.options import ExportOptions
@@ -47,6 +48,7 @@ class Export:
 
 def export_dataset(folders: Sequence[Path], out: Path, options: ExportOptions) -> Export:
     out = require_new_folder(out)
+    _require_even(options.image_size, options.image_size)
     export, work = Export(), out.with_name(f"{out.name}.partial")
     found = {it.folder.resolve(): it for folder in folders for it in StoredRun(folder).entries}
     entries = [entry for entry in found.values() if _is_wanted(entry, export, options.all)]
@@ -82,16 +84,10 @@ def require_new_folder(out: Path) -> Path:
 
 def describe_features(config: Config, options: ExportOptions) -> dict[str, Any]:
     """In LeRobot's terms. Raises InputError if the options do not fit these cameras."""
-    cameras, size = config.robot.cameras, options.image_size
-    height, width = size or cameras.height, size or cameras.width
-    if height % 2 or width % 2:
-        raise InputError(
-            f"the video encoder takes only even sizes, such as {width + width % 2} x "
-            f"{height + height % 2}, and not {width} x {height}; choose another --image-size"
-        )
-    for name in options.camera_names:
-        if name not in cameras.mounts:
-            raise InputError(describe_unknown("camera", name, cameras.mounts))
+    cameras = config.robot.cameras
+    height, width, _ = cameras.shape_at(options.image_size)
+    _require_even(width, height)
+    chosen = cameras.choose(split_names(options.cameras) or None)
     info: dict[str, Any] = {"height": height, "width": width, "channels": 3}
     info |= {
         "fps": config.task.timing.action_rate,
@@ -105,10 +101,18 @@ def describe_features(config: Config, options: ExportOptions) -> dict[str, Any]:
         "names": ["height", "width", "channels"],
         "info": {f"video.{key}": value for key, value in info.items()} | {"has_audio": False},
     }
-    return {IMAGE_PREFIX + name: video for name in options.camera_names or cameras.mounts} | {
+    return {IMAGE_PREFIX + name: video for name in chosen} | {
         key: {"dtype": "float32", "shape": [len(names)], "names": list(names)}
         for key, names in ((STATE_KEY, STATES[options.state]), ("action", SETPOINT_NAMES))
     }
+
+
+def _require_even(width: int, height: int) -> None:
+    if height % 2 or width % 2:
+        raise InputError(
+            f"the video encoder takes only even sizes, such as {width + width % 2} x "
+            f"{height + height % 2}, and not {width} x {height}; choose another --image-size"
+        )
 
 
 class _Plan:

@@ -33,7 +33,3 @@ class ExportOptions(Options):
     )
     all: bool = Field(False, description="take the episodes that failed too")
     workers: int = Field(0, ge=0, description="processes to use; by default one for each core")
-
-    @property
-    def camera_names(self) -> list[str]:
-        return self.cameras.replace(",", " ").split()

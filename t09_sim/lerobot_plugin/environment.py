@@ -14,7 +14,7 @@ from lerobot.envs.configs import EnvConfig
 from lerobot.envs.utils import NEW_ROLLOUT_OPTION, FreezeAfterEpisodeEnd
 from lerobot.policies import make_pre_post_processors
 
-from t09_sim.common.errors import InputError, describe_unknown
+from t09_sim.common.words import split_names
 from t09_sim.env.env_process import EnvProcess
 from t09_sim.env.gymnasium_env import T09Env
 from t09_sim.env.options import SimOptions
@@ -48,33 +48,27 @@ class T09EnvConfig(EnvConfig):
     def __post_init__(self) -> None:
         options = SimOptions.parse({name: getattr(self, name) for name in _SHARED})
         config = options.load_config()
-        cameras, size, self.fps = (
-            config.robot.cameras,
-            self.image_size,
-            config.task.timing.action_rate,
-        )
+        cameras, self.fps = config.robot.cameras, config.task.timing.action_rate
         self.features = {
             "action": PolicyFeature(FeatureType.ACTION, (len(SETPOINT_NAMES),)),
             "agent_pos": PolicyFeature(FeatureType.STATE, (len(STATES[options.state]),)),
         }
         self.features_map = {"action": "action", "agent_pos": STATE_KEY}
-        for name in self._camera_names or cameras.mounts:
-            if name not in cameras.mounts:
-                raise InputError(describe_unknown("camera", name, cameras.mounts))
-            key, shape = IMAGE_PREFIX + name, (size or cameras.height, size or cameras.width, 3)
-            self.features[key], self.features_map[key] = (
-                PolicyFeature(FeatureType.VISUAL, shape),
-                key,
+        for name in cameras.choose(self._camera_names):
+            key = IMAGE_PREFIX + name
+            self.features[key] = PolicyFeature(
+                FeatureType.VISUAL, cameras.shape_at(self.image_size)
             )
+            self.features_map[key] = key
 
     @property
     def gym_kwargs(self) -> dict[str, Any]:
-        own = {"label": "lerobot", "layout": self.layout, "cameras": self._camera_names or None}
+        own = {"label": "lerobot", "layout": self.layout, "cameras": self._camera_names}
         return {name: getattr(self, name) for name in _SHARED} | own
 
     @property
-    def _camera_names(self) -> list[str]:
-        return self.cameras.replace(",", " ").split()
+    def _camera_names(self) -> list[str] | None:
+        return split_names(self.cameras) or None
 
     def create_envs(
         self, n_envs: int, use_async_envs: bool = False

@@ -1,10 +1,12 @@
 """The robot's own values in `config/robot.yaml`."""
 
 import math
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import Field
 
+from t09_sim.common.errors import InputError, describe_unknown
 from t09_sim.common.geometry import Pose, rotation_from_rpy
 from t09_sim.common.plausibility import sensible
 from t09_sim.common.settings import Count, NonNegative, Number, Positive, Settings
@@ -47,6 +49,17 @@ class Cameras(Settings):
     def streams(self) -> list[str]:
         """The name of each camera, and of each one's depth if that is on."""
         return [*self.mounts, *(name + DEPTH for name in self.mounts if self.depth)]
+
+    def choose(self, names: Sequence[str] | None) -> list[str]:
+        """Those names, or with None all. Raises InputError for one that is no camera's."""
+        for name in names or ():
+            if name not in self.mounts:
+                raise InputError(describe_unknown("camera", name, self.mounts))
+        return list(self.mounts if names is None else names)
+
+    def shape_at(self, size: int) -> tuple[int, int, int]:
+        """Of an image in a square of `size`, or with 0 as it is."""
+        return size or self.height, size or self.width, 3
 
 
 class LidarSettings(Settings):

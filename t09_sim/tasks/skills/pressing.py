@@ -8,7 +8,7 @@ import numpy as np
 
 from t09_sim.common.geometry import Array, norm, smoothstep, vector, wrap_angle
 from t09_sim.robot.reports import RobotState
-from t09_sim.robot.setpoints import CLOSURE, PALM, VELOCITY
+from t09_sim.robot.setpoints import CLOSURE, PALM, SETPOINT_NAMES, VELOCITY
 from t09_sim.scene.entities import Entity
 from t09_sim.tasks.skills.basics import KNUCKLES, UP, Robot, Sight, bearing, checked, shift
 
@@ -56,7 +56,7 @@ def choose_setpoint(state: RobotState, button: Entity) -> Array:
     palm[0] = min(palm[0], _STRETCHED - walks * (_STRETCHED - _CARRIED))
     palm[1] = np.clip(palm[1], *_ACROSS)
 
-    setpoint = np.zeros(CLOSURE["right"] + 1)
+    setpoint = np.zeros(len(SETPOINT_NAMES))
     setpoint[VELOCITY] = walks * (_GAIN * way).clip(-_TOP_SPEED, _TOP_SPEED)
     setpoint[PALM["left"]], setpoint[PALM["right"]] = _LEFT_PALM, (*palm, 1, 0, 0, 0)
     setpoint[CLOSURE["right"]] = 1
