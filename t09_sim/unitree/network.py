@@ -13,6 +13,7 @@ from cyclonedds.sub import DataReader
 from cyclonedds.topic import Topic
 
 from t09_sim.common.errors import InputError, T09Error, describe_unknown
+from t09_sim.unitree.cyclone_internals import without_description
 
 LOOPBACK = "lo"
 # Loopback often has no multicast, so those on it find each other by trying ports.
@@ -46,12 +47,12 @@ class Network:
 
     def writer(self, topic: str, kind: Any, depth: int = 1) -> DataWriter[Any]:
         qos = Qos(Policy.Reliability.Reliable(0), Policy.History.KeepLast(depth))
-        return DataWriter(self._participant, self._topic(topic, kind), qos)
+        return self._open(DataWriter, topic, kind, qos)
 
     def reader(self, topic: str, kind: Any, depth: int = 1) -> DataReader[Any]:
         """It keeps only the latest `depth` samples, however many come."""
         qos = Qos(Policy.Reliability.BestEffort, Policy.History.KeepLast(depth))
-        return DataReader(self._participant, self._topic(topic, kind), qos)
+        return self._open(DataReader, topic, kind, qos)
 
     def hears_new_writer(self, topic: str) -> bool:
         """Of another program, and of any type, since the last call."""
@@ -62,8 +63,10 @@ class Network:
             for each in take(self._publications, 256)
         )
 
-    def _topic(self, name: str, kind: Any) -> Topic[Any]:
-        return Topic(self._participant, f"rt/{name}", kind)
+    def _open(self, role: Any, name: str, kind: Any, qos: Qos) -> Any:
+        topic = Topic(self._participant, f"rt/{name}", kind)
+        with without_description(topic):
+            return role(self._participant, topic, qos)
 
 
 def take(reader: Any, most: int) -> list[Any]:

@@ -4,6 +4,15 @@ import math
 
 import numpy as np
 import pytest
+from cyclonedds.builtin import (
+    BuiltinDataReader,
+    BuiltinTopicDcpsPublication,
+    BuiltinTopicDcpsSubscription,
+)
+from cyclonedds.domain import DomainParticipant
+from cyclonedds.idl import make_idl_struct, types
+from cyclonedds.pub import DataWriter
+from cyclonedds.topic import Topic
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import PointCloud2
 
@@ -73,6 +82,24 @@ def test_lowstate_comes_for_each_tick_with_its_crc_and_imus(graph):
         assert imu["accelerometer"] == pytest.approx([0, 0, 9.81], abs=0.5)
         assert imu["rpy"][2] == pytest.approx(graph.robot.state.pelvis.yaw, abs=0.02)
     assert graph.g1.read("lf/lowstate")["tick"] % 50 == 0
+
+
+@pytest.mark.parametrize("byte", ["byte", "uint8"], ids=["cyclone 0.10", "cyclone 11"])
+def test_a_program_of_either_cyclone_is_served_and_sent_no_description(graph, byte):
+    fields = {"header": messages.RequestHeader, "parameter": str}
+    fields["binary"] = types.sequence[getattr(types, byte)]
+    request = make_idl_struct("Request", "unitree_api.msg.dds_.Request_", fields)
+    program = DomainParticipant(1)
+    writer = DataWriter(program, Topic(program, "rt/api/sport/request", request))
+    wait_for(writer.get_matched_subscriptions)
+    for kind in (BuiltinTopicDcpsPublication, BuiltinTopicDcpsSubscription):
+        announced = take(BuiltinDataReader(program, kind), 1000)
+        ours = [
+            it
+            for it in announced
+            if it.topic_name.startswith("rt/") and it.participant_key != program.guid
+        ]
+        assert len(ours) > 5 and all(it.type_id is None for it in ours)  # 0.10 would crash on one
 
 
 def test_the_lidar_has_unitrees_name(graph):
