@@ -137,7 +137,8 @@ def main() -> None:
     settings = {"compression": None, "max_size": None, "ping_interval": None, "open_timeout": None}
     with serve(answer, arguments.host, arguments.port, **settings) as server:
         print(f"ws://{arguments.host}:{server.socket.getsockname()[1]}", flush=True)
-        server.serve_forever()
+        with suppress(KeyboardInterrupt):
+            server.serve_forever()
 
 
 if __name__ == "__main__":

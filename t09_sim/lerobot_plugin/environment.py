@@ -22,6 +22,7 @@ from t09_sim.lerobot_plugin.checkpoints import require_fit
 from t09_sim.provision.environments import python_for
 from t09_sim.robot.policy_inputs import IMAGE_PREFIX, STATE_KEY, STATES, USUAL_IMAGE_SIZE
 from t09_sim.robot.setpoints import SETPOINT_NAMES
+from t09_sim.tasks.loading import settings_of
 from t09_sim.tasks.registry import BUILT_IN_TASKS
 
 _SHARED = ("backend", "renderer", "policy", "variation", "config", "image_size", "state")
@@ -70,16 +71,16 @@ class T09EnvConfig(EnvConfig):
     def _camera_names(self) -> list[str] | None:
         return split_names(self.cameras) or None
 
-    def create_envs(
-        self, n_envs: int, use_async_envs: bool = False
-    ) -> dict[str, dict[int, VectorEnv[Any, Any, Any]]]:
+    def create_envs(self, n_envs: int, use_async_envs: bool = False) -> dict[str, dict[int, Any]]:
         self._check_checkpoint()
-        tasks = BUILT_IN_TASKS if self.task == "suite" else self.task.split(",")
+        tasks = BUILT_IN_TASKS if self.task == "suite" else [*map(str.strip, self.task.split(","))]
+        for task in tasks:  # a wrong name shows now, and not when its turn comes
+            settings_of(task)
         # A finished one repeats its last step until all have finished.
         kind: Any = partial(SyncVectorEnv, autoreset_mode=AutoresetMode.NEXT_STEP)
         if use_async_envs and n_envs > 1:
             kind = partial(AsyncVectorEnv, context="spawn", autoreset_mode=AutoresetMode.NEXT_STEP)
-        return {it: {0: kind(self._list_makers(it, n_envs))} for it in map(str.strip, tasks)}
+        return {it: {0: _OnDemand(partial(kind, self._list_makers(it, n_envs)))} for it in tasks}
 
     def _list_makers(self, task: str, count: int) -> list[Callable[[], gymnasium.Env[Any, Any]]]:
         folders = (self.out and Path(self.out, Path(task).name, f"env_{it}") for it in range(count))
@@ -95,6 +96,28 @@ class T09EnvConfig(EnvConfig):
         preprocessor, _ = make_pre_post_processors(config, path, preprocessor_overrides=on_cpu)
         given = {self.features_map[key]: tuple(it.shape) for key, it in self.features.items()}
         require_fit(config, preprocessor, given)
+
+
+class _OnDemand:
+    """A vector of environments that exists from its first use until it is closed.
+
+    LeRobot asks for those of all tasks at once, and each environment takes about 600 MB.
+    """
+
+    def __init__(self, make: Callable[[], VectorEnv[Any, Any, Any]]) -> None:
+        self._make = make
+        self._env: VectorEnv[Any, Any, Any] | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        self._env = self._env or self._make()
+        return getattr(self._env, name)
+
+    def close(self) -> None:
+        if env := self._env:
+            self._env = None
+            env.close()
 
 
 class _ForLerobot(gymnasium.Wrapper[Any, Any, Any, Any]):

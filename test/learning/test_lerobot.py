@@ -29,6 +29,22 @@ def test_the_example_serves_each_kind_of_policy_and_ppo_trains(tmp_path):
     assert "PPO took 8 steps on agent_pos, cam_head," in printed and "ground_truth" in printed
 
 
+def test_a_tasks_environments_exist_only_during_its_turn():
+    program = """
+import psutil
+from t09_sim.lerobot_plugin.environment import T09EnvConfig
+def count():
+    return sum("spawn_main" in " ".join(it.cmdline()) for it in psutil.Process().children())
+envs = T09EnvConfig(task="suite", policy="holosoma").create_envs(2, use_async_envs=True)
+before, env = count(), envs["open_door"][0]
+env.reset(seed=[0, 1])
+during, frames = count(), env.call("render")
+env.close()
+print(len(envs), before, during, count(), frames[1].shape)
+"""
+    assert "12 0 2 0 (224, 672, 3)" in run_there("-c", program).stdout
+
+
 def test_the_whole_loop_runs_and_lerobot_eval_gives_the_same_episode(tmp_path):
     prepare_environment("lerobot")
     tiny = {"SEEDS": "10000-10001", "STEPS": "200", "TEST_SEEDS": "7", "PORT": "0", "SCALE": "0.1"}
