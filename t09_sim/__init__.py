@@ -1,3 +1,3 @@
-"""A simulated Unitree G1 for ROS 2. docs/agents.md says which modules are public."""
+"""A simulated Unitree G1 for ROS 2. docs/reference/python.md lists what is public."""
 
 __version__ = "0.3.0"

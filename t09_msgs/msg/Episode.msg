@@ -1,7 +1,7 @@
 # What an agent is told of the running episode. The first message means that the simulator is ready.
 std_msgs/Header header
 string episode_id   # random; new after each reset
-string instruction  # one sentence that names the ball's and the goal's colour
+string instruction  # what to do; in T09 it names the ball's and the goal's colour
 string rules        # ends in the line "Instruction for this episode: ..."
 string manual       # frames, commands, reach and grasp
 string mode         # "lockstep" or "realtime"

@@ -3,7 +3,7 @@ std_msgs/Header header
 string episode_id
 uint32 episode_index  # from 1, counting this simulator's episodes
 int64 seed
-int32 layout          # 0 baseline, 1 mirror, 2 hard
+int32 layout          # in T09, 0 baseline, 1 mirror, 2 hard
 string instruction
 
 string agent     # the label under which the result is stored

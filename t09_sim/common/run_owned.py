@@ -9,11 +9,13 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from errno import ENOENT, ENOEXEC
 
 import psutil
 
 from t09_sim.common.errors import T09Error, report_errors
+from t09_sim.common.faults import describe_exit
 from t09_sim.common.lifetime import StopRequest, adopt_orphans, end_processes
 
 
@@ -33,6 +35,9 @@ def main() -> int:
     if stop:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         signal.raise_signal(signal.SIGTERM)
+    if status < 0 and -status != signal.SIGTERM:  # as a shell would; a crash leaves no other trace
+        with suppress(OSError):
+            print(f"t09: {describe_exit('program', status)}", file=sys.stderr, flush=True)
     return 128 - status if status < 0 else status
 
 

@@ -46,7 +46,9 @@ class SimOptions(RunOptions):
     """The options of one episode."""
 
     seed: int = Field(0, description="the number from which places and colours are drawn")
-    layout: int = Field(0, description="the arrangement of the scene: 0 baseline, 1 mirror, 2 hard")
+    layout: int = Field(
+        0, description="the arrangement of the scene; in T09, 0 baseline, 1 mirror, 2 hard"
+    )
     bias: Number = Field(
         0.0, description="make the scripted agent grasp so many metres off, along x"
     )

@@ -57,7 +57,7 @@ class EvalOptions(RunOptions):
         0,
         ge=0,
         description="episodes to run at a time; by default one for each core with a built-in agent "
-        "or on Ray, and otherwise one",
+        "or on Ray, and one otherwise, or in real time, on a GPU or while watched",
     )
     ray: Text = Field("", description="the address of a Ray cluster to run on")
     gpus: NonNegative = Field(0.0, description="how many GPUs to ask Ray for, for each episode")

@@ -9,7 +9,7 @@ from t09_sim.common.words import Word
 
 
 class EndReason(Word):
-    """Our own reasons for an episode's end. The service `end_episode` takes any other text too."""
+    """Our own reasons for an episode's end. The service `truth/end` takes any other text too."""
 
     DONE = auto()  # the agent said so
     SUCCESS = auto()  # it has held for long enough, in an episode that ends on that

@@ -32,3 +32,8 @@ stuck_here()
     printed = run([sys.executable, "-c", program], 1).stderr
     assert "had not stopped 0.5 s after it was asked to" in printed
     assert "in stuck_here" in printed
+
+
+def test_a_program_that_crashes_leaves_the_signal_in_its_log():
+    owned = [sys.executable, "-m", "t09_sim.common.run_owned", "sh", "-c", "kill -SEGV $$"]
+    assert "stopped by signal 11 (Segmentation fault)" in run(owned, 139).stderr
