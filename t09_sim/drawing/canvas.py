@@ -83,14 +83,48 @@ class _Program:
         glUniform4fv(self.view, len(view), view)
 
 
+class Sheet:
+    """What one picture is drawn on."""
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        self.size = size
+        self._id, self._layers = GL.glGenFramebuffers(1), GL.glGenRenderbuffers(2)
+        self.use()
+        formats = GL.GL_RGBA8, GL.GL_DEPTH32F_STENCIL8
+        roles = GL.GL_COLOR_ATTACHMENT0, GL.GL_DEPTH_STENCIL_ATTACHMENT
+        for layer, kind, role in zip(self._layers, formats, roles, strict=True):
+            GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, layer)
+            GL.glRenderbufferStorage(GL.GL_RENDERBUFFER, kind, *size)
+            GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, role, GL.GL_RENDERBUFFER, layer)
+
+    def use(self) -> None:
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._id)
+        GL.glViewport(0, 0, *self.size)
+
+    def read_colors(self) -> Pixels:
+        """It waits until the picture is finished."""
+        self.use()
+        pixels = np.empty((*self.size[::-1], 4), np.uint8)  # as it is stored, which is quickest
+        GL.glReadPixels(0, 0, *self.size, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels)
+        return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB), np.uint8)
+
+    def read_depth(self) -> NDArray[np.float32]:
+        """1 at the near plane, and 0 at the far one."""
+        self.use()
+        depth = np.empty(self.size[::-1], np.float32)
+        GL.glReadPixels(0, 0, *self.size, GL.GL_DEPTH_COMPONENT, GL.GL_FLOAT, depth)
+        return depth
+
+    def free(self) -> None:
+        GL.glDeleteFramebuffers(1, [self._id])
+        GL.glDeleteRenderbuffers(2, self._layers)
+
+
 class Canvas:
-    """A surface to draw on, which grows as needed. Its context has to be in use."""
+    """Draws on sheets. Its context has to be in use."""
 
     def __init__(self) -> None:
         self._programs = {name: _Program(*texts) for name, texts in PROGRAMS.items()}
-        self._size = 0, 0
-        self._layers = GL.glGenRenderbuffers(2)
-        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, GL.glGenFramebuffers(1))
         # Depth falls from 1 to 0 with distance, where floats are finest; rows run downwards.
         GL.glClipControl(GL.GL_UPPER_LEFT, GL.GL_ZERO_TO_ONE)
         GL.glClearDepth(0)
@@ -102,38 +136,16 @@ class Canvas:
         GL.glStencilOp(GL.GL_KEEP, GL.GL_KEEP, GL.GL_INCR)
         GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
 
-    def draw(
-        self, size: tuple[int, int], view: Array, choices: Iterable[Choice], shadows: Array
-    ) -> Pixels:
-        """`shadows` are the corners of triangles in the world."""
-        self._resize(size)
+    def draw(self, sheet: Sheet, view: Array, choices: Iterable[Choice], shadows: Array) -> None:
+        """`shadows` are the corners of triangles in the world. Pixels are filled meanwhile."""
+        sheet.use()
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT | GL.GL_STENCIL_BUFFER_BIT)
         numbers = view.astype(np.float32)
         for choice in choices:
             self._draw_pieces(choice, numbers)
         if len(shadows):
             self._darken(shadows, numbers)
-        pixels = np.empty((size[1], size[0], 4), np.uint8)  # as it is stored, which is quickest
-        GL.glReadPixels(0, 0, *size, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels)
-        return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB), np.uint8)
-
-    def read_depth(self) -> NDArray[np.float32]:
-        """Of what was drawn last: 1 at the near plane, and 0 at the far one."""
-        depth = np.empty(self._size[::-1], np.float32)
-        GL.glReadPixels(0, 0, *self._size, GL.GL_DEPTH_COMPONENT, GL.GL_FLOAT, depth)
-        return depth
-
-    def _resize(self, size: tuple[int, int]) -> None:
-        if size == self._size:
-            return
-        formats = GL.GL_RGBA8, GL.GL_DEPTH32F_STENCIL8
-        roles = GL.GL_COLOR_ATTACHMENT0, GL.GL_DEPTH_STENCIL_ATTACHMENT
-        for layer, kind, role in zip(self._layers, formats, roles, strict=True):
-            GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, layer)
-            GL.glRenderbufferStorage(GL.GL_RENDERBUFFER, kind, *size)
-            GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, role, GL.GL_RENDERBUFFER, layer)
-        GL.glViewport(0, 0, *size)
-        self._size = size
+        GL.glFlush()
 
     def _draw_pieces(self, choice: Choice, view: NDArray[np.float32]) -> None:
         batch, in_use = choice.batch, None

@@ -2,11 +2,13 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import batched
 from typing import TYPE_CHECKING, Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from t09_sim.common.answering import AnsweringProcess, answer_questions
 from t09_sim.common.errors import T09Error
@@ -27,9 +29,11 @@ from t09_sim.scene.scene import Scene
 from t09_sim.scene.state import SceneState
 
 if TYPE_CHECKING:
-    from t09_sim.drawing.canvas import Batch
+    from t09_sim.drawing.canvas import Batch, Sheet
 
 _SAMPLES = 2  # along each side of a small image's pixel
+_AT_ONCE = 3  # pictures, each of which takes 12 bytes a pixel
+_MOST_SHEETS = 2 * _AT_ONCE
 
 
 class SceneRenderer:
@@ -40,6 +44,7 @@ class SceneRenderer:
         self._context: Context | None = None
         self._scene: Scene | None = None
         self._batches: dict[Figures, Batch] = {}
+        self._sheets: dict[tuple[int, int, int], Sheet] = {}
         self._stand_ins: dict[int, AnsweringProcess] = {}  # by the process that has started it
         self.shows_robot = True
 
@@ -68,28 +73,28 @@ class SceneRenderer:
         """With `size`, each image is shrunk to that longer side, and has no depth."""
         if is_lost_to_a_fork():
             return self._stand_in().ask(self._placed, cameras, size)
-        if size:
-            return {camera.name: self._render_small(camera, size) for camera in cameras}
+        views = [self._view_of(camera, size) for camera in cameras]
         images: Images = {}
-        for camera in cameras:
-            images[camera.name] = self.render_camera(camera)
-            if camera.has_depth:
-                with self._open().in_use():
-                    share = self._canvas.read_depth()
-                depth = NEAR * FAR / (NEAR + share * (FAR - NEAR))
-                images[camera.name + DEPTH] = np.where(share > 0, depth, np.inf).astype(np.float32)
+        with self._open().in_use():
+            for camera, sheet in zip(cameras, self._draw(views), strict=True):
+                colors = sheet.read_colors()
+                images[camera.name] = _shrink(colors) if size else smooth_edges(colors)
+                if camera.has_depth and not size:
+                    images[camera.name + DEPTH] = _in_metres(sheet.read_depth())
         return images
 
     def render_camera(self, camera: Camera) -> Pixels:
         return self.render_view(self._pose_of(camera), camera.fovy, camera.width, camera.height)
 
     def render_view(self, optical: Pose, fovy: float, width: int, height: int) -> Pixels:
-        return smooth_edges(self._draw(View(optical, fovy, width, height)))
+        with self._open().in_use():
+            [sheet] = self._draw([View(optical, fovy, width, height)])
+            return smooth_edges(sheet.read_colors())
 
     def close(self) -> None:
         if self._context:
             self._context.close()
-            self._context, self._batches = None, {}
+            self._context, self._batches, self._sheets = None, {}, {}
         if stand_in := self._stand_ins.pop(os.getpid(), None):
             stand_in.close()
 
@@ -105,26 +110,36 @@ class SceneRenderer:
     def _pose_of(self, camera: Camera) -> Pose:
         return camera.pose_on(self._body.pose(camera.link))
 
-    def _render_small(self, camera: Camera, size: int) -> Pixels:
-        width, height = fitted_size(camera.width, camera.height, size)
-        fine = _SAMPLES * width, _SAMPLES * height
-        view = View(self._pose_of(camera), camera.fovy, *fine, camera.width / camera.height)
-        small = cv2.resize(self._draw(view), (width, height), interpolation=cv2.INTER_AREA)
-        return np.asarray(small, np.uint8)
+    def _view_of(self, camera: Camera, size: int) -> View:
+        pose, width, height = self._pose_of(camera), camera.width, camera.height
+        if not size:
+            return View(pose, camera.fovy, width, height)
+        columns, rows = fitted_size(width, height, size)
+        return View(pose, camera.fovy, _SAMPLES * columns, _SAMPLES * rows, width / height)
 
-    def _draw(self, view: View) -> Pixels:
-        with self._open().in_use():
-            from t09_sim.drawing.canvas import Batch, Choice
+    def _draw(self, views: Sequence[View]) -> Iterator["Sheet"]:
+        """Read each before asking for the next. Another core fills one while this begins more."""
+        for group in batched(views, _AT_ONCE):
+            yield from [self._begin(view, place) for place, view in enumerate(group)]
 
-            for gone in self._batches.keys() - {self._robot, self._things}:
-                self._batches.pop(gone).free()
-            choices = []
-            for figures in (self._robot, self._things) if self.shows_robot else (self._things,):
-                if figures not in self._batches:
-                    self._batches[figures] = Batch(figures.pieces)
-                choices.append(Choice(self._batches[figures], figures.poses, figures.choose(view)))
-            lit = describe_view(view.projection, view.optical.position, self._placed[0].light)
-            return self._canvas.draw((view.width, view.height), lit, choices, self._shadows)
+    def _begin(self, view: View, place: int) -> "Sheet":
+        from t09_sim.drawing.canvas import Batch, Choice, Sheet
+
+        key = place, view.width, view.height
+        sheet = self._sheets.pop(key, None) or Sheet((view.width, view.height))
+        self._sheets[key] = sheet  # so the first is the one that has lain unused for longest
+        if len(self._sheets) > _MOST_SHEETS:
+            self._sheets.pop(next(iter(self._sheets))).free()
+        for gone in self._batches.keys() - {self._robot, self._things}:
+            self._batches.pop(gone).free()
+        choices = []
+        for figures in (self._robot, self._things) if self.shows_robot else (self._things,):
+            if figures not in self._batches:
+                self._batches[figures] = Batch(figures.pieces)
+            choices.append(Choice(self._batches[figures], figures.poses, figures.choose(view)))
+        lit = describe_view(view.projection, view.optical.position, self._placed[0].light)
+        self._canvas.draw(sheet, lit, choices, self._shadows)
+        return sheet
 
     def _open(self) -> Context:
         if not self._context:
@@ -141,6 +156,16 @@ class SceneRenderer:
                 ) from error
             self._context = context
         return self._context
+
+
+def _shrink(fine: Pixels) -> Pixels:
+    size = fine.shape[1] // _SAMPLES, fine.shape[0] // _SAMPLES
+    return np.asarray(cv2.resize(fine, size, interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def _in_metres(share: NDArray[np.float32]) -> NDArray[np.float32]:
+    depth = NEAR * FAR / (NEAR + share * (FAR - NEAR))
+    return np.where(share > 0, depth, np.inf).astype(np.float32)
 
 
 def serve_drawings() -> None:

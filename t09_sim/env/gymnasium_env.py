@@ -15,7 +15,6 @@ from numpy.typing import ArrayLike
 from t09_sim.common.errors import InputError, T09Error, describe_unknown
 from t09_sim.common.geometry import Images, Pixels, vector
 from t09_sim.common.settings import known_keys
-from t09_sim.drawing.context import draw_without_threads
 from t09_sim.env.episode import Episode, make_setup
 from t09_sim.env.ground_truth import describe_truth, make_truth_space
 from t09_sim.env.joint_control import JointControl, configure_for_joints
@@ -34,7 +33,6 @@ from t09_sim.tasks.loading import settings_of
 Observation = dict[str, Any]
 _LARGEST_STATE = 10.0  # m or rad
 _DRAWN_SEEDS = 2**31
-_SMALL_IMAGE = 256  # pixels
 _CONTROLS = ("setpoints", "joints")
 
 
@@ -96,9 +94,6 @@ class T09Env(gymnasium.Env[Observation, ArrayLike], EzPickle):
             raise InputError("a robot on the gantry gets no score, so it could get no reward")
         rig = settings.robot.cameras
         self._cameras = rig.choose([cameras] if isinstance(cameras, str) else cameras)
-        size = self._options.image_size or rig.width
-        if size <= _SMALL_IMAGE:  # Mesa's threads would take longer to wake than to draw it
-            draw_without_threads()
         self.simulation = self._options.open_simulation(settings)
         self.simulation.drawn_cameras = self._cameras or list(rig.mounts)
         self._out, self._label, self.render_mode = Path(out) if out else None, label, render_mode

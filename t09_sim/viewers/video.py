@@ -33,6 +33,7 @@ _TILE, _WRIST = (640, 480), (256, 192)
 _MARGIN, _LABEL_WIDTH = 14, 100
 _MOST_THREADS, _RUN = 6, 5  # each thread draws so many frames in a row
 _UNSEEN = 3e-4  # m or rad: a smaller change moves nothing by half a pixel
+_ENCODING = ["-preset", "ultrafast", "-crf", "27", "-movflags", "+faststart"]
 _LINES = {"Feedback": 3, "Posture": 1}
 
 
@@ -51,23 +52,13 @@ def write_video(episode: StoredEpisode, changed: list[str]) -> Path:
     path, size = episode.path / video_name(episode), (2 * _TILE[0], 2 * _TILE[1])
     rate = episode.config.task.timing.action_rate
     with closing(draw_frames(episode, changed, states)) as frames, staged(path) as file:
-        settings = [
-            "-preset",
-            "superfast",
-            "-crf",
-            "23",
-            "-g",
-            str(rate),
-            "-movflags",
-            "+faststart",
-        ]
         encoder = imageio_ffmpeg.write_frames(
             str(file.absolute()),
             size,
             fps=rate,
             pix_fmt_in="yuv420p",
             quality=None,
-            output_params=settings,
+            output_params=[*_ENCODING, "-g", str(rate)],
             ffmpeg_log_level="error",
         )
         with closing(encoder):
@@ -93,6 +84,7 @@ def draw_frames(
     episode: StoredEpisode, changed: list[str], states: Sequence[SceneState]
 ) -> Generator[Pixels]:
     """On a thread for each core, since OpenGL on a CPU does much of its work on the caller's."""
+    cv2.setNumThreads(1)  # its further threads would spin on the cores that ours need
     if os.environ.get("MUJOCO_GL") == "glfw":  # it allows no other thread than the main one
         with closing(Frames(episode, changed)) as frames:
             yield from map(frames.draw, states)
