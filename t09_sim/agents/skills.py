@@ -3,11 +3,9 @@
 import math
 import re
 
-from scipy.spatial.transform import Rotation
-
 from t09_sim.agents.world import Thing
 from t09_sim.client import Feedback, Pose, Robot
-from t09_sim.common.geometry import Array, rotation_from_rpy, vector
+from t09_sim.common.geometry import Array, rotation_from_rpy, rpy_from_rotation, vector
 
 _LOWEST_POCKET = 0.035  # m above the floor; any lower, and the fingers meet it
 
@@ -81,7 +79,7 @@ class Arm:
         rotation = rotation_from_rpy([self._mirror * roll, pitch, heading + self._mirror * yaw])
         palm = self.palm
         shift = position - rotation @ self.pocket - palm.position
-        turn = Rotation.from_matrix(rotation @ palm.rotation.T).as_euler("xyz")
+        turn = rpy_from_rotation(rotation @ palm.rotation.T)
         return checked(self._robot.eef(self.side, shift, turn, frame="world", duration=duration))
 
     def raise_by(self, height: float, duration: float = 0) -> Feedback:

@@ -30,6 +30,7 @@ from t09_sim.launching.nodes import TIME_TO_WRITE, PlannedNode, plan_nodes
 from t09_sim.provision.shared_memory import sweep_stale_segments
 from t09_sim.recording.bag import repair_all
 from t09_sim.ros.node_context import run_node
+from t09_sim.ros.warm_up import warm_up_rclpy
 
 _LONGEST_REQUEST = 2**22
 _POLL_TIME = 0.01
@@ -71,6 +72,7 @@ class ForkServer:
         nodes = plan_nodes(options, out, int(os.environ["ROS_DOMAIN_ID"]))
         modules = [_import_node(node) for node in nodes]
         warm_up(options.backend)
+        warm_up_rclpy()
         if self._is_stopping or self._has_news(0):
             return 1
         sweep_stale_segments()
