@@ -25,6 +25,9 @@ def main() -> int:
     name, names = arguments.name, ("scripted", "vision", "null")
     if name not in names and not name.startswith(SERVER_SCHEMES):
         parser.error(describe_unknown("agent", name, names))
+    if name == "scripted":
+        _run_scripted(arguments.noise, arguments.bias)
+        return 0
     with Robot() as robot:
         if name == "null":
             robot.finish()
@@ -32,8 +35,6 @@ def main() -> int:
             from t09_sim.agents.vision import run_vision
 
             run_vision(robot)
-        elif name == "scripted":
-            _run_scripted(robot, arguments.noise, arguments.bias)
         else:
             from t09_sim.agents.served import ServedPolicy
 
@@ -44,11 +45,12 @@ def main() -> int:
     return 0
 
 
-def _run_scripted(robot: Robot, noise: float, bias: float) -> None:
+def _run_scripted(noise: float, bias: float) -> None:
     from t09_sim.agents.scripted import run_scripted
 
-    episode_id = robot.episode.episode_id
-    with closing(TruthListener(None, None)) as listener:
+    # The listener comes first, so that its discovery goes on while the robot is waited for.
+    with closing(TruthListener(None, None)) as listener, Robot() as robot:
+        episode_id = robot.episode.episode_id
 
         def read_truth() -> Truth:
             return listener.read(episode_id, robot.state.budget.steps_used)
