@@ -17,6 +17,19 @@ def test_culling_changes_no_pixel(episode, monkeypatch):
     assert all(np.array_equal(image, culled[name]) for name, image in backend.render().items())
 
 
+def test_many_cameras_at_once_give_what_each_gives_alone(episode):
+    renderer, own = episode.simulation.place_viewer(), episode.simulation.cameras
+    cameras = [
+        replace(own[index % 3], name=f"cam_{index}", width=width, height=48, has_depth=True)
+        for index, width in enumerate([64, 64, 64, 64, 80, 96, 112, 128])
+    ]
+    together = renderer.render_cameras(cameras)
+    assert len(together) == 16
+    for camera in cameras:
+        for name, alone in renderer.render_cameras([camera]).items():
+            assert np.array_equal(alone, together[name]), name
+
+
 def test_the_drawn_robot_is_within_2_mm_of_the_full_model(simulation):
     figures = measure_fidelity(simulation, ['{"kind": "squat", "level": 1}'])
     assert all(0.93 <= share < 1 for share in figures.values())
