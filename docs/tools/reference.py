@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields, is_dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from t09_sim.cli.main import COMMANDS
 from t09_sim.env import options
@@ -69,10 +69,20 @@ def describe_call(name: str, function: Any) -> str:
     return f"`{name}{re.sub(r'<[^>]*>', '...', text)}`"
 
 
+def list_fields(kind: type) -> list[str]:
+    """Of a dataclass or a named tuple."""
+    names = [it.name for it in fields(kind)] if is_dataclass(kind) else getattr(kind, "_fields", ())
+    return [name for name in names if not name.startswith("_")]
+
+
+def has_own_constructor(kind: type) -> bool:
+    is_generated = is_dataclass(kind) or Protocol in kind.__bases__
+    return inspect.isfunction(vars(kind).get("__init__")) and not is_generated
+
+
 def describe_members(kind: type) -> Iterator[tuple[str, str]]:
-    if is_dataclass(kind):
-        names = [f"`{it.name}`" for it in fields(kind) if not it.name.startswith("_")]
-        yield "fields", ", ".join(names)
+    if names := list_fields(kind):
+        yield "fields", ", ".join(f"`{name}`" for name in names)
     for name, member in vars(kind).items():
         function = getattr(member, "fget", None) or getattr(member, "func", None)
         if name.startswith("_") or not (function or inspect.isroutine(member)):
@@ -101,7 +111,7 @@ def describe_python() -> Iterator[str]:
             yield make_table(("Name", "Notes"), rows)
         for name, kind in classes.items():
             yield from (f"### {name}", inspect.cleandoc(kind.__doc__ or ""))
-            if inspect.isfunction(vars(kind).get("__init__")) and not is_dataclass(kind):
+            if has_own_constructor(kind):
                 yield describe_call(name, kind.__init__)
             if members := list(describe_members(kind)):
                 yield make_table(("Member", "Notes"), members)

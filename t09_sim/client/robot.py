@@ -23,6 +23,9 @@ class Robot:
 
     `namespace` defaults to $T09_NAMESPACE or "t09", and `domain_id` to $ROS_DOMAIN_ID.
     `timeout` is how many seconds to wait for the simulator, and for images.
+
+    Set `on_progress` to a function, and it is called with the steps so far and the progress
+    (0 to 1) of a running command. It cancels that command by returning True.
     """
 
     def __init__(
@@ -33,8 +36,6 @@ class Robot:
         timeout: float = 60.0,
         transport: Transport | None = None,
     ) -> None:
-        #: If set, it is called with the steps so far and the progress (0 to 1) of a running
-        #: command, and cancels that command by returning True.
         self.on_progress: ProgressListener | None = None
         self.timeout = timeout
         self._transport = transport or RosTransport(namespace, domain_id, timeout)

@@ -18,6 +18,12 @@ def test_the_reference_is_current():
         assert path.read_text() == page, "run ./t09 exec python docs/tools/reference.py"
 
 
+def test_the_reference_names_the_fields_of_named_tuples_and_no_made_up_constructor():
+    page = (ROOT / "docs/reference/python.md").read_text()
+    assert "| fields | `name`, `points`, `condition` |" in page
+    assert "*args" not in page
+
+
 def test_the_citation_names_this_version():
     assert yaml.safe_load((ROOT / "CITATION.cff").read_text())["version"] == t09_sim.__version__
 
