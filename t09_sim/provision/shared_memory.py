@@ -4,16 +4,15 @@ import fcntl
 import os
 import re
 import shutil
-import time
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from t09_sim.common.paths import share_dir
 
 _FOLDER = Path("/dev/shm")
 _OVERHEAD = 2**20  # the most that Fast DDS adds to the size asked for
-_TWINS = 1.0  # s
-_YOUNGEST = 2.0  # s; a new segment may not be locked yet
+_LONGEST_START = 60.0  # s between a participant's segments; a busy machine may need several
 
 
 def segment_size() -> int:
@@ -28,25 +27,40 @@ def free_segments() -> int:
     return 0
 
 
+class _Segment(NamedTuple):
+    path: Path
+    size: int
+    born: float
+
+
 def sweep_stale_segments() -> None:
-    """Remove those of participants with our profile, once the owner of their lock is gone."""
-    size, stale = segment_size(), {}
-    for lock in _FOLDER.glob("fastrtps_" + "[0-9a-f]" * 16 + "_el"):
-        with suppress(OSError), lock.open("rb") as held:
-            facts = os.fstat(held.fileno())
-            if facts.st_uid == os.getuid() and time.time() - facts.st_mtime > _YOUNGEST:
-                fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                stale[lock] = (
-                    facts.st_mtime,
-                    0 <= _segment_of(lock).stat().st_size - size < _OVERHEAD,
-                )
-    # ROS gives each participant a second segment, of the default size, at the same moment.
-    births = [born for born, has_our_size in stale.values() if has_our_size]
-    for lock, (born, _) in stale.items():
-        if any(abs(born - other) < _TWINS for other in births):
-            _segment_of(lock).unlink(missing_ok=True)
-            lock.unlink(missing_ok=True)
+    """Remove those that participants with our profile left. Several may sweep at once."""
+    size = segment_size()
+    ours = [each for each in _stale_segments() if 0 <= each.size - size < _OVERHEAD]
+    # ROS then gives each a second one, of the default size, which only its age ties to the first.
+    # So it is looked for once the first is known to be stale, and removed while the first is there.
+    seconds = [
+        each
+        for each in _stale_segments()
+        if each.size < size and any(0 <= each.born - first.born < _LONGEST_START for first in ours)
+    ]
+    for segment in seconds + ours:
+        segment.path.unlink(missing_ok=True)
+        _lock_of(segment.path).unlink(missing_ok=True)
 
 
-def _segment_of(lock: Path) -> Path:
-    return lock.with_name(lock.name.removesuffix("_el"))
+def _stale_segments() -> list[_Segment]:
+    """This user's. An owner takes the lock before it makes the segment, and keeps it for life."""
+    stale = []
+    for path in _FOLDER.glob("fastrtps_" + "[0-9a-f]" * 16):
+        with suppress(OSError), _lock_of(path).open("rb") as lock:
+            # Shared, or another sweep would take this one for the owner.
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            facts = os.fstat(lock.fileno())
+            if facts.st_uid == os.getuid():
+                stale.append(_Segment(path, path.stat().st_size, facts.st_mtime))
+    return stale
+
+
+def _lock_of(segment: Path) -> Path:
+    return segment.with_name(f"{segment.name}_el")

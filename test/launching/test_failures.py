@@ -3,7 +3,6 @@
 import os
 import signal
 import sys
-import time
 from contextlib import contextmanager
 from itertools import product
 from pathlib import Path
@@ -153,10 +152,9 @@ def test_stale_segments_are_swept_and_live_ones_kept(tmp_path):
         doomed, ours = segments(simulator), segments(psutil.Process())
         simulator.kill()
         graph.episode.wait()
-        time.sleep(2)
         assert doomed and ours
         sweep_stale_segments()
-        assert not any(path.exists() for path in doomed) and all(path.exists() for path in ours)
+        assert {path for path in doomed | ours if path.exists()} == ours
 
 
 def on_small_disk(folder, options, script):
