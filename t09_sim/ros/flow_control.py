@@ -19,8 +19,9 @@ LIDAR_BACKLOGS = {
     "scan": QUEUE_DEPTH,
     "lidar/imu": 8 * QUEUE_DEPTH,
 }
-_WINDOW = 150  # steps by which the simulator may be ahead
-_REPORT_EVERY = 50
+LARGE_IMAGE_DEPTH = 30  # of the recorder's copy of raw images, of which 200 would take 550 MB
+_WINDOW, _LARGE_IMAGE_WINDOW = 150, 20  # steps by which the simulator may be ahead
+_REPORT_EVERY = {"judge": 50, "recorder": 10}
 _PATIENCE = 60.0
 _PATIENCE_WHEN_STOPPING = 3.0
 _TOPIC = "truth/reader_progress"
@@ -43,7 +44,7 @@ class ProgressReporter:
         self._publisher = node.create_publisher(ReaderProgress, _TOPIC, latched())
 
     def report(self, episode_id: str, step: int, *, done: bool = False) -> None:
-        if done or step < 0 or step % _REPORT_EVERY == 0:
+        if done or step < 0 or step % _REPORT_EVERY[self._reader] == 0:
             self._publisher.publish(
                 ReaderProgress(reader=self._reader, episode_id=episode_id, step=step, done=done)
             )
@@ -52,34 +53,44 @@ class ProgressReporter:
 class FlowControl:
     """Makes the simulator wait for the judge and the recorder."""
 
-    def __init__(self, node: Node, readers: Sequence[str], stop: StopRequest) -> None:
+    def __init__(
+        self,
+        node: Node,
+        readers: Sequence[str],
+        stop: StopRequest,
+        *,
+        has_large_images: bool = False,
+    ) -> None:
         self._readers, self._stop = readers, stop
+        self._windows = {"recorder": _LARGE_IMAGE_WINDOW} if has_large_images else {}
         self._latest: dict[str, ReaderProgress] = {}
         self._changed = threading.Condition()
         node.create_subscription(ReaderProgress, _TOPIC, self._keep, latched(10))
 
     def wait_for_setup(self, episode_id: str) -> None:
-        self._wait(episode_id, -1)
+        self._wait(episode_id, dict.fromkeys(self._readers, -1))
 
     def keep_pace(self, episode_id: str, step: int) -> None:
-        if step > _WINDOW:
-            self._wait(episode_id, step - _WINDOW)
+        due = {reader: step - self._windows.get(reader, _WINDOW) for reader in self._readers}
+        self._wait(episode_id, {reader: it for reader, it in due.items() if it > 0})
 
     def wait_until_done(self, episode_id: str) -> None:
-        self._wait(episode_id, 2**62)
+        self._wait(episode_id, dict.fromkeys(self._readers, 2**62))
 
-    def _wait(self, episode_id: str, step: int) -> None:
+    def _wait(self, episode_id: str, steps: dict[str, int]) -> None:
+        """Until each of those readers has read its step."""
+
         def has_read(reader: str) -> bool:
             progress = self._latest.get(reader)
             return bool(
                 progress
                 and progress.episode_id == episode_id
-                and (progress.done or progress.step >= step)
+                and (progress.done or progress.step >= steps[reader])
             )
 
         started = time.monotonic()
         with self._changed:
-            while late := [reader for reader in self._readers if not has_read(reader)]:
+            while late := [reader for reader in steps if not has_read(reader)]:
                 if time.monotonic() - started > (
                     _PATIENCE_WHEN_STOPPING if self._stop else _PATIENCE
                 ):

@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -81,6 +80,7 @@ _RESTATE_PERIOD = 10**9  # simulated ns
 _RESTATED_BYTES = 100_000  # in each period, so that a scene's meshes do not fill the bag
 _TICK = 0.25  # s between flushes
 _LONGEST_WAIT = 3.0  # s after the end, for a last message that does not come
+_WAIT_FOR_JUDGE = 30.0  # s, for the score of one that is still there
 
 
 class RecorderOptions(Options):
@@ -162,7 +162,7 @@ class Recorder:
         self._episode_id = ""
         self._start_ns = self._now_ns = 0
         self._stamps: dict[str, int] = {}
-        self._ended_at: float | None = None
+        self._waited: float | None = None  # s since the last state
         self._failed = self._is_judged = False
         node.create_timer(_TICK, self._tick)
 
@@ -215,7 +215,7 @@ class Recorder:
                 self._restate()
             self._progress.report(self._episode_id, state.step)
             if state.end:
-                self._ended_at, self._failed = time.monotonic(), bool(state.error)
+                self._waited, self._failed = 0.0, bool(state.error)
         elif topic == "truth/score":
             self._is_judged = deserialize_message(data, msg.Score).final
 
@@ -250,7 +250,7 @@ class Recorder:
         message = deserialize_message(self._setup, msg.EpisodeSetup)
         self._episode_id = message.episode_id
         self._start_ns = self._now_ns = nanoseconds(message.header.stamp)
-        self._stamps, self._ended_at, self._is_judged = {}, None, False
+        self._stamps, self._waited, self._is_judged = {}, None, False
         setup = setup_from_message(message)
         folder, self._stream = episode_folder(self._out, setup) / "bag", stream_for(setup)
         history = f"t09_msgs/msg/{self._stream.history_kind.__name__}"
@@ -277,16 +277,20 @@ class Recorder:
         if self._bag is None:
             return
         self._bag.flush()
-        if self._ended_at is not None:
-            waited = time.monotonic() - self._ended_at
-            last = ["episode", ONE_OBJECT.topic]
-            if not self._failed:
-                last += ["robot_state", "/tf", *self._camera_topics]
-            complete = self._is_judged and all(
-                self._stamps.get(each) == self._now_ns for each in last
-            )
-            if waited > (_TICK if complete else _LONGEST_WAIT):
+        if self._waited is not None:
+            if self._waited >= self._time_for_last_messages():
                 self.close()
+            self._waited += _TICK  # not by the clock, or a stall of ours would use it up
+
+    def _time_for_last_messages(self) -> float:
+        if not self._is_judged:
+            has_judge = self._subscriptions["truth/score"].get_publisher_count() > 0
+            return _WAIT_FOR_JUDGE if has_judge else _LONGEST_WAIT
+        last = ["episode", ONE_OBJECT.topic]
+        if not self._failed:
+            last += ["robot_state", "/tf", *self._camera_topics]
+        is_complete = all(self._stamps.get(each) == self._now_ns for each in last)
+        return _TICK if is_complete else _LONGEST_WAIT
 
 
 def main(stop: StopRequest) -> None:

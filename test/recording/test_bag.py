@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import threading
 import xml.etree.ElementTree as ET
 from collections import Counter, defaultdict
 from contextlib import closing
@@ -23,7 +24,7 @@ from t09_msgs import msg
 from tf2_ros import Buffer, StaticTransformBroadcaster, TransformListener
 
 from support.live_graph import Side, live_graph
-from support.processes import ROOT, T09, Started, read_json, t09
+from support.processes import ROOT, T09, Started, read_json, t09, wait_for
 from t09_sim.client.interface import latched
 from t09_sim.client.messages import nanoseconds
 from t09_sim.common.leases import leased_domain
@@ -69,6 +70,27 @@ def test_the_bag_holds_the_whole_episode_and_decodes_alone(success):
     assert [state.step for each in histories for state in each.states] == list(range(steps))
     assert messages["/t09/truth/score"][-1].score == 100 and messages["/t09/episode"][-1].ended
     assert sum(file.stat().st_size for file in (success / "bag").iterdir()) < 50e6
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("images", ["jpeg", "raw"])
+def test_a_recorder_or_a_judge_that_stalls_costs_the_bag_nothing(tmp_path, images):
+    def stall(name, seconds):
+        graph.episode.processes()[name].suspend()
+        timer = threading.Timer(seconds, graph.episode.processes()[name].resume)
+        timer.start()
+        return timer
+
+    with live_graph(tmp_path, record=True, record_images=images, camera_rate=25) as graph:
+        resumption = stall("recorder", 4)
+        graph.robot.base(vx=0.2, duration=2)
+        resumption.join()
+        stall("judge", 6)
+        graph.robot.finish()
+        wait_for((tmp_path / "summary.png").exists)
+    messages = decode_all(tmp_path / "bag")
+    assert [len(it) for topic, it in messages.items() if "/cam_" in topic] == [56 + 25] * 6
+    assert messages["/t09/truth/score"][-1].final
 
 
 def read_all(folder):

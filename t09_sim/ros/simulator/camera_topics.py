@@ -20,6 +20,7 @@ from t09_sim.env.simulation import Simulation
 from t09_sim.recording.episode_log import encode_jpeg
 from t09_sim.robot.cameras import Camera
 from t09_sim.robot.reports import DEPTH
+from t09_sim.ros.flow_control import LARGE_IMAGE_DEPTH, QUEUE_DEPTH
 from t09_sim.ros.simulator.latched_topic import LatchedTopic, RecorderCopy, ResendSchedule
 
 Look = Callable[[], Images]  # draws when it is first called; empty once the moment has passed
@@ -58,7 +59,8 @@ class _CameraTopic:
         self._name = name
 
         def offer(kind: type, topic: str, is_recorded: bool) -> LatchedTopic:
-            copy = RecorderCopy(truth, _BACKLOG, options.record and is_recorded)
+            kept = LARGE_IMAGE_DEPTH if kind is Image else QUEUE_DEPTH
+            copy = RecorderCopy(truth, kept, options.record and is_recorded)
             depth = _BACKLOG if streams_frames(options) else 1
             return LatchedTopic(nodes, kind, f"{name}/{topic}", depth, self._resends.request, copy)
 

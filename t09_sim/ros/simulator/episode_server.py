@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 _TURN = 0.0005  # s for which another thread may hold Python's lock while a tick is due
 _TICK_BACKLOG = 0.04  # s; a controller cannot follow ticks that race to catch up
 _MOMENT_PERIOD = 10  # ticks: 50 Hz
-_VERDICT_WAIT = 2.0  # s after the judge has said that it is done
+_VERDICT_WAIT, _VERDICT_POLL = 2.0, 0.005  # s, after the judge has said that it is done
 
 
 class EpisodeServer:
@@ -56,7 +56,8 @@ class EpisodeServer:
         self.simulation, self._options, self._stop = simulation, options, stop
         self.topics = EpisodeTopics(public, truth, simulation, options)
         self._readers = [name.strip() for name in options.readers.split(",") if name.strip()]
-        self._flow = FlowControl(truth, self._readers, stop)
+        is_large = options.record_images == "raw" or simulation.config.robot.cameras.depth
+        self._flow = FlowControl(truth, self._readers, stop, has_large_images=is_large)
         self._score: msg.Score | None = None
         truth.create_subscription(msg.Score, "truth/score", self._keep_score, latched())
         self._out = Path(options.out) if options.out else None
@@ -214,12 +215,13 @@ class EpisodeServer:
             draw_summary(episode, verdict)
 
     def _await_verdict(self) -> Verdict:
-        deadline, episode_id = time.monotonic() + _VERDICT_WAIT, self.episode.setup.episode_id
-        while time.monotonic() < deadline:
+        episode_id = self.episode.setup.episode_id
+        # Counted and not timed, so that a stall of this process does not use up the wait.
+        for _ in range(round(_VERDICT_WAIT / _VERDICT_POLL)):
             score = self._score
             if score and score.episode_id == episode_id and score.final:
                 return verdict_from_message(score)
-            time.sleep(0.005)
+            time.sleep(_VERDICT_POLL)
         cause = self.episode.scene_state.error
         cause = cause or with_cause("the judge stopped before it gave a verdict")
         return Verdict(self.episode.step).as_error(cause)
