@@ -183,7 +183,7 @@ class RosTransport:
         self._require_open()
         if action not in self._actions:
             self._actions[action] = ActionClient(self._connection.node, ACTIONS[action], action)
-            self._wait(self._actions[action].server_is_ready)
+        self._wait(self._actions[action].server_is_ready)  # also after a simulator's restart
         goal_id, cancel_wanted = uuid.uuid4().bytes, False
 
         def hear_progress(update: Any) -> None:

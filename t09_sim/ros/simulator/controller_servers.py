@@ -9,6 +9,7 @@ from rclpy.action import CancelResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
+from rclpy.qos import QoSProfile
 from rclpy.task import Future
 
 from t09_sim.client.rclpy_internals import ShortStatusServer
@@ -18,6 +19,7 @@ from t09_sim.env.episode import Episode
 from t09_sim.robot.controllers import GRIPPER_CONTROLLERS, TRAJECTORY_CONTROLLERS, Problem
 from t09_sim.robot.reports import Feedback, Status
 from t09_sim.robot.requests import RejectedError
+from t09_sim.ros.flow_control import QUEUE_DEPTH
 from t09_sim.ros.simulator import controller_messages as messages
 from t09_sim.ros.simulator.command_servers import JobQueue, close_goal
 from t09_sim.ros.simulator.episode_server import EpisodeServer
@@ -57,6 +59,7 @@ class ControllerServers:
                     partial(self._execute, controller),
                     callback_group=ReentrantCallbackGroup(),
                     cancel_callback=lambda _handle: CancelResponse.ACCEPT,
+                    feedback_pub_qos_profile=QoSProfile(depth=QUEUE_DEPTH),
                 )
 
     @property

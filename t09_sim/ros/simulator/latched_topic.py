@@ -79,7 +79,7 @@ class ResendSchedule:
     """Says when to send a latched message again, for volatile subscribers who have just joined."""
 
     # The subscriber's side of a match comes a little after ours, and best effort gets no retry.
-    _DELAYS = (0.1, 0.5)
+    _DELAYS = (0.1, 0.5, 2.0)
 
     def __init__(self) -> None:
         self._due: list[float] = []
