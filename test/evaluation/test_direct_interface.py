@@ -28,8 +28,8 @@ def test_it_gives_the_episode_that_ros_gives(demo, tmp_path):
     ("rest", "flags", "reason"),
     [
         ("1 / 0", (), "agent_crashed"),
-        ("while True: robot.send('{')", ("--episode-timeout=1",), "episode_timeout"),
-        ("while True: pass", ("--episode-timeout=1",), "episode_timeout"),
+        ("while True: robot.send('{')", ("--episode-timeout=5",), "episode_timeout"),
+        ("while True: pass", ("--episode-timeout=5",), "episode_timeout"),
     ],
 )
 def test_a_solver_that_fails_is_judged_where_it_stands(tmp_path, rest, flags, reason):
@@ -42,12 +42,14 @@ def test_a_solver_that_fails_is_judged_where_it_stands(tmp_path, rest, flags, re
 
 
 def test_ctrl_c_leaves_an_error_and_no_process(tmp_path):
-    flags = ("--agent=scripted", "--seeds=0", "--layouts=0", "--out", tmp_path)
+    (tmp_path / "mine.py").write_text(SOLVER.format(rest="while True: robot.send('{')"))
+    task, out = f"--task={tmp_path}/mine.py:Mine", tmp_path / "run"
+    flags = ("--agent=scripted", task, "--seeds=0", "--layouts=0", "--out", out)
     with Started([*T09, "eval", *DIRECT, *flags]) as evaluation:
-        wait_for((tmp_path / "s0_l0/keyframes/0001.jpg").exists)
+        wait_for((out / "s0_l0/keyframes/0001.jpg").exists)
         evaluation.process.send_signal(signal.SIGINT)
         assert "--resume" in evaluation.finish(1).stderr and not evaluation.family()
-    assert read_json(tmp_path / "s0_l0/result.json")["end_reason"] == "interrupted"
+    assert read_json(out / "s0_l0/result.json")["end_reason"] == "interrupted"
 
 
 def test_what_needs_ros_is_refused():

@@ -4,7 +4,16 @@ import signal
 import psutil
 import pytest
 
-from support.processes import ROOT, T09, Started, python_agent, read_json, t09, wait_for
+from support.processes import (
+    ROOT,
+    T09,
+    Started,
+    holding_its_second_run,
+    python_agent,
+    read_json,
+    t09,
+    wait_for,
+)
 from t09_sim.common.leases import leased_domain
 
 ONE = ("--policy=holosoma", "--seeds=0", "--layouts=0")
@@ -61,7 +70,8 @@ def test_status_75_is_an_error_tried_twice_and_never_a_zero(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
 def test_resume_keeps_finished_episodes_and_refuses_another_protocol(tmp_path, name):
-    out, agent = tmp_path / "run", python_agent(tmp_path, WALK + "time.sleep(1); robot.finish()")
+    agent = python_agent(tmp_path, WALK + holding_its_second_run(tmp_path) + "robot.finish()")
+    out = tmp_path / "run"
     flags = [
         "eval",
         "--agent",
@@ -76,6 +86,7 @@ def test_resume_keeps_finished_episodes_and_refuses_another_protocol(tmp_path, n
         wait_for((out / "s1_l0/keyframes/0000.jpg").exists)
         first.process.send_signal(getattr(signal, name))
         wait_for(lambda: not first.family())
+    (tmp_path / "released").touch()
     if name == "SIGINT":
         totals = read_json(out / "_result.json")
         assert (totals["planned"], totals["complete"], totals["ranked"]) == (2, False, False)

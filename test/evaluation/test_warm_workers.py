@@ -6,7 +6,14 @@ from contextlib import closing
 
 import pytest
 
-from support.processes import T09, Started, python_agent, read_json, wait_for
+from support.processes import (
+    T09,
+    Started,
+    holding_its_second_run,
+    python_agent,
+    read_json,
+    wait_for,
+)
 from t09_sim.common.capacity import usable_cores, usable_memory
 from t09_sim.common.errors import T09Error
 from t09_sim.env.command_list import ListedCommand, run_commands
@@ -28,15 +35,12 @@ robot.send('{WALK}')
 while len({{type(each) for each in heard}}) < 2:
     rclpy.spin_once(node)
 print("heard", len({{each.episode_id for each in heard}}), flush=True)
-while os.path.exists(sys.argv[1]):
-    time.sleep(0.05)
 assert "PYOPENGL_PLATFORM" not in os.environ
-robot.finish()
 """
 
 
 def evaluate(tmp_path, *flags):
-    agent = f"{python_agent(tmp_path, AGENT)} {tmp_path}/hold"
+    agent = python_agent(tmp_path, AGENT + holding_its_second_run(tmp_path) + "robot.finish()")
     words = ["--agent", agent, "--policy=holosoma", "--layouts=0", "--out", tmp_path / "run"]
     return Started([*T09, "eval", *words, *flags])
 
@@ -48,12 +52,12 @@ def test_an_episode_is_as_in_a_fresh_process_and_hears_nothing_of_those_before(
         monkeypatch.delenv(name, raising=False)
     with evaluate(tmp_path, "--seeds=5,0") as run:
         wait_for((tmp_path / "run/s5_l0/result.json").exists)
-        server = min(
-            (it for it in run.family() if SERVER in it.cmdline()), key=lambda it: it.create_time()
-        )
+        copies = (it for it in run.family() if SERVER in it.info["cmdline"])
+        server = min(copies, key=lambda it: it.create_time())
         assert server.num_threads() == 1  # a copy of a process has none of its other threads
         wait_for((tmp_path / "run/s0_l0/protocol.json").exists)
         assert server.is_running()
+        (tmp_path / "released").touch()
         run.finish()
         assert run.family() == []
     run_commands(
@@ -70,13 +74,11 @@ def test_an_episode_is_as_in_a_fresh_process_and_hears_nothing_of_those_before(
 def test_a_kill_loses_only_the_episode_in_hand(tmp_path, victim):
     out = tmp_path / "run"
     with evaluate(tmp_path, "--seeds=0-1") as run:
-        wait_for((out / "s0_l0/result.json").exists)
-        (tmp_path / "hold").touch()
         wait_for(lambda: (log := out / "s1_l0/agent.log").exists() and "heard" in log.read_text())
-        simulator = next(each for each in run.family() if each.name() == "t09-simulator")
+        simulator = next(each for each in run.family() if each.info["name"] == "t09-simulator")
         (simulator.parent() if victim == "server" else simulator).kill()
         wait_for((out / "attempts").exists)
-        (tmp_path / "hold").unlink()
+        (tmp_path / "released").touch()
         run.finish()
         assert run.family() == []
     assert [each.name for each in (out / "attempts").iterdir()] == ["s1_l0"]

@@ -3,7 +3,7 @@
 import os
 import signal
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import product
 from pathlib import Path
 
@@ -33,6 +33,7 @@ CASES = [
     *product(("launcher", "simulator", "recorder"), ["SIGINT"]),
     *product(("launcher", "judge", "supervisor", "agent"), ["SIGTERM"]),
 ]
+RECORDED = 250  # so many steps are over only once the recorder has read 100
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="mounting a small disk needs root")
 
 
@@ -63,7 +64,7 @@ def saved_states(out):
 def test_a_signal_leaves_no_process_and_a_true_result(tmp_path, victim, name):
     out, agent = tmp_path / "run", python_agent(tmp_path, AGENT)
     with launched(out, agent) as launch:
-        wait_for(lambda: saved_states(out) > 130)
+        wait_for(lambda: saved_states(out) > RECORDED)
         target = (
             launch.process
             if victim == "launcher"
@@ -95,9 +96,10 @@ def test_a_signal_leaves_no_process_and_a_true_result(tmp_path, victim, name):
 @pytest.mark.slow
 def test_a_bag_opens_after_everything_was_killed_at_once(tmp_path):
     with launched(tmp_path / "run", python_agent(tmp_path, AGENT)) as launch:
-        wait_for(lambda: saved_states(tmp_path / "run") > 130)
+        wait_for(lambda: saved_states(tmp_path / "run") > RECORDED)
         for process in launch.family():
-            process.kill()
+            with suppress(psutil.NoSuchProcess):  # it has followed its parent
+                process.kill()
     with open_bag(find_bag_files(tmp_path / "run")) as bag:
         assert sum(item.topic.endswith("scene_state") for item in bag.messages()) > 15
 

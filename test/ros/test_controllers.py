@@ -43,11 +43,13 @@ def test_ompl_plans_into_a_shelf_from_our_urdf_and_srdf(graph):
     assert planner.is_free(planner.start) and planner.is_free(goal)
     assert not all(map(planner.is_free, np.linspace(planner.start, goal, 50)))
 
-    outcome = graph.controllers.run(trajectory_goal(planner.names, *timed(planner.plan(goal))))
+    handle = graph.controllers.send(trajectory_goal(planner.names, *timed(planner.plan(goal))))
+    graph.public.until(lambda: len(graph.controllers.feedback) > 20)  # it ends with the result
+    outcome = graph.controllers.outcome(handle)
     assert (outcome.status, outcome.result.error_code) == (GoalStatus.STATUS_SUCCEEDED, 0)
     worst = np.abs([it.error.positions for it in graph.controllers.feedback]).max()
     print(f"The largest error: {worst:.4f} rad")
-    assert worst < 0.03 and len(graph.controllers.feedback) > 20
+    assert worst < 0.03
     graph.robot.finish()
     assert graph.robot.state.palms["right"].position == pytest.approx(above_board, abs=0.02)
     assert graph.final_score().success  # so it touched nothing

@@ -205,6 +205,7 @@ def test_old_goals_leave_the_status_list_and_keep_their_results(graph, newcomer)
     assert newcomer.result(first.get_result_async()).result.result.reason == "unknown_side"
     for _ in range(KEPT_RESULTS):
         last = send()
+    newcomer.until(lambda: is_listed(last))
     newcomer.until(lambda: send() and newcomer.wait(lambda: not is_listed(last), 0.3))
     assert newcomer.result(first.get_result_async()).status == GoalStatus.STATUS_UNKNOWN
 

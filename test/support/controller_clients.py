@@ -3,6 +3,7 @@
 from control_msgs.action import FollowJointTrajectory, GripperCommand
 from rclpy.action import ActionClient
 from rclpy.duration import Duration
+from rclpy.qos import QoSProfile
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 ARM_ACTION = "right_arm_controller/follow_joint_trajectory"
@@ -31,7 +32,8 @@ class Controllers:
 
     def __init__(self, side):
         self._side, self.feedback = side, []
-        self._arm = ActionClient(side.node, FollowJointTrajectory, ARM_ACTION)
+        backlog = {"feedback_sub_qos_profile": QoSProfile(depth=1000)}
+        self._arm = ActionClient(side.node, FollowJointTrajectory, ARM_ACTION, **backlog)
         self._hand = ActionClient(side.node, GripperCommand, HAND_ACTION)
         side.until(lambda: self._arm.server_is_ready() and self._hand.server_is_ready())
         side.wait(lambda: False, 0.5)  # a response is lost if the server has yet to find us

@@ -49,15 +49,16 @@ class Started:
         self.process.communicate()
 
     def family(self):
+        """Ask their `info` for name and command line, since any of them may exit meanwhile."""
         return [
             process
-            for process in psutil.process_iter(["environ"])
+            for process in psutil.process_iter(["environ", "name", "cmdline"], ad_value=())
             if (process.info["environ"] or {}).get(MARK) == self._mark and is_alive(process)
         ]
 
     def member(self, *words):
         """The youngest with these words in its command line, so not a wrapper around it."""
-        matches = (each for each in reversed(self.family()) if set(words) <= set(each.cmdline()))
+        matches = (it for it in reversed(self.family()) if set(words) <= set(it.info["cmdline"]))
         return next(matches, None)
 
     def finish(self, status=0):
@@ -70,13 +71,23 @@ def run(command, status=0, **settings):
     """Run to the end, which must leave no process behind and show no traceback."""
     with Started(command, **settings) as started:
         started.finish(status)
-        assert [each.cmdline() for each in started.family()] == []
+        assert [each.info["cmdline"] for each in started.family()] == []
     assert "Traceback" not in started.stderr
     return started
 
 
 def t09(*words, status=0, **settings):
     return run([*T09, *words], status, **settings)
+
+
+def holding_its_second_run(folder):
+    """Source for an agent: in its second episode it waits until the file `released` is there."""
+    return f"""
+is_first = not os.path.exists("{folder}/has_run")
+open("{folder}/has_run", "w").close()
+while not (is_first or os.path.exists("{folder}/released")):
+    time.sleep(0.05)
+"""
 
 
 def python_agent(folder, source):
