@@ -1,7 +1,8 @@
 """All calls to OpenGL. Import this only after `import_opengl`."""
 
 import ctypes
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from ctypes import c_float, c_int, c_void_p
 from dataclasses import dataclass
 
 import cv2
@@ -9,10 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
 from OpenGL.GL.shaders import compileShader
-
-# PyOpenGL's usual wrappers take several times as long, and these calls are made for each piece.
-from OpenGL.raw.GL.VERSION.GL_1_1 import glDrawElements
-from OpenGL.raw.GL.VERSION.GL_2_0 import glUniform1f, glUniform4fv
+from OpenGL.platform import PLATFORM
 
 from t09_sim.common.geometry import Array, Pixels
 from t09_sim.drawing import triangles
@@ -21,6 +19,14 @@ from t09_sim.drawing.shaders import ATTRIBUTES, PROGRAMS
 
 _COLUMNS = (triangles.POSITION, triangles.NORMAL, triangles.COLOR, triangles.UV)
 _BYTES = 4  # of a number, and of an index
+
+
+def _bare(name: str, *kinds: type) -> Callable[..., None]:
+    """For calls that each picture makes many of: PyOpenGL's checks take longer than they do.
+
+    An error in one is raised by the next checked call.
+    """
+    return ctypes.CFUNCTYPE(None, *kinds)(PLATFORM.getExtensionProcedure(name.encode()))
 
 
 class Batch:
@@ -37,17 +43,17 @@ class Batch:
             GL.glBindBuffer(target, buffer)
             GL.glBufferData(target, content, GL.GL_STATIC_DRAW)
         for index, columns in enumerate(_COLUMNS):
-            size, start = columns.stop - columns.start, ctypes.c_void_p(_BYTES * columns.start)
+            size, start = columns.stop - columns.start, c_void_p(_BYTES * columns.start)
             GL.glEnableVertexAttribArray(index)
             GL.glVertexAttribPointer(
                 index, size, GL.GL_FLOAT, False, whole.corners.strides[0], start
             )
-        self.ranges: list[list[tuple[int, ctypes.c_void_p]]] = []  # of each level's indices
+        self.ranges: list[list[tuple[int, int]]] = []  # of each level's indices
         first = 0
         for piece in pieces:
             self.ranges.append([])
             for level in piece.levels:
-                self.ranges[-1].append((level.faces.size, ctypes.c_void_p(_BYTES * first)))
+                self.ranges[-1].append((level.faces.size, _BYTES * first))
                 first += level.faces.size
         self.textures = [0 if it.picture is None else _upload(it.picture) for it in pieces]
 
@@ -78,10 +84,6 @@ class _Program:
             GL.glGetUniformLocation(self.id, name) for name in ("piece", "view", "gloss")
         )
 
-    def use(self, view: NDArray[np.float32]) -> None:
-        GL.glUseProgram(self.id)
-        glUniform4fv(self.view, len(view), view)
-
 
 class Sheet:
     """What one picture is drawn on."""
@@ -90,8 +92,8 @@ class Sheet:
         self.size = size
         self._id, self._layers = GL.glGenFramebuffers(1), GL.glGenRenderbuffers(2)
         self.use()
-        formats = GL.GL_RGBA8, GL.GL_DEPTH32F_STENCIL8
-        roles = GL.GL_COLOR_ATTACHMENT0, GL.GL_DEPTH_STENCIL_ATTACHMENT
+        formats = GL.GL_RGBA8, GL.GL_DEPTH_COMPONENT32F
+        roles = GL.GL_COLOR_ATTACHMENT0, GL.GL_DEPTH_ATTACHMENT
         for layer, kind, role in zip(self._layers, formats, roles, strict=True):
             GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, layer)
             GL.glRenderbufferStorage(GL.GL_RENDERBUFFER, kind, *size)
@@ -125,59 +127,67 @@ class Canvas:
 
     def __init__(self) -> None:
         self._programs = {name: _Program(*texts) for name, texts in PROGRAMS.items()}
+        self._use_program = _bare("glUseProgram", c_int)
+        self._set_rows = _bare("glUniform4fv", c_int, c_int, c_void_p)
+        self._set_number = _bare("glUniform1f", c_int, c_float)
+        self._bind_texture = _bare("glBindTexture", c_int, c_int)
+        self._draw_faces = _bare("glDrawElements", c_int, c_int, c_int, c_void_p)
+        self._point_to = _bare("glVertexAttribPointer", *[c_int] * 5, c_void_p)
         # Depth falls from 1 to 0 with distance, where floats are finest; rows run downwards.
         GL.glClipControl(GL.GL_UPPER_LEFT, GL.GL_ZERO_TO_ONE)
         GL.glClearDepth(0)
         GL.glDepthFunc(GL.GL_GEQUAL)
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_CULL_FACE)
-        GL.glBlendFunc(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA)
-        GL.glStencilFunc(GL.GL_EQUAL, 0, 255)
-        GL.glStencilOp(GL.GL_KEEP, GL.GL_KEEP, GL.GL_INCR)
+        GL.glBlendFuncSeparate(GL.GL_ZERO, GL.GL_DST_ALPHA, GL.GL_ONE, GL.GL_ZERO)  # for shadows
         GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
 
     def draw(self, sheet: Sheet, view: Array, choices: Iterable[Choice], shadows: Array) -> None:
         """`shadows` are the corners of triangles in the world. Pixels are filled meanwhile."""
         sheet.use()
-        GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT | GL.GL_STENCIL_BUFFER_BIT)
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
         numbers = view.astype(np.float32)
+        for program in self._programs.values():
+            self._use_program(program.id)
+            self._set_rows(program.view, len(numbers), numbers.ctypes.data)
         for choice in choices:
-            self._draw_pieces(choice, numbers)
+            self._draw_pieces(choice)
         if len(shadows):
-            self._darken(shadows, numbers)
+            self._darken(shadows)
         GL.glFlush()
 
-    def _draw_pieces(self, choice: Choice, view: NDArray[np.float32]) -> None:
-        batch, in_use = choice.batch, None
+    def _draw_pieces(self, choice: Choice) -> None:
+        batch, in_use, gloss = choice.batch, None, None
+        poses, pose_size = choice.poses.ctypes.data, choice.poses.strides[0]
         GL.glBindVertexArray(batch.array)
         for index, level in choice.shown:
             texture = batch.textures[index]
             program = self._programs["picture" if texture else "plain"]
             if program is not in_use:
-                program.use(view)
-                in_use = program
+                self._use_program(program.id)
+                in_use, gloss = program, None
             if texture:
-                GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
-            glUniform4fv(program.piece, 3, choice.poses[index])
-            glUniform1f(program.gloss, batch.pieces[index].gloss)
+                self._bind_texture(GL.GL_TEXTURE_2D, texture)
+            if batch.pieces[index].gloss != gloss:
+                gloss = batch.pieces[index].gloss
+                self._set_number(program.gloss, gloss)
+            self._set_rows(program.piece, 3, poses + index * pose_size)
             count, start = batch.ranges[index][level]
-            glDrawElements(GL.GL_TRIANGLES, count, GL.GL_UNSIGNED_INT, start)
+            self._draw_faces(GL.GL_TRIANGLES, count, GL.GL_UNSIGNED_INT, start)
 
-    def _darken(self, corners: Array, view: NDArray[np.float32]) -> None:
+    def _darken(self, corners: Array) -> None:
         """Once for each pixel, and without touching depth."""
-        self._programs["shadow"].use(view)
+        self._use_program(self._programs["shadow"].id)
         GL.glBindVertexArray(0)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, 0)
         GL.glEnableVertexAttribArray(0)
         numbers = corners.astype(np.float32)
-        GL.glVertexAttribPointer(0, 3, GL.GL_FLOAT, False, 0, ctypes.c_void_p(numbers.ctypes.data))
+        self._point_to(0, 3, GL.GL_FLOAT, False, 0, numbers.ctypes.data)
         GL.glEnable(GL.GL_BLEND)
-        GL.glEnable(GL.GL_STENCIL_TEST)
         GL.glDepthMask(False)
         GL.glDrawArrays(GL.GL_TRIANGLES, 0, len(numbers))
         GL.glDepthMask(True)
         GL.glDisable(GL.GL_BLEND)
-        GL.glDisable(GL.GL_STENCIL_TEST)
 
 
 def _upload(picture: Pixels) -> int:

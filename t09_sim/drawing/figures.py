@@ -61,27 +61,31 @@ class Figures:
             vector([it.min(axis=0) for it in points]),
             vector([it.max(axis=0) for it in points]),
         )
-        self._centers, self._halves = (low + high) / 2, (high - low) / 2
+        self._centers, self._halves = (low + high) / 2, (high - low).T / 2
         self._errors = np.full((len(pieces), max(len(it.errors) for it in pieces)), np.inf)
         for row, piece in zip(self._errors, pieces, strict=True):
             row[: len(piece.errors)] = piece.errors
         self.poses = np.tile(np.eye(3, 4, dtype=np.float32), (len(pieces), 1, 1))
+        self._owned = [index for index, piece in enumerate(pieces) if piece.owner]
+        self._owners = [pieces[index].owner for index in self._owned]
 
     def place(self, poses: Mapping[str, Array]) -> None:
         """By owner, each as 3 x 4."""
-        for row, piece in zip(self.poses, self.pieces, strict=True):
-            if piece.owner:
-                row[:] = poses[piece.owner]
+        if self._owners:
+            self.poses[self._owned] = [poses[owner] for owner in self._owners]
+        # Each box's own axes as rows, so that one product serves all boxes.
+        rotations = vector(self.poses[:, :, :3])
+        self._middles = (rotations @ self._centers[..., None])[..., 0] + self.poses[:, :, 3]
+        self._axes = rotations.transpose(2, 0, 1).copy()  # by axis, then box
+        self._middles_along = (self._axes * self._middles).sum(axis=2)
 
     def choose(self, view: View) -> list[tuple[int, int]]:
         """Those whose box reaches into the view, each with its coarsest level that looks right."""
-        axes, origins = self.poses[:, :, :3], self.poses[:, :, 3]
-        normals = view.planes[:, :3] @ axes  # in each piece's frame
-        offsets = origins @ view.planes[:, :3].T + view.planes[:, 3]
-        reach = normals @ self._centers[..., None] + np.abs(normals) @ self._halves[..., None]
-        shown = np.flatnonzero((reach[..., 0] + offsets).min(axis=1) >= 0)
-        eyes = ((view.optical.position - origins)[:, None] @ axes)[:, 0]
-        gaps = (np.abs(eyes - self._centers) - self._halves).clip(min=0)
-        allowed = _UNSEEN / view.focal_length * np.sqrt(np.square(gaps).sum(axis=1))
+        normals, offsets = view.planes[:, :3].T, view.planes[:, 3]
+        reach = (np.abs(self._axes @ normals) * self._halves[..., None]).sum(axis=0)
+        shown = np.flatnonzero((self._middles @ normals + reach + offsets).min(axis=1) >= 0)
+        eyes = self._axes @ view.optical.position - self._middles_along
+        gaps = np.maximum(np.abs(eyes) - self._halves, 0)
+        allowed = _UNSEEN / view.focal_length * np.sqrt(np.square(gaps).sum(axis=0))
         levels = (self._errors[:, 1:] <= allowed[:, None]).sum(axis=1)
         return list(zip(shown.tolist(), levels[shown].tolist(), strict=True))

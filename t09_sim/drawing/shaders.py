@@ -7,7 +7,9 @@ from t09_sim.scene.scene import Light
 
 AMBIENT, MAIN_STRENGTH, FILL_STRENGTH = 0.62, 0.42, 0.25
 FILL_DIRECTION = (-0.5, -0.7, 0.25)
-_SHADE = 0.27  # the share of the light that a shadow takes
+# A pixel's alpha is the share of its light that a shadow leaves. A shadow sets it to 1, so that a
+# second one takes nothing more. A stencil would do that too, but doubles the size of the depths.
+_LEFT_IN_SHADE = 0.73
 ATTRIBUTES = ("position", "normal", "color", "uv")
 
 # Light is worked out for each corner and not for each pixel, which a CPU could not afford.
@@ -47,18 +49,23 @@ void main() {
     gl_Position = vec4(position, 1.0) * mat4(view[0], view[1], view[2], view[3]);
 }
 """
-_PICTURE_PIXEL = """
+_PLAIN_PIXEL = f"""
+varying vec3 lit;
+
+void main() {{ gl_FragColor = vec4(lit, {_LEFT_IN_SHADE}); }}
+"""
+_PICTURE_PIXEL = f"""
 uniform sampler2D picture;
 varying vec3 lit;
 varying vec2 spot;
 
-void main() { gl_FragColor = vec4(lit * texture2D(picture, spot).rgb, 1.0); }
+void main() {{ gl_FragColor = vec4(lit * texture2D(picture, spot).rgb, {_LEFT_IN_SHADE}); }}
 """
 # By name: the program for each corner, and that for each pixel.
 PROGRAMS = {
-    "plain": (_CORNER, "varying vec3 lit; void main() { gl_FragColor = vec4(lit, 1.0); }"),
+    "plain": (_CORNER, _PLAIN_PIXEL),
     "picture": (_CORNER, _PICTURE_PIXEL),
-    "shadow": (_SHADOW_CORNER, f"void main() {{ gl_FragColor = vec4(0, 0, 0, {_SHADE}); }}"),
+    "shadow": (_SHADOW_CORNER, "void main() { gl_FragColor = vec4(0, 0, 0, 1); }"),
 }
 
 

@@ -24,43 +24,50 @@ Hull = tuple[str, Array]  # its owner, and the points that span it in that one's
 
 
 class _Hulls:
-    """Convex solids, as one array."""
+    """Convex solids, as one array: by solid, then x, y, z and 1, then point."""
 
     def __init__(self, hulls: Sequence[Hull]) -> None:
         self.owners = [owner for owner, _ in hulls]
-        counts = [len(points) for _, points in hulls]
-        self._starts, self._counts = np.cumsum([0, *counts]), counts
-        self.points = np.concatenate([np.empty((0, 3)), *(points for _, points in hulls)])
+        most = max((len(points) for _, points in hulls), default=1)
+        self.points = np.ones((len(hulls), 4, most))
+        for row, (_, points) in zip(self.points, hulls, strict=True):
+            row[:3] = np.resize(points, (most, 3)).T  # a repeated point changes no outline
 
     def move(self, poses: Mapping[str, Array]) -> Array:
-        each = np.repeat([poses[owner] for owner in self.owners], self._counts, axis=0)
-        return np.asarray(np.einsum("nij,nj->ni", each[:, :, :3], self.points) + each[:, :, 3])
+        return np.array([poses[owner] for owner in self.owners]) @ self.points
 
-    def flatten(self, points: Array, surface: Entity, light: Array) -> Iterator[Array]:
-        """The triangles of each shadow that falls on the surface."""
-        if not self.owners:
+
+class _Surface:
+    """A level rectangle on which shadows fall."""
+
+    def __init__(self, entity: Entity, light: Array) -> None:
+        self._middle, self._axes = vector(entity.surface), entity.pose.rotation[:2, :2]
+        self._slant = light[:2, None] / min(light[2], -0.1)
+        self._half = vector(entity.size[:2]) / 2
+        self._edge = (self._half * [[-1, -1], [1, -1], [1, 1], [-1, 1]]).astype(np.float32)
+
+    def catch(self, points: Array) -> Iterator[Array]:
+        """The triangles of the shadows that those solids cast on it."""
+        middle, half = self._middle, self._half
+        points = points[points[:, 2].max(axis=1) > middle[2] + _LIFT, :3] - middle[:, None]
+        flat = self._axes.T @ (points[:, :2] - np.maximum(points[:, 2:], 0) * self._slant)
+        low, high = flat.min(axis=2), flat.max(axis=2)
+        falls_on_it = ((low < half) & (high > -half)).all(axis=1)
+        if not falls_on_it.any():
             return
-        middle, axes = vector(surface.surface), surface.pose.rotation[:2, :2]
-        heights = points[:, 2:] - middle[2]
-        fallen = points[:, :2] - heights.clip(min=0) * light[:2] / min(light[2], -0.1)
-        flat = ((fallen - middle[:2]) @ axes).astype(np.float32)
-        half, starts = vector(surface.size[:2]) / 2, self._starts
-        low, high = np.minimum.reduceat(flat, starts[:-1]), np.maximum.reduceat(flat, starts[:-1])
-        is_above = np.maximum.reduceat(heights[:, 0], starts[:-1]) > _LIFT
-        falls_on_it = is_above & ((low < half) & (high > -half)).all(axis=1)
-        overhangs = ((low < -half) | (high > half)).any(axis=1)
-        edge = (half * [[-1, -1], [1, -1], [1, 1], [-1, 1]]).astype(np.float32)
+        overhangs = ((low < -half) | (high > half)).any(axis=1)[falls_on_it]
+        shadows = np.ascontiguousarray(flat[falls_on_it].transpose(0, 2, 1), np.float32)
         fans = []
-        for index in np.flatnonzero(falls_on_it).tolist():
-            outline = cv2.convexHull(flat[starts[index] : starts[index + 1]])
-            if overhangs[index]:
-                _, cut = cv2.intersectConvexConvex(outline, edge)
+        for shadow, is_cut in zip(shadows, overhangs.tolist(), strict=True):
+            outline = cv2.convexHull(shadow)
+            if is_cut:
+                _, cut = cv2.intersectConvexConvex(outline, self._edge)
                 if cut is None:
                     continue
                 outline = cv2.convexHull(cut)
-            fans.append(outline[_fan(len(outline)), 0])
+            fans.append(outline.take(_fan(len(outline)), axis=0))
         if fans:
-            corners = np.concatenate(fans) @ axes.T + middle[:2]
+            corners = np.concatenate(fans)[:, 0] @ self._axes.T + middle[:2]
             yield np.column_stack([corners, np.full(len(corners), middle[2] + _LIFT)])
 
 
@@ -68,26 +75,26 @@ class ShadowCaster:
     """For one scene."""
 
     def __init__(self, scene: Scene, robot: Sequence[Piece]) -> None:
-        self._light = vector(scene.light.direction)
         self._surfaces = [
-            it for it in scene.entities if it.texture and it.part_of != WALL and not it.is_tilted
+            _Surface(it, vector(scene.light.direction))
+            for it in scene.entities
+            if it.texture and it.part_of != WALL and not it.is_tilted
         ]
         self._robot = _Hulls([(piece.owner, _link_extremes(piece)) for piece in robot])
         hulls = [hull for entity in scene.entities for hull in _list_hulls(entity)]
         self._moving = _Hulls([hull for hull in hulls if hull[0]])
-        fixed = _Hulls([hull for hull in hulls if not hull[0]])
-        self._lasting = self._cast(fixed, fixed.points)
+        self._lasting = self._cast(_Hulls([hull for hull in hulls if not hull[0]]).points)
 
     def cast(self, links: Mapping[str, Array], things: Mapping[str, Array]) -> Array:
         """The corners of all triangles, from the poses of what moves."""
         shadows = [np.empty((0, 3)), *self._lasting]
         for hulls, poses in ((self._robot, links), (self._moving, things)):
             if hulls.owners:
-                shadows += self._cast(hulls, hulls.move(poses))
+                shadows += self._cast(hulls.move(poses))
         return np.concatenate(shadows)
 
-    def _cast(self, hulls: _Hulls, points: Array) -> list[Array]:
-        return [it for top in self._surfaces for it in hulls.flatten(points, top, self._light)]
+    def _cast(self, points: Array) -> list[Array]:
+        return [triangles for surface in self._surfaces for triangles in surface.catch(points)]
 
 
 def _list_hulls(entity: Entity) -> Iterator[Hull]:
