@@ -11,6 +11,8 @@ from types import ModuleType
 from typing import Any, ClassVar
 
 _INHERITED: list[object] = []  # kept alive, since freeing them would hang
+# Mesa 22 on a CPU looks into all contexts of a process without a lock, and now and then crashes.
+_ONE_AT_A_TIME = threading.RLock()
 
 
 def import_opengl() -> ModuleType:
@@ -27,13 +29,12 @@ def is_lost_to_a_fork() -> bool:
 
 
 class Context:
-    """For one thread at a time. All that is made in it goes with it."""
+    """The threads of a process take turns with all of them. What is made in one goes with it."""
 
     first_process: ClassVar[int | None] = None
-    _starting = threading.Lock()  # MuJoCo's loader opens its display on first use
 
     def __init__(self) -> None:
-        with self._starting:
+        with _ONE_AT_A_TIME:
             Context.first_process = Context.first_process or os.getpid()
             self._loader = import_opengl()
             self._gl = self._loader.GLContext(1, 1)
@@ -42,16 +43,18 @@ class Context:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
-        self._gl.make_current()
-        try:
-            yield
-        finally:
-            if self._loader.__name__ == "mujoco.egl":  # no other thread could use it otherwise
-                self._loader.EGL.eglReleaseThread()
+        with _ONE_AT_A_TIME:
+            self._gl.make_current()
+            try:
+                yield
+            finally:
+                if self._loader.__name__ == "mujoco.egl":  # no other thread could use it otherwise
+                    self._loader.EGL.eglReleaseThread()
 
 
 def _free(context: Any) -> None:
     if is_lost_to_a_fork():
         _INHERITED.append(context)
     else:
-        context.free()
+        with _ONE_AT_A_TIME:
+            context.free()

@@ -1,9 +1,11 @@
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 
 import numpy as np
 
 from t09_sim.benchmark.engine import measure_fidelity
 from t09_sim.common.geometry import Pose
+from t09_sim.drawing.context import Context
 from t09_sim.drawing.figures import View
 from t09_sim.drawing.smoothing import smooth_edges
 from t09_sim.scene.scene import Light
@@ -48,6 +50,31 @@ def test_a_ball_casts_its_shadow_away_from_the_light(episode):
 
     south, north = beside_the_ball((0, 1, -1)) / beside_the_ball((0, -1, -1))
     assert north < 0.8 and south > 1.25
+
+
+def test_shadows_that_overlap_are_no_darker_than_one(episode):
+    renderer, feet = episode.simulation.place_viewer(), episode.scene_state.pelvis.position[:2]
+    above = Pose.from_rotation([*feet, 2.2], np.diag([1.0, -1.0, -1.0]))
+    once = renderer.render_view(above, 1.5, 100, 100)
+    renderer._shadows = np.tile(renderer._shadows, (2, 1))
+    assert np.array_equal(renderer.render_view(above, 1.5, 100, 100), once)
+    renderer._shadows = np.empty((0, 3))
+    assert (once < 0.8 * renderer.render_view(above, 1.5, 100, 100)).sum() > 100
+
+
+def test_a_thread_waits_while_another_draws_in_any_context():
+    first, second = Context(), Context()
+
+    def draw():
+        with second.in_use():
+            pass
+
+    with ThreadPoolExecutor(1) as thread, first.in_use():
+        order = thread.submit(draw)
+        assert not wait([order], 0.2).done
+    order.result()
+    first.close()
+    second.close()
 
 
 def test_smoothing_takes_the_stairs_out_of_an_edge_and_leaves_a_straight_one_sharp():
