@@ -17,6 +17,11 @@
         <discovery_config>
           <!-- Without multicast, a newcomer often waits for the next announcement: 3 s by default. -->
           <leaseAnnouncement><sec>0</sec><nanosec>400000000</nanosec></leaseAnnouncement>
+          <!-- More often in the first seconds, in which an episode's agent comes. -->
+          <initialAnnouncements>
+            <count>25</count>
+            <period><sec>0</sec><nanosec>100000000</nanosec></period>
+          </initialAnnouncements>
         </discovery_config>
       </builtin>
     </rtps>

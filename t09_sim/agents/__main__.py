@@ -1,14 +1,13 @@
 """Runs a built-in agent against a running simulator: `python -m t09_sim.agents NAME`."""
 
 import argparse
-import sys
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 from t09_sim.client import Robot, Truth
 from t09_sim.client.truth import TruthListener
-from t09_sim.common.errors import describe_unknown, report_errors
+from t09_sim.common.errors import describe_unknown, exit_at_once, report_errors
 from t09_sim.robot.policy_inputs import SERVER_SCHEMES, STATES, USUAL_IMAGE_SIZE
 
 
@@ -65,4 +64,4 @@ def _log_latency(log: Path | None, seconds: float) -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(report_errors(main))
+    exit_at_once(report_errors(main))  # an episode ends only with its agent

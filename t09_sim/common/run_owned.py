@@ -14,7 +14,7 @@ from errno import ENOENT, ENOEXEC
 
 import psutil
 
-from t09_sim.common.errors import T09Error, report_errors
+from t09_sim.common.errors import T09Error, exit_at_once, report_errors
 from t09_sim.common.faults import describe_exit
 from t09_sim.common.lifetime import StopRequest, adopt_orphans, end_processes
 
@@ -42,4 +42,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(report_errors(main))
+    exit_at_once(report_errors(main))
