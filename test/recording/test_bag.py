@@ -73,23 +73,25 @@ def test_the_bag_holds_the_whole_episode_and_decodes_alone(success):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("images", ["jpeg", "raw"])
-def test_a_recorder_or_a_judge_that_stalls_costs_the_bag_nothing(tmp_path, images):
+@pytest.mark.parametrize(
+    ("images", "rate", "frames"), [("jpeg", 25, 81), ("raw", 25, 81), ("raw", 0, 3)]
+)
+def test_a_reader_that_stalls_costs_the_bag_nothing(tmp_path, images, rate, frames):
     def stall(name, seconds):
         graph.episode.processes()[name].suspend()
         timer = threading.Timer(seconds, graph.episode.processes()[name].resume)
         timer.start()
         return timer
 
-    with live_graph(tmp_path, record=True, record_images=images, camera_rate=25) as graph:
+    with live_graph(tmp_path, record=True, record_images=images, camera_rate=rate) as graph:
         resumption = stall("recorder", 4)
-        graph.robot.base(vx=0.2, duration=2)
+        assert graph.robot.base(vx=0.2, duration=2).ok
         resumption.join()
         stall("judge", 6)
         graph.robot.finish()
         wait_for((tmp_path / "summary.png").exists)
     messages = decode_all(tmp_path / "bag")
-    assert [len(it) for topic, it in messages.items() if "/cam_" in topic] == [56 + 25] * 6
+    assert [len(it) for topic, it in messages.items() if "/cam_" in topic] == [frames] * 6
     assert messages["/t09/truth/score"][-1].final
 
 

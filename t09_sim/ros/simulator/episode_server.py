@@ -57,7 +57,9 @@ class EpisodeServer:
         self.topics = EpisodeTopics(public, truth, simulation, options)
         self._readers = [name.strip() for name in options.readers.split(",") if name.strip()]
         is_large = options.record_images == "raw" or simulation.config.robot.cameras.depth
-        self._flow = FlowControl(truth, self._readers, stop, has_large_images=is_large)
+        self._flow = FlowControl(
+            truth, self._readers, stop, has_large_images=options.record and is_large
+        )
         self._score: msg.Score | None = None
         truth.create_subscription(msg.Score, "truth/score", self._keep_score, latched())
         self._out = Path(options.out) if options.out else None

@@ -38,7 +38,7 @@ from t09_sim.tasks.protocol import EpisodeSetup
 _SECOND = 10**9
 _SENSOR_RATE = 50  # Hz, at the least, in real time or with the LiDAR
 _BURST_PERIOD = 0.05  # wall seconds
-_LONGEST_BURST = 25  # well inside the window that the readers' flow control allows
+_LONGEST_BURST = 25  # well inside the window that the judge's flow control allows
 
 
 class SceneStream:
@@ -92,6 +92,8 @@ class EpisodeTopics:
         config = simulation.config
         is_streaming = options.mode == "realtime" or config.robot.lidar.enabled
         self._is_dense = is_streaming or options.dense_tf or options.record
+        # A burst could hold back the very state for which a recorder's narrow window waits.
+        self._has_bursts = options.mode == "lockstep" and not options.record
         self._moments = math.ceil(_SENSOR_RATE * simulation.step_time) if is_streaming else 1
         self._pose_frame = ODOM_FRAME if config.robot.odometry.drifts else WORLD_FRAME
         self._frames = StaticFrames(public, simulation)
@@ -152,7 +154,7 @@ class EpisodeTopics:
             self._control.publish(
                 msg.ControlUsed(header=header, episode_id=setup.episode_id, ways=ways)
             )
-        urgent = bool(state.end or state.error or setup.mode == "realtime")
+        urgent = bool(state.end or state.error) or not self._has_bursts
         self._scene.add(setup, self.time_ns, state, urgent=urgent)
 
     def publish_motion(self) -> None:
