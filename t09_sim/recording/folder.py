@@ -142,6 +142,8 @@ class StoredEpisode:
                 raise InputError(f"{path} has format {found}; this version reads up to {FORMAT}")
             self.setup = setup_from_json(protocol)
         self.config = self.setup.config
+        self._moving = [entity.name for entity in self.setup.scene.moving]
+        self._jointed = [entity.name for entity in self.setup.scene.jointed]
 
     @cached_property
     def states(self) -> list[SceneState]:
@@ -212,13 +214,13 @@ class StoredEpisode:
                 vector(row.pop(f"{name}_spin")),
                 tuple(row.pop(f"{name}_contacts")),
             )
-            for name in (entity.name for entity in self.setup.scene.moving)
+            for name in self._moving
         }
         joints = {
-            entity.name: JointState(*vector(row.pop(f"{entity.name}_joint")).tolist())
-            for entity in self.setup.scene.jointed
+            name: JointState(*vector(row.pop(f"{name}_joint")).tolist()) for name in self._jointed
         }
-        row |= {name: Pose.from_list(row[name]) for name in _POSES}
+        for name in _POSES:
+            row[name] = Pose.from_list(row[name])
         row["joint_positions"] = vector(row["joint_positions"])
         if row.get("robot_contacts") is not None:
             row["robot_contacts"] = tuple(Contact(*each) for each in row["robot_contacts"])

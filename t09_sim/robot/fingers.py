@@ -11,11 +11,12 @@ class Fingers:
     def __init__(self, config: RobotConfig, side: str) -> None:
         self._joints, self._open = HAND[side], hand_for(side, config.hand.open)
         self._stroke = hand_for(side, config.hand.closed) - self._open
+        self._whole_travel = max(float(self._stroke @ self._stroke), 1e-9)
 
     def angles(self, closure: float) -> Array:
         return self._open + closure * self._stroke
 
     def closure(self, joint_positions: Array) -> float:
         """From all of the robot's joints."""
-        travel, stroke = joint_positions[self._joints] - self._open, self._stroke
-        return min(max(float(travel @ stroke / max(stroke @ stroke, 1e-9)), 0.0), 1.0)
+        travel = float(self._stroke.dot(joint_positions[self._joints] - self._open))
+        return min(max(travel / self._whole_travel, 0.0), 1.0)

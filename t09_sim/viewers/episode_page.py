@@ -1,5 +1,6 @@
 """What the report says of one episode."""
 
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,7 @@ _FILES = (
 
 def describe_episode(root: Path, entry: Entry, flags: dict[str, Any]) -> dict[str, Any]:
     def link(file: Path | None) -> str | None:
-        return quote(str(file.relative_to(root))) if file and file.exists() else None
+        return quote(os.path.relpath(file, root)) if file and file.exists() else None
 
     folder, result = entry.folder, entry.result
     episode: dict[str, Any] = {
