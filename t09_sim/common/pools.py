@@ -18,6 +18,11 @@ def usual_workers() -> int:
     return max(1, min(usable_cores(), usable_memory() // _MEMORY_OF_A_WORKER))
 
 
+def drawing_on(cores: int) -> dict[str, str]:
+    """The environment of a worker that has so many for drawing. With 0, Mesa uses its caller's."""
+    return {"LP_NUM_THREADS": str(cores if cores > 1 else 0), "OPENCV_FOR_THREADS_NUM": "1"}
+
+
 @contextmanager
 def worker_pool(
     workers: int, defaults: Mapping[str, str] | None = None

@@ -20,7 +20,7 @@ from typing import Any
 from t09_sim.common.console import say, track
 from t09_sim.common.errors import InputError, T09Error
 from t09_sim.common.files import write_json
-from t09_sim.common.pools import usual_workers, worker_pool
+from t09_sim.common.pools import drawing_on, usual_workers, worker_pool
 from t09_sim.common.words import split_names
 from t09_sim.learning.demonstrations import has_setpoints
 from t09_sim.learning.formats import write_dataset
@@ -174,10 +174,7 @@ def _write_parts(plan: _Plan, export: Export, workers: int) -> None:
     simulated = (it.result or {} for it in waiting.values() if not has_setpoints(it.folder))
     if any(result["backend"] != "mujoco" for result in simulated):  # Isaac Lab takes gigabytes
         workers = 1
-    # Mesa's, which draws on a CPU. The encoders take a core, and with 0 it uses the caller's.
-    threads = cores // workers - 1
-    defaults = {"LP_NUM_THREADS": str(threads if threads > 1 else 0), "OPENCV_FOR_THREADS_NUM": "1"}
-    with worker_pool(workers, defaults) as pool:
+    with worker_pool(workers, drawing_on(cores // workers - 1)) as pool:  # the encoders take one
         orders = {
             pool.submit(write_part, entry.folder, part.folder, plan.look): entry
             for part, entry in waiting.items()

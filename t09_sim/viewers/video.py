@@ -16,7 +16,7 @@ from t09_sim.common.capacity import usable_cores
 from t09_sim.common.console import track
 from t09_sim.common.errors import InputError, T09Error
 from t09_sim.common.files import staged
-from t09_sim.common.pools import usual_workers, worker_pool
+from t09_sim.common.pools import drawing_on, usual_workers, worker_pool
 from t09_sim.recording.folder import StoredEpisode
 from t09_sim.scene.state import SceneState
 from t09_sim.viewers.video_frames import FRAME_SIZE, Frames
@@ -66,10 +66,8 @@ def _write_parts(
     folder: Path, changed: tuple[str, ...], parts: dict[Path, tuple[SceneState, ...]]
 ) -> None:
     workers = min(usual_workers(), _MOST_WORKERS, len(parts))
-    threads = usable_cores() // workers  # Mesa's, which with 0 draws on the caller's
-    limits = {"LP_NUM_THREADS": str(threads if threads > 1 else 0), "OPENCV_FOR_THREADS_NUM": "1"}
     try:
-        with worker_pool(workers, limits) as pool:
+        with worker_pool(workers, drawing_on(usable_cores() // workers)) as pool:
             orders = [pool.submit(_write_part, folder, changed, *part) for part in parts.items()]
             for order in track(orders, f"Rendering {folder.name}"):
                 order.result()
