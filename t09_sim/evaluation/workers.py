@@ -47,8 +47,12 @@ class Workers(Protocol):
 class LocalWorkers:
     """Launches each episode on this machine. Its processes hold `locks` until they end."""
 
-    def __init__(self, *, video: bool, locks: Sequence[int] = (), capacity: int = 1) -> None:
+    def __init__(
+        self, *, video: bool, locks: Sequence[int] = (), capacity: int = 1, cores: int = 0
+    ) -> None:
+        """Videos share `cores`, or by default all."""
         self._video, self._locks, self.capacity = video, locks, capacity
+        self._cores = cores or usable_cores()
         self._launchers: dict[int, ColdLauncher] = {}  # by thread
 
     def run(self, options: SimOptions, stop: threading.Event) -> None:
@@ -67,7 +71,8 @@ class LocalWorkers:
             episode = stack.enter_context(launch_episode(options, launcher=launcher))
             result = episode.wait(check_stop)
         if self._video and result["outcome"] == Outcome.JUDGED:
-            render_video(episode.out, check_stop, quiet=True)
+            share = max(1, self._cores // len(self._launchers))
+            render_video(episode.out, check_stop, quiet=True, cores=share)
 
     def close(self) -> None:
         for launcher in self._launchers.values():
@@ -190,7 +195,7 @@ def _run_remotely(
         local = options | sent | {"out": str(out), "prepared_python": ""}
         try:
             out.mkdir()
-            with closing(LocalWorkers(video=video)) as workers:
+            with closing(LocalWorkers(video=video, cores=1)) as workers:
                 workers.run(prepare_machine(SimOptions.parse(local)), threading.Event())
         except T09Error as error:
             failure = error

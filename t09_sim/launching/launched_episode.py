@@ -153,11 +153,11 @@ def launch_episode(
 
 
 def render_video(
-    out: Path, on_poll: Callable[[], None] = lambda: None, *, quiet: bool = False
+    out: Path, on_poll: Callable[[], None] = lambda: None, *, quiet: bool = False, cores: int = 0
 ) -> None:
     """In a process of its own, which ends if `on_poll` raises."""
     with subprocess.Popen(
-        [sys.executable, "-P", "-m", "t09_sim", "video", str(out)],
+        [sys.executable, "-P", "-m", "t09_sim", "video", str(out), f"--cores={cores}"],
         env={**os.environ, **owned_environment()},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL if quiet else None,

@@ -20,7 +20,8 @@ LIDAR_BACKLOGS = {
     "lidar/imu": 8 * QUEUE_DEPTH,
 }
 LARGE_IMAGE_DEPTH = 30  # of the recorder's copy of raw images, of which 200 would take 550 MB
-_WINDOW, _LARGE_IMAGE_WINDOW = 150, 20  # steps by which the simulator may be ahead
+_WINDOW = 150  # steps by which the simulator may be ahead
+_LARGE_IMAGES_AHEAD = 20
 _REPORT_EVERY = {"judge": 50, "recorder": 10}
 _PATIENCE = 60.0
 _PATIENCE_WHEN_STOPPING = 3.0
@@ -58,11 +59,13 @@ class FlowControl:
         node: Node,
         readers: Sequence[str],
         stop: StopRequest,
-        *,
-        has_large_images: bool = False,
+        large_image_period: int = 0,
     ) -> None:
+        """That period is the steps between two raw images for the recorder, if it gets any."""
         self._readers, self._stop = readers, stop
-        self._windows = {"recorder": _LARGE_IMAGE_WINDOW} if has_large_images else {}
+        self._windows = {}
+        if large_image_period:
+            self._windows["recorder"] = min(_LARGE_IMAGES_AHEAD * large_image_period, _WINDOW)
         self._latest: dict[str, ReaderProgress] = {}
         self._changed = threading.Condition()
         node.create_subscription(ReaderProgress, _TOPIC, self._keep, latched(10))

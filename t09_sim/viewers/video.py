@@ -33,41 +33,43 @@ def video_name(episode: StoredEpisode) -> str:
     return f"episode=s{setup.seed}_l{setup.layout}-success={success}-score={score}.mp4"
 
 
-def write_video(episode: StoredEpisode, changed: list[str]) -> Path:
-    """`changed` is what makes the episode unranked."""
+def write_video(episode: StoredEpisode, changed: list[str], cores: int = 0) -> Path:
+    """`changed` is what makes the episode unranked. By default it uses all cores."""
     states = [state for state in episode.states if state.physics_ok]
     if not states:
         raise InputError(f"{episode.path} has no saved states to draw")
-    path = episode.path / video_name(episode)
-    with TemporaryDirectory(prefix="t09-video-") as scratch, staged(path) as file:
+    path, folder = episode.path / video_name(episode), episode.path.absolute()
+    with TemporaryDirectory(prefix=".video-", dir=folder) as scratch, staged(path) as file:
         runs = enumerate(batched(states, _PART))
         parts = {Path(scratch, f"{index}.mp4"): run for index, run in runs}
-        _write_parts(episode.path.absolute(), tuple(changed), parts)
+        _write_parts(folder, tuple(changed), parts, min(cores or usable_cores(), usable_cores()))
         listing = Path(scratch, "parts.txt")
         listing.write_text("".join(f"file {part.name}\n" for part in parts))
         joining = ("-f", "concat", "-i", listing, "-c", "copy", "-movflags", "+faststart")
-        _run_ffmpeg(*joining, file.absolute())
+        complaint = _run_ffmpeg(*joining, file.absolute()).stderr.decode(errors="replace").strip()
         if count_frames(file) != len(states):
-            raise T09Error(f"ffmpeg did not write all of {path}; is the disk full?")
+            cause = complaint.rpartition("\n")[2] or "is the disk full?"
+            raise T09Error(f"ffmpeg did not write all of {path}: {cause}")
     return path
 
 
 def count_frames(file: Path) -> int:
     """Without decoding them, as imageio_ffmpeg would."""
-    return _run_ffmpeg("-i", file.absolute(), "-c", "copy", "-f", "framecrc", "-").count(b"\n0,")
+    listed = _run_ffmpeg("-i", file.absolute(), "-c", "copy", "-f", "framecrc", "-").stdout
+    return listed.count(b"\n0,")
 
 
-def _run_ffmpeg(*words: str | Path) -> bytes:
-    command = [imageio_ffmpeg.get_ffmpeg_exe(), "-nostdin", *words]
-    return subprocess.run(command, capture_output=True).stdout
+def _run_ffmpeg(*words: str | Path) -> subprocess.CompletedProcess[bytes]:
+    command = [imageio_ffmpeg.get_ffmpeg_exe(), "-nostdin", "-loglevel", "error", *words]
+    return subprocess.run(command, capture_output=True)
 
 
 def _write_parts(
-    folder: Path, changed: tuple[str, ...], parts: dict[Path, tuple[SceneState, ...]]
+    folder: Path, changed: tuple[str, ...], parts: dict[Path, tuple[SceneState, ...]], cores: int
 ) -> None:
-    workers = min(usual_workers(), _MOST_WORKERS, len(parts))
+    workers = min(cores, usual_workers(), _MOST_WORKERS, len(parts))
     try:
-        with worker_pool(workers, drawing_on(usable_cores() // workers)) as pool:
+        with worker_pool(workers, drawing_on(cores // workers)) as pool:
             orders = [pool.submit(_write_part, folder, changed, *part) for part in parts.items()]
             for order in track(orders, f"Rendering {folder.name}"):
                 order.result()

@@ -33,6 +33,15 @@ def test_the_video_has_a_frame_for_each_step_and_the_ball_in_its_views(failure, 
 
 
 @pytest.mark.slow
+def test_a_video_is_the_same_from_one_core_and_leaves_nothing_else(failure, video, tmp_path):
+    copy = shutil.copytree(failure, tmp_path / "it's 100%", ignore=shutil.ignore_patterns("*.mp4"))
+    before = set(copy.iterdir())
+    t09("video", copy, "--cores=1")
+    assert set(copy.iterdir()) - before == {copy / video.name}
+    assert (copy / video.name).read_bytes() == video.read_bytes()
+
+
+@pytest.mark.slow
 def test_a_click_seeks_the_video_and_text_stays_text(failure, video, page):
     t09("report", failure)
     page.goto((failure / "report.html").as_uri())

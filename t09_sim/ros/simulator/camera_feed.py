@@ -40,6 +40,11 @@ class CameraFeed:
         self._policy_size = options.image_size if options.has_policy_images else 0
         self._shown: tuple[int, Look] = -1, dict
 
+    @property
+    def shortest_period(self) -> int:
+        """In steps. Each command ends with images too, and in lockstep one can take a step."""
+        return self._period if self._thread else 1
+
     def begin(self, episode: Episode) -> None:
         self._rig = replace(episode.cameras, period=self._period)
         if self._thread:

@@ -56,16 +56,15 @@ class EpisodeServer:
         self.simulation, self._options, self._stop = simulation, options, stop
         self.topics = EpisodeTopics(public, truth, simulation, options)
         self._readers = [name.strip() for name in options.readers.split(",") if name.strip()]
-        is_large = options.record_images == "raw" or simulation.config.robot.cameras.depth
-        self._flow = FlowControl(
-            truth, self._readers, stop, has_large_images=options.record and is_large
-        )
         self._score: msg.Score | None = None
         truth.create_subscription(msg.Score, "truth/score", self._keep_score, latched())
         self._out = Path(options.out) if options.out else None
         self._episodes, self._is_open, self._pause_shown_ns = 0, False, 0
         self.is_realtime, self.is_executing = options.mode == "realtime", False
         self._feed = CameraFeed(self.topics, simulation, options)
+        is_large = options.record_images == "raw" or simulation.config.robot.cameras.depth
+        period = self._feed.shortest_period if options.record and is_large else 0
+        self._flow = FlowControl(truth, self._readers, stop, period)
         self._unitree = self._open_unitree() if options.unitree else None
         self._cmd_vel = VelocityListener(public[0], options)
         #: Set from any thread, in real-time mode.
