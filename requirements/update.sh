@@ -12,7 +12,7 @@ python3 -c 'import tomllib; print(*tomllib.load(open("../t09_msgs/pyproject.toml
   lock - -o msgs-build.txt "$@"
 lock base.in lerobot.in -o lerobot.txt "$@"
 lock colcon.in -o colcon.txt "$@"
-lock base.in unitree.in isaaclab.in <(grep -E '^(pytest<|pytest-timeout|hypothesis)' dev.in) --excludes isaaclab-unused.in \
+lock base.in unitree.in isaaclab.in <(grep -E '^(pytest|hypothesis)' dev.in) --excludes isaaclab-unused.in \
   --overrides <(echo 'usd-exchange==3.0.1') -o isaaclab.txt "$@"
 lock base.in unitree.in isaacsim.in --python-platform x86_64-manylinux_2_35 --excludes isaaclab-unused.in \
   --excludes isaacsim-unused.in --overrides isaacsim-overrides.in -o isaacsim.txt "$@"

@@ -39,6 +39,10 @@ def run(arguments: argparse.Namespace) -> int:
     def pytest(marks: str, python: str = sys.executable) -> list[str]:
         return [python, "-m", "pytest", "-m", marks, *arguments.pytest]
 
+    def shared_out(command: list[str]) -> list[str]:
+        workers = f"--numprocesses={min(usable_cores(), _MOST_WORKERS)}"
+        return command if arguments.pytest else [*command, workers, "--dist=loadfile"]
+
     subprocess.run([root / "t09", "assets", "fetch"], check=True)  # some suites have no network
     steps: list[list[str]] = []
     if not arguments.isaaclab:
@@ -49,14 +53,13 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.pytest:
             steps.append(pytest(marks))
         else:
-            workers = f"--numprocesses={min(usable_cores(), _MOST_WORKERS)}"
-            steps.append([*pytest(f"{marks} and not realtime"), workers, "--dist=loadfile"])
+            steps.append(shared_out(pytest(f"{marks} and not realtime")))
             if arguments.all:
                 steps.append(pytest("realtime"))
     if arguments.all:
         steps.append(_isolated(pytest("ray or unitree")))
     if arguments.all or arguments.isaaclab:
-        steps.append(_isolated(pytest("isaaclab", prepare_environment("isaaclab"))))
+        steps.append(_isolated(shared_out(pytest("isaaclab", prepare_environment("isaaclab")))))
     statuses = [subprocess.run(step).returncode for step in steps]
     if not (arguments.all or arguments.isaaclab):
         say(
