@@ -45,9 +45,11 @@ def write_video(episode: StoredEpisode, changed: list[str], cores: int = 0) -> P
         _write_parts(folder, tuple(changed), parts, min(cores or usable_cores(), usable_cores()))
         listing = Path(scratch, "parts.txt")
         listing.write_text("".join(f"file {part.name}\n" for part in parts))
-        joining = ("-f", "concat", "-i", listing, "-c", "copy", "-movflags", "+faststart")
-        complaint = _run_ffmpeg(*joining, file.absolute()).stderr.decode(errors="replace").strip()
+        # By its bare name, since ffmpeg would cut the list's folder at a # or a ?.
+        joining = ("-f", "concat", "-i", listing.name, "-c", "copy", "-movflags", "+faststart")
+        joined = _run_ffmpeg(*joining, file.absolute(), cwd=scratch)
         if count_frames(file) != len(states):
+            complaint = joined.stderr.decode(errors="replace").strip()
             cause = complaint.rpartition("\n")[2] or "is the disk full?"
             raise T09Error(f"ffmpeg did not write all of {path}: {cause}")
     return path
@@ -59,9 +61,9 @@ def count_frames(file: Path) -> int:
     return listed.count(b"\n0,")
 
 
-def _run_ffmpeg(*words: str | Path) -> subprocess.CompletedProcess[bytes]:
+def _run_ffmpeg(*words: str | Path, cwd: str | None = None) -> subprocess.CompletedProcess[bytes]:
     command = [imageio_ffmpeg.get_ffmpeg_exe(), "-nostdin", "-loglevel", "error", *words]
-    return subprocess.run(command, capture_output=True)
+    return subprocess.run(command, capture_output=True, cwd=cwd)
 
 
 def _write_parts(

@@ -34,7 +34,9 @@ def test_the_video_has_a_frame_for_each_step_and_the_ball_in_its_views(failure, 
 
 @pytest.mark.slow
 def test_a_video_is_the_same_from_one_core_and_leaves_nothing_else(failure, video, tmp_path):
-    copy = shutil.copytree(failure, tmp_path / "it's 100%", ignore=shutil.ignore_patterns("*.mp4"))
+    copy = shutil.copytree(
+        failure, tmp_path / "it's 100%d?", ignore=shutil.ignore_patterns("*.mp4")
+    )
     before = set(copy.iterdir())
     t09("video", copy, "--cores=1")
     assert set(copy.iterdir()) - before == {copy / video.name}
